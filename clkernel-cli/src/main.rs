@@ -1,0 +1,3 @@
+//! The clkernel command: inspect and build OpenCL C, list devices, manage the cache.
+
+fn main() {}

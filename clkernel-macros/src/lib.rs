@@ -1,0 +1,1 @@
+//! The cl_kernel! macro of clkernel.

@@ -1,0 +1,1 @@
+//! Write OpenCL C inline and call it like a Rust function.

@@ -1,1 +1,38 @@
-//! The OpenCL C front end of clkernel.
+//! The OpenCL C front end of [clkernel](https://docs.rs/clkernel): text in, checked interface out.
+//!
+//! This crate serves the `cl_kernel!` macro and the `clkernel` command. It preprocesses a program,
+//! parses its declarations (function bodies are skipped), lays out the types that kernels reach,
+//! and writes the self-contained source that a device compiles.
+//!
+//! ```
+//! use clkernel_syntax::{Input, ParamKind, analyze};
+//!
+//! let text = "kernel void scale(float a, global float *x) { x[get_global_id(0)] *= a; }";
+//! let analysis = analyze(&Input::new("scale.cl", text, "."));
+//! assert!(analysis.diagnostics.is_empty());
+//! assert_eq!(analysis.kernels[0].name.text, "scale");
+//! assert!(matches!(analysis.kernels[0].params[1].kind, ParamKind::Pointer { .. }));
+//! ```
+
+mod device;
+mod diagnostic;
+mod input;
+mod interface;
+mod options;
+mod sources;
+mod types;
+
+pub use device::{DeviceSource, GUARD_FILE, Guards, LineRun, RUN_TIME_DEFINES};
+pub use diagnostic::{Diagnostic, Severity, closest};
+pub use input::Input;
+pub use interface::{
+    Access, Analysis, Constant, Export, Fault, Image, Kernel, Name, Number, Param, ParamKind, Space,
+};
+pub use options::{OptionError, Options};
+pub use sources::{FileId, Position, Site, Sources, Span};
+pub use types::{Body, Definition, DefinitionId, Enumerator, Field, Layout, Scalar, Type};
+
+/// Works out a program's interface. Mistakes are gathered in [`Analysis::diagnostics`].
+pub fn analyze(input: &Input) -> Analysis {
+    unimplemented!("{}", input.name)
+}

@@ -1,0 +1,46 @@
+//! The self-contained source that a device compiles.
+
+/// The file that `#line` names for guards. Its line `n` is [`DeviceSource::guards`]`[n - 1]`.
+pub const GUARD_FILE: &str = "<clkernel guard>";
+
+/// The macro to define beside run-time defines. It lifts the guards on
+/// [`Input::constants`](crate::Input::constants), since a contract does not cover such a build.
+pub const RUN_TIME_DEFINES: &str = "__clkernel_run_time_defines";
+
+/// Whether a [`DeviceSource`] asserts the interface.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Guards {
+    /// A device that sees another signature or layout refuses to build.
+    With,
+    /// Only the user's text, its includes and its defines.
+    Without,
+}
+
+/// The user's own text with its includes embedded and its defines written out.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DeviceSource {
+    /// The text.
+    pub text: String,
+    /// The byte offset, at the start of a line, where run-time defines go: after those of `-D`, and
+    /// before the first `#line`.
+    pub defines_end: usize,
+    /// The options for the driver, one word each, without `-D` and `-I`.
+    pub flags: Vec<String>,
+    /// Where the lines of `text` come from, in rising order.
+    pub lines: Vec<LineRun>,
+    /// What each guard protects, as a phrase: "the signature of kernel `saxpy`".
+    pub guards: Vec<String>,
+}
+
+/// The lines of a source from `start` up to the next run, as a `#line` directive declares them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LineRun {
+    /// The first line in [`DeviceSource::text`], counted from 1.
+    pub start: u32,
+    /// The user's file, or [`GUARD_FILE`].
+    pub file: String,
+    /// The line of `file` that stands at `start`.
+    pub line: u32,
+}

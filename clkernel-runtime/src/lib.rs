@@ -1,8 +1,39 @@
-//! The OpenCL runtime of clkernel.
+//! The OpenCL runtime of clkernel: devices, memory, programs and launches.
+//!
+//! Depend on `clkernel`, which re-exports all of this beside the `cl_kernel!` macro.
 
+mod device;
+mod download;
+mod driver;
+mod error;
+mod event;
+mod image;
+mod interop;
+mod launch;
+mod lock;
+mod memory;
+mod order;
+mod program;
+mod queue;
 mod spec;
+pub mod vector;
+
+pub use device::{Device, DeviceKind, Vendor};
+pub use download::Download;
+pub use error::{Error, ErrorKind, Result};
+pub use event::Event;
+pub use image::{
+    Addressing, ChannelOrder, ChannelType, Coordinates, Filter, Image, Image1d, Image1dArray,
+    Image1dBuffer, Image2d, Image2dArray, Image3d, ImageFormat, Pixel, Sampler,
+};
+pub use launch::{Args, CheckedLaunch, Dims, Launch, Local, NdRange};
+pub use memory::{Buffer, DeviceSlice, PinnedBuffer, View, ViewMut};
+pub use program::{BuildOptions, Program};
+pub use queue::Queue;
 
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::launch::{Checked, Contract, Geometry, Value, checked, launch};
+    pub use crate::program::program;
     pub use crate::spec::{GUARD_FILE, KernelSpec, LineRun, ProgramSpec};
 }

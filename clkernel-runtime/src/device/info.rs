@@ -1,0 +1,140 @@
+//! What a device says about itself, asked once.
+
+use cl3::device as cl;
+use cl3::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
+
+use crate::Result;
+use crate::driver::DeviceId;
+
+/// Who made a device, for choosing between tunings of a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Vendor {
+    /// AMD.
+    Amd,
+    /// Apple.
+    Apple,
+    /// Arm.
+    Arm,
+    /// Intel.
+    Intel,
+    /// NVIDIA.
+    Nvidia,
+    /// A CPU of any make that PoCL drives.
+    Pocl,
+    /// Qualcomm.
+    Qualcomm,
+    /// Anyone else.
+    Other,
+}
+
+/// What sort of processor a device is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// A graphics processor.
+    Gpu,
+    /// A general-purpose processor.
+    Cpu,
+    /// Anything else, such as an FPGA.
+    Accelerator,
+}
+
+#[derive(Debug)]
+pub(crate) struct Info {
+    pub name: String,
+    pub platform: String,
+    pub platform_version: String,
+    pub version: String,
+    pub driver_version: String,
+    pub extensions: String,
+    pub kind: DeviceKind,
+    pub vendor: Vendor,
+    pub warp_size: Option<usize>,
+    pub compute_units: usize,
+    pub max_work_group_size: usize,
+    pub max_work_item_sizes: [usize; 3],
+    /// The largest value of the device's `size_t` that the host can express.
+    pub max_size: usize,
+    pub global_memory: u64,
+    pub local_memory: usize,
+    pub max_allocation: usize,
+    pub view_alignment: usize,
+    pub double: bool,
+    pub images: bool,
+}
+
+impl Info {
+    pub(crate) fn query(id: DeviceId) -> Result<Self> {
+        let number = |what| id.get::<u32>(what).map(|n| n as usize);
+        let bytes = |what| {
+            id.get::<u64>(what)
+                .map(|n| n.try_into().unwrap_or(usize::MAX))
+        };
+        let platform = id.platform()?;
+        let platform_name = platform.text(CL_PLATFORM_NAME)?;
+        let extensions = id.text(cl::CL_DEVICE_EXTENSIONS)?;
+        let kind = kind(id.get(cl::CL_DEVICE_TYPE)?);
+        let item_sizes: Vec<usize> = id.get_all(cl::CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
+        let warp_query = extensions
+            .split_whitespace()
+            .find_map(|extension| match extension {
+                "cl_nv_device_attribute_query" => Some(cl::CL_DEVICE_WARP_SIZE_NV),
+                "cl_amd_device_attribute_query" => Some(cl::CL_DEVICE_WAVEFRONT_WIDTH_AMD),
+                _ => None,
+            });
+        Ok(Self {
+            name: id.text(cl::CL_DEVICE_NAME)?.trim().to_owned(),
+            platform_version: platform.text(CL_PLATFORM_VERSION)?,
+            version: id.text(cl::CL_DEVICE_VERSION)?,
+            driver_version: id.text(cl::CL_DRIVER_VERSION)?,
+            kind,
+            vendor: vendor(id.get(cl::CL_DEVICE_VENDOR_ID)?, kind, &platform_name),
+            warp_size: warp_query
+                .and_then(|what| number(what).ok())
+                .filter(|&size| size > 0),
+            compute_units: number(cl::CL_DEVICE_MAX_COMPUTE_UNITS)?,
+            max_work_group_size: id.get(cl::CL_DEVICE_MAX_WORK_GROUP_SIZE)?,
+            max_work_item_sizes: std::array::from_fn(|d| item_sizes.get(d).copied().unwrap_or(1)),
+            max_size: match number(cl::CL_DEVICE_ADDRESS_BITS)? {
+                32 => u32::MAX as usize,
+                _ => usize::MAX,
+            },
+            global_memory: id.get(cl::CL_DEVICE_GLOBAL_MEM_SIZE)?,
+            local_memory: bytes(cl::CL_DEVICE_LOCAL_MEM_SIZE)?,
+            max_allocation: bytes(cl::CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
+            view_alignment: (number(cl::CL_DEVICE_MEM_BASE_ADDR_ALIGN)? / 8).max(1),
+            double: id
+                .get::<u64>(cl::CL_DEVICE_DOUBLE_FP_CONFIG)
+                .is_ok_and(|flags| flags != 0),
+            images: number(cl::CL_DEVICE_IMAGE_SUPPORT)? != 0,
+            platform: platform_name,
+            extensions,
+        })
+    }
+}
+
+/// Oclgrind claims every kind at once, and is a CPU.
+fn kind(flags: u64) -> DeviceKind {
+    if flags & cl::CL_DEVICE_TYPE_CPU != 0 {
+        DeviceKind::Cpu
+    } else if flags & cl::CL_DEVICE_TYPE_GPU != 0 {
+        DeviceKind::Gpu
+    } else {
+        DeviceKind::Accelerator
+    }
+}
+
+fn vendor(pci_id: u32, kind: DeviceKind, platform: &str) -> Vendor {
+    match pci_id {
+        // PoCL passes on the CPU's maker, whose GPU tunings would be the wrong ones.
+        _ if kind == DeviceKind::Cpu && platform == "Portable Computing Language" => Vendor::Pocl,
+        0x1002 | 0x1022 => Vendor::Amd,
+        0x106b | 0x0102_7f00 => Vendor::Apple,
+        0x13b5 => Vendor::Arm,
+        0x8086 => Vendor::Intel,
+        0x10de => Vendor::Nvidia,
+        0x5143 => Vendor::Qualcomm,
+        _ => Vendor::Other,
+    }
+}

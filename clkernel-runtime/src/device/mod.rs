@@ -1,0 +1,228 @@
+//! Devices, each with the context that everything on it shares.
+
+mod adoption;
+mod discovery;
+mod info;
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+
+use once_cell::sync::OnceCell;
+
+pub(crate) use info::Info;
+pub use info::{DeviceKind, Vendor};
+
+use crate::Result;
+use crate::driver::{self, Context, DeviceId};
+use crate::memory::{PinnedRanges, Pool};
+use crate::program::Builds;
+use crate::queue::Staging;
+
+/// A processor that runs kernels.
+///
+/// Clones are cheap and equal. They share one context, so a buffer made on any of a device's
+/// queues works on all of them, and a program is built for the device once.
+///
+/// ```
+/// let device = clkernel::Device::preferred()?;
+/// println!("{} has {} compute units", device.name(), device.compute_units());
+/// assert!(clkernel::Device::all()?.contains(&device));
+/// # Ok::<(), clkernel::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Device(Arc<Shared>);
+
+/// Nothing in here may hold a `Device`, or an adopted context would never be released.
+struct Shared {
+    id: DeviceId,
+    info: Info,
+    builds: Builds,
+    pool: Pool,
+    staging: Staging,
+    pinned: PinnedRanges,
+    queues: AtomicUsize,
+    service: OnceCell<Arc<driver::Queue>>,
+    context: OnceCell<Context>,
+}
+
+impl Device {
+    fn new(id: DeviceId, context: Option<Context>) -> Result<Self> {
+        let info = Info::query(id)?;
+        Ok(Self(Arc::new(Shared {
+            id,
+            builds: Builds::default(),
+            pool: Pool::new(&info),
+            staging: Staging::default(),
+            pinned: PinnedRanges::default(),
+            queues: AtomicUsize::new(0),
+            service: OnceCell::new(),
+            context: context.map_or_else(OnceCell::new, OnceCell::with_value),
+            info,
+        })))
+    }
+
+    /// The device's name, such as `NVIDIA H100 80GB HBM3`.
+    pub fn name(&self) -> &str {
+        &self.0.info.name
+    }
+
+    /// The name of its OpenCL implementation, such as `Portable Computing Language`.
+    pub fn platform(&self) -> &str {
+        &self.0.info.platform
+    }
+
+    /// The OpenCL version that it supports, as the driver words it: `OpenCL 3.0 CUDA`.
+    pub fn version(&self) -> &str {
+        &self.0.info.version
+    }
+
+    /// The version of its driver.
+    pub fn driver_version(&self) -> &str {
+        &self.0.info.driver_version
+    }
+
+    /// Whether it is a GPU, a CPU or something else.
+    pub fn kind(&self) -> DeviceKind {
+        self.0.info.kind
+    }
+
+    /// Who made it.
+    pub fn vendor(&self) -> Vendor {
+        self.0.info.vendor
+    }
+
+    /// How many work-items run in lockstep: NVIDIA's warp, or AMD's wavefront. `None` where the
+    /// device states no such width, as on CPUs and where the compiler picks one for each kernel.
+    pub fn warp_size(&self) -> Option<usize> {
+        self.0.info.warp_size
+    }
+
+    /// How many cores or multiprocessors it has.
+    pub fn compute_units(&self) -> usize {
+        self.0.info.compute_units
+    }
+
+    /// The most work-items in a work-group. A kernel that needs many registers may allow fewer.
+    pub fn max_work_group_size(&self) -> usize {
+        self.0.info.max_work_group_size
+    }
+
+    /// The largest work-group in each dimension.
+    pub fn max_work_item_sizes(&self) -> [usize; 3] {
+        self.0.info.max_work_item_sizes
+    }
+
+    /// The bytes of global memory.
+    pub fn global_memory_size(&self) -> u64 {
+        self.0.info.global_memory
+    }
+
+    /// The bytes of local memory that a work-group may use.
+    pub fn local_memory_size(&self) -> usize {
+        self.0.info.local_memory
+    }
+
+    /// The most bytes in one buffer.
+    pub fn max_buffer_size(&self) -> usize {
+        self.0.info.max_allocation
+    }
+
+    /// A view can be a kernel argument if it starts at a multiple of this many bytes.
+    pub fn view_alignment(&self) -> usize {
+        self.0.info.view_alignment
+    }
+
+    /// Whether kernels can use `double`.
+    pub fn supports_double(&self) -> bool {
+        self.0.info.double
+    }
+
+    /// Whether it has images and samplers.
+    pub fn supports_images(&self) -> bool {
+        self.0.info.images
+    }
+
+    /// Whether it has an extension, such as `cl_khr_fp16`.
+    pub fn supports_extension(&self, name: &str) -> bool {
+        self.0
+            .info
+            .extensions
+            .split_whitespace()
+            .any(|extension| extension == name)
+    }
+
+    pub(crate) fn id(&self) -> DeviceId {
+        self.0.id
+    }
+
+    #[inline]
+    pub(crate) fn info(&self) -> &Info {
+        &self.0.info
+    }
+
+    pub(crate) fn context(&self) -> Result<&Context> {
+        driver::usable()?;
+        self.0.context.get_or_try_init(|| {
+            Context::new(self.0.id).map_err(|e| e.context(format_args!("cannot open {self}")))
+        })
+    }
+
+    /// A queue for mapping pinned memory, which must not wait behind a user's commands.
+    pub(crate) fn service_queue(&self) -> Result<&Arc<driver::Queue>> {
+        let context = self.context()?;
+        (self.0.service)
+            .get_or_try_init(|| driver::Queue::new(context, self.0.id, false).map(Arc::new))
+    }
+
+    pub(crate) fn builds(&self) -> &Builds {
+        &self.0.builds
+    }
+
+    pub(crate) fn pool(&self) -> &Pool {
+        &self.0.pool
+    }
+
+    pub(crate) fn staging(&self) -> &Staging {
+        &self.0.staging
+    }
+
+    pub(crate) fn pinned_ranges(&self) -> &PinnedRanges {
+        &self.0.pinned
+    }
+
+    /// How many `Queue`s the device has.
+    pub(crate) fn queue_count(&self) -> &AtomicUsize {
+        &self.0.queues
+    }
+}
+
+impl PartialEq for Device {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Device {}
+
+impl Hash for Device {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).hash(state);
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Device").field("name", &self.name()))
+            .field("platform", &self.platform())
+            .finish_non_exhaustive()
+    }
+}

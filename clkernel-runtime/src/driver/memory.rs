@@ -1,0 +1,156 @@
+//! Buffers, images and samplers.
+
+use std::ptr::null_mut;
+
+use cl3::memory as cl;
+use cl3::types::{cl_buffer_region, cl_image_format};
+
+use super::{Context, Mem, Raw, Sampler};
+use crate::Result;
+
+/// What an image is made with. Sizes that its kind lacks are zero.
+pub(crate) struct ImageShape<'a> {
+    pub kind: u32,
+    /// Channel order and channel type.
+    pub format: [u32; 2],
+    /// Width, height, depth and layers.
+    pub size: [usize; 4],
+    pub buffer: Option<&'a Mem>,
+}
+
+/// `cl_image_desc`, whose fields in cl3 depend on features that any other crate may switch on.
+#[repr(C)]
+struct ImageDescription {
+    kind: u32,
+    size: [usize; 4],
+    pitches: [usize; 2],
+    levels_and_samples: [u32; 2],
+    buffer: Raw,
+}
+
+/// What a foreign memory object turns out to be.
+pub(crate) struct MemInfo {
+    pub is_buffer: bool,
+    pub context: Raw,
+    pub bytes: usize,
+    /// For a sub-buffer, its parent and its offset there.
+    pub parent: Option<(Mem, usize)>,
+}
+
+impl Mem {
+    pub(crate) fn buffer(context: &Context, bytes: usize) -> Result<Self> {
+        Self::create(context, 0, bytes, null_mut())
+    }
+
+    /// A buffer in host memory that the device can reach directly.
+    pub(crate) fn pinned(context: &Context, bytes: usize) -> Result<Self> {
+        Self::create(context, cl::CL_MEM_ALLOC_HOST_PTR, bytes, null_mut())
+    }
+
+    /// A buffer that starts as a copy of `data`, made without waiting for any queue.
+    pub(crate) fn copy_of(context: &Context, data: &[u8]) -> Result<Self> {
+        let source = data.as_ptr().cast_mut().cast();
+        Self::create(context, cl::CL_MEM_COPY_HOST_PTR, data.len(), source)
+    }
+
+    fn create(context: &Context, flags: u64, bytes: usize, source: Raw) -> Result<Self> {
+        let flags = flags | cl::CL_MEM_READ_WRITE;
+        create!(clCreateBuffer(context.raw(), flags, bytes, source)).map(Self::own)
+    }
+
+    pub(crate) fn sub_buffer(&self, origin: usize, size: usize) -> Result<Self> {
+        let region = cl_buffer_region { origin, size };
+        let kind = cl::CL_BUFFER_CREATE_TYPE_REGION;
+        create!(clCreateSubBuffer(
+            self.raw(),
+            0,
+            kind,
+            (&raw const region).cast()
+        ))
+        .map(Self::own)
+    }
+
+    pub(crate) fn image(context: &Context, shape: &ImageShape<'_>) -> Result<Self> {
+        let format = cl_image_format {
+            image_channel_order: shape.format[0],
+            image_channel_data_type: shape.format[1],
+        };
+        let description = ImageDescription {
+            kind: shape.kind,
+            size: shape.size,
+            pitches: [0; 2],
+            levels_and_samples: [0; 2],
+            buffer: shape.buffer.map_or(null_mut(), Mem::raw),
+        };
+        let description = (&raw const description).cast();
+        let flags = cl::CL_MEM_READ_WRITE;
+        create!(clCreateImage(
+            context.raw(),
+            flags,
+            &format,
+            description,
+            null_mut()
+        ))
+        .map(Self::own)
+    }
+
+    pub(crate) fn info(&self) -> Result<MemInfo> {
+        let word = |what| -> Result<usize> { query!(clGetMemObjectInfo(self.raw(), what)) };
+        let kind: u32 = query!(clGetMemObjectInfo(self.raw(), cl::CL_MEM_TYPE))?;
+        let parent = match word(cl::CL_MEM_ASSOCIATED_MEMOBJECT)? {
+            0 => None,
+            // SAFETY: a memory object keeps its parent alive.
+            raw => Some((
+                unsafe { Self::retain(raw as Raw) }?,
+                word(cl::CL_MEM_OFFSET)?,
+            )),
+        };
+        Ok(MemInfo {
+            is_buffer: kind == cl::CL_MEM_OBJECT_BUFFER,
+            context: word(cl::CL_MEM_CONTEXT)? as Raw,
+            bytes: word(cl::CL_MEM_SIZE)?,
+            parent,
+        })
+    }
+}
+
+impl Context {
+    /// The channel orders and types that images of this kind can have.
+    pub(crate) fn image_formats(&self, kind: u32) -> Result<Vec<[u32; 2]>> {
+        let flags = cl::CL_MEM_READ_WRITE;
+        let ask = |room, out: *mut [u32; 2], count: *mut u32| {
+            check!(clGetSupportedImageFormats(
+                self.raw(),
+                flags,
+                kind,
+                room,
+                out.cast(),
+                count
+            ))
+        };
+        let mut count = 0;
+        ask(0, null_mut(), &mut count)?;
+        let mut formats = vec![[0; 2]; count as usize];
+        if count > 0 {
+            ask(count, formats.as_mut_ptr(), null_mut())?;
+        }
+        Ok(formats)
+    }
+}
+
+impl Sampler {
+    pub(crate) fn new(
+        context: &Context,
+        normalized: bool,
+        edges: u32,
+        filter: u32,
+    ) -> Result<Self> {
+        create!(clCreateSampler(
+            context.raw(),
+            normalized.into(),
+            edges,
+            filter
+        ))
+        .map(Self::own)
+    }
+}

@@ -1,0 +1,121 @@
+//! The one error type.
+
+use std::fmt;
+use std::sync::Arc;
+
+use cl3::error_codes as codes;
+
+/// The result of a call that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, in a sentence that names the cause.
+///
+/// `Debug` prints the same text as `Display`, so an error that leaves `main` reads well.
+#[derive(Clone)]
+pub struct Error(Arc<Details>);
+
+#[derive(Clone)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    code: Option<i32>,
+    build_log: Option<String>,
+}
+
+/// The broad cause of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// There is no OpenCL loader, no device, or none that `CLKERNEL_DEVICE` names.
+    NoDevice,
+    /// A program did not build.
+    Build,
+    /// An argument, a range, an option or a variable has a value that cannot work.
+    InvalidInput,
+    /// A launch would break its kernel's contract.
+    Contract,
+    /// The device lacks a feature, an image format or a kernel.
+    Unsupported,
+    /// The device or the host cannot provide that much memory.
+    OutOfMemory,
+    /// The process was forked after it first used OpenCL.
+    Forked,
+    /// The driver reported any other failure; [`Error::code`] has its code.
+    Driver,
+}
+
+impl Error {
+    /// The broad cause.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The OpenCL error code, if the driver gave one.
+    pub fn code(&self) -> Option<i32> {
+        self.0.code
+    }
+
+    /// The compiler's log, if a build failed.
+    pub fn build_log(&self) -> Option<&str> {
+        self.0.build_log.as_deref()
+    }
+
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        Self(Arc::new(Details {
+            kind,
+            message: message.to_string(),
+            code: None,
+            build_log: None,
+        }))
+    }
+
+    #[cold]
+    pub(crate) fn invalid(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::InvalidInput, message)
+    }
+
+    #[cold]
+    pub(crate) fn driver(call: &str, code: i32) -> Self {
+        let kind = match code {
+            codes::CL_MEM_OBJECT_ALLOCATION_FAILURE | codes::CL_OUT_OF_HOST_MEMORY => {
+                ErrorKind::OutOfMemory
+            }
+            _ => ErrorKind::Driver,
+        };
+        let name = codes::error_text(code);
+        Self::new(kind, format_args!("{call} failed with {name} ({code})")).with_code(code)
+    }
+
+    pub(crate) fn with_code(mut self, code: i32) -> Self {
+        Arc::make_mut(&mut self.0).code = Some(code);
+        self
+    }
+
+    pub(crate) fn with_build_log(mut self, log: String) -> Self {
+        Arc::make_mut(&mut self.0).build_log = Some(log);
+        self
+    }
+
+    /// Says what was being done: "`doing`: this error".
+    #[cold]
+    pub(crate) fn context(mut self, doing: impl fmt::Display) -> Self {
+        let details = Arc::make_mut(&mut self.0);
+        details.message = format!("{doing}: {}", details.message);
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,203 @@
+//! What all six image types are made of.
+
+use std::sync::Arc;
+
+use cl3::device as limit;
+use cl3::memory as cl;
+
+use super::ImageFormat;
+use crate::driver::{Box3, ImageShape, Mem};
+use crate::memory::{Allocation, Region, byte_size};
+use crate::{Buffer, Device, Error, ErrorKind, Queue, Result};
+
+/// One of OpenCL's image types.
+pub struct Kind {
+    pub(super) name: &'static str,
+    code: u32,
+    /// For each dimension: its place in `ImageShape::size`, and the query for its limit.
+    axes: &'static [(usize, u32)],
+}
+
+const WIDTH: (usize, u32) = (0, limit::CL_DEVICE_IMAGE2D_MAX_WIDTH);
+const HEIGHT: (usize, u32) = (1, limit::CL_DEVICE_IMAGE2D_MAX_HEIGHT);
+const LAYERS: (usize, u32) = (3, limit::CL_DEVICE_IMAGE_MAX_ARRAY_SIZE);
+
+impl Kind {
+    pub(super) const LINE: Self = Self::new("Image1d", cl::CL_MEM_OBJECT_IMAGE1D, &[WIDTH]);
+    pub(super) const LINES: Self = Self::new(
+        "Image1dArray",
+        cl::CL_MEM_OBJECT_IMAGE1D_ARRAY,
+        &[WIDTH, LAYERS],
+    );
+    pub(super) const BUFFER: Self = Self::new(
+        "Image1dBuffer",
+        cl::CL_MEM_OBJECT_IMAGE1D_BUFFER,
+        &[(0, limit::CL_DEVICE_IMAGE_MAX_BUFFER_SIZE)],
+    );
+    pub(super) const PLANE: Self =
+        Self::new("Image2d", cl::CL_MEM_OBJECT_IMAGE2D, &[WIDTH, HEIGHT]);
+    pub(super) const PLANES: Self = Self::new(
+        "Image2dArray",
+        cl::CL_MEM_OBJECT_IMAGE2D_ARRAY,
+        &[WIDTH, HEIGHT, LAYERS],
+    );
+    pub(super) const VOLUME: Self = Self::new(
+        "Image3d",
+        cl::CL_MEM_OBJECT_IMAGE3D,
+        &[
+            (0, limit::CL_DEVICE_IMAGE3D_MAX_WIDTH),
+            (1, limit::CL_DEVICE_IMAGE3D_MAX_HEIGHT),
+            (2, limit::CL_DEVICE_IMAGE3D_MAX_DEPTH),
+        ],
+    );
+
+    const fn new(name: &'static str, code: u32, axes: &'static [(usize, u32)]) -> Self {
+        Self { name, code, axes }
+    }
+
+    pub(super) fn formats(&self, device: &Device) -> Result<Vec<ImageFormat>> {
+        if !device.supports_images() {
+            return Ok(Vec::new());
+        }
+        let codes = device.context()?.image_formats(self.code)?;
+        Ok(codes
+            .into_iter()
+            .filter_map(ImageFormat::from_codes)
+            .collect())
+    }
+
+    fn check_format(&self, device: &Device, format: ImageFormat) -> Result<()> {
+        super::require_images(device)?;
+        let formats = self.formats(device)?;
+        if formats.contains(&format) {
+            return Ok(());
+        }
+        let similar = formats.iter().filter(|other| {
+            other.order() == format.order() || other.channel_type() == format.channel_type()
+        });
+        let similar: Vec<_> = similar.map(ImageFormat::to_string).collect();
+        Err(Error::new(
+            ErrorKind::Unsupported,
+            format_args!(
+                "{device} lacks the format {format} for an {}; the nearest that it has are [{}]",
+                self.name,
+                similar.join(", ")
+            ),
+        ))
+    }
+
+    /// `size` as the driver wants it.
+    fn shape(&self, device: &Device, size: &[usize; 3]) -> Result<[usize; 4]> {
+        let mut shape = [0; 4];
+        for (d, &(place, query)) in self.axes.iter().enumerate() {
+            let limit: usize = device.id().get(query)?;
+            if !(1..=limit).contains(&size[d]) {
+                return Err(Error::invalid(format_args!(
+                    "cannot make an {} of size {:?}: on {device}, dimension {d} is 1 to {limit}",
+                    self.name,
+                    &size[..self.axes.len()]
+                )));
+            }
+            shape[place] = size[d];
+        }
+        Ok(shape)
+    }
+}
+
+pub struct Storage {
+    /// The image and its buffer, for an `Image1dBuffer`; any other image is its own allocation.
+    over_buffer: Option<(Mem, Buffer<u8>)>,
+    allocation: Arc<Allocation>,
+    kind: &'static Kind,
+    pub(super) format: ImageFormat,
+    pub(super) size: [usize; 3],
+}
+
+impl Storage {
+    /// An image with any contents: the caller overwrites all of it.
+    pub(super) fn new(
+        queue: &Queue,
+        kind: &'static Kind,
+        format: ImageFormat,
+        size: [usize; 3],
+    ) -> Result<Self> {
+        let device = queue.device();
+        let context = device.context()?;
+        kind.check_format(device, format)?;
+        let mut shape = ImageShape {
+            kind: kind.code,
+            format: format.codes(),
+            size: kind.shape(device, &size)?,
+            buffer: None,
+        };
+        let bytes = size
+            .iter()
+            .fold(format.pixel_size(), |bytes, &n| bytes.saturating_mul(n));
+        let bytes = byte_size::<u8>(device, bytes)?;
+        let create =
+            |shape: &ImageShape<'_>| device.pool().relieving(|| Mem::image(context, shape));
+        let (allocation, over_buffer) = if kind.code == Kind::BUFFER.code {
+            let allocation = Arc::new(Allocation::buffer(queue, bytes)?);
+            allocation.never_reuse();
+            shape.buffer = Some(allocation.mem());
+            let image = create(&shape)?;
+            let buffer = Buffer::new(Region::whole(allocation.clone()), bytes);
+            (allocation, Some((image, buffer)))
+        } else {
+            (
+                Arc::new(Allocation::unpooled(device, create(&shape)?, bytes)),
+                None,
+            )
+        };
+        Ok(Self {
+            over_buffer,
+            allocation,
+            kind,
+            format,
+            size,
+        })
+    }
+
+    pub(crate) fn mem(&self) -> &Mem {
+        self.over_buffer
+            .as_ref()
+            .map_or(self.allocation.mem(), |(image, _)| image)
+    }
+
+    pub(crate) fn allocation(&self) -> &Allocation {
+        &self.allocation
+    }
+
+    pub(super) fn buffer(&self) -> Option<&Buffer<u8>> {
+        self.over_buffer.as_ref().map(|(_, buffer)| buffer)
+    }
+
+    pub(super) fn buffer_mut(&mut self) -> Option<&mut Buffer<u8>> {
+        self.over_buffer.as_mut().map(|(_, buffer)| buffer)
+    }
+
+    pub(super) fn whole(&self) -> Box3 {
+        Box3 {
+            origin: [0; 3],
+            size: self.size,
+        }
+    }
+
+    /// The number of pixels in `part`, if it lies within the image.
+    pub(super) fn pixels_in(&self, part: &Box3) -> Result<usize> {
+        let fits = |d: usize| {
+            part.origin[d]
+                .checked_add(part.size[d])
+                .is_some_and(|end| end <= self.size[d])
+        };
+        if (0..3).all(fits) {
+            return Ok(part.size.iter().product());
+        }
+        let [origin, size, whole] =
+            [&part.origin, &part.size, &self.size].map(|d| &d[..self.kind.axes.len()]);
+        Err(Error::invalid(format_args!(
+            "a region of size {size:?} at {origin:?} is not within an {} of size {whole:?}",
+            self.kind.name
+        )))
+    }
+}

@@ -1,0 +1,195 @@
+//! Making images, and copying to, from and between them.
+
+use super::storage::Storage;
+use super::{Image, ImageFormat, Pixel};
+use crate::driver::Box3;
+use crate::launch::padded;
+use crate::order::Access;
+use crate::queue::{host_vec, same_length};
+use crate::{DeviceSlice, Dims, Error, Queue, Result};
+
+fn part<D: Dims>(origin: D, size: D) -> Box3 {
+    Box3 {
+        origin: padded(origin, 0),
+        size: padded(size, 1),
+    }
+}
+
+/// How many `P` make up `part` of `image`.
+fn elements<P: Pixel>(image: &Storage, part: &Box3) -> Result<usize> {
+    Ok(image.format.elements_per_pixel::<P>()? * image.pixels_in(part)?)
+}
+
+/// Images. On the host and in buffers, pixels lie row after row with no gaps.
+impl Queue {
+    /// A new image that holds a copy of `pixels`.
+    ///
+    /// # Errors
+    /// If the device lacks the format or the size, or `pixels` does not match them.
+    pub fn upload_image<I: Image>(
+        &self,
+        format: ImageFormat,
+        size: I::Size,
+        pixels: &[impl Pixel],
+    ) -> Result<I> {
+        let image = Storage::new(self, I::KIND, format, padded(size, 1))?;
+        self.write_pixels(&image, &image.whole(), pixels)?;
+        Ok(I::wrap(image))
+    }
+
+    /// A new image whose bytes are all zero.
+    pub fn zeros_image<I: Image>(&self, format: ImageFormat, size: I::Size) -> Result<I> {
+        let image = Storage::new(self, I::KIND, format, padded(size, 1))?;
+        self.fill_pixels(&image, &[0])?;
+        Ok(I::wrap(image))
+    }
+
+    /// A copy of the image on the host, after the commands so far.
+    pub fn download_image<P: Pixel>(&self, from: &impl Image) -> Result<Vec<P>> {
+        let image = from.storage();
+        let mut pixels = host_vec(elements::<P>(image, &image.whole())?)?;
+        self.read_pixels(image, &image.whole(), &mut pixels)?;
+        Ok(pixels)
+    }
+
+    /// Copies `pixels` into the region of `size` at `origin`.
+    pub fn write_image<I: Image>(
+        &self,
+        to: &mut I,
+        origin: I::Size,
+        size: I::Size,
+        pixels: &[impl Pixel],
+    ) -> Result<()> {
+        self.write_pixels(to.storage(), &part(origin, size), pixels)
+    }
+
+    /// Copies the region of `size` at `origin` into host memory, after the commands so far.
+    pub fn read_image<I: Image>(
+        &self,
+        from: &I,
+        origin: I::Size,
+        size: I::Size,
+        into: &mut [impl Pixel],
+    ) -> Result<()> {
+        self.read_pixels(from.storage(), &part(origin, size), into)
+    }
+
+    /// Copies a region of `size` between two images of one format.
+    pub fn copy_image<I: Image>(
+        &self,
+        to: &mut I,
+        to_origin: I::Size,
+        from: &I,
+        from_origin: I::Size,
+        size: I::Size,
+    ) -> Result<()> {
+        let (to, from) = (to.storage(), from.storage());
+        if to.format != from.format {
+            return Err(Error::invalid(format_args!(
+                "cannot copy from an image of format {} to one of {}",
+                from.format, to.format
+            )));
+        }
+        let (target, source) = (part(to_origin, size), part(from_origin, size));
+        if to.pixels_in(&target).and(from.pixels_in(&source))? == 0 {
+            return Ok(());
+        }
+        self.command(
+            &[
+                (from.allocation(), Access::Read),
+                (to.allocation(), Access::Write),
+            ],
+            |queue| queue.copy_image((to.mem(), &target), (from.mem(), &source)),
+        )
+    }
+
+    /// Sets every pixel to `value`, which is a whole pixel or the value of all its channels.
+    pub fn fill_image<P: Pixel>(&self, to: &mut impl Image, value: P) -> Result<()> {
+        to.storage().format.elements_per_pixel::<P>()?;
+        self.fill_pixels(to.storage(), bytemuck::bytes_of(&value))
+    }
+
+    /// Copies a buffer of the same size into the image, within the device.
+    pub fn copy_to_image<P: Pixel>(
+        &self,
+        to: &mut impl Image,
+        from: &DeviceSlice<P>,
+    ) -> Result<()> {
+        let image = to.storage();
+        same_length("copy", from.len(), elements::<P>(image, &image.whole())?)?;
+        self.buffer_to_image(image, &from.cast()?)
+    }
+
+    /// Copies the image into a buffer of the same size, within the device.
+    pub fn copy_from_image<P: Pixel>(
+        &self,
+        to: &mut DeviceSlice<P>,
+        from: &impl Image,
+    ) -> Result<()> {
+        let image = from.storage();
+        same_length("copy", elements::<P>(image, &image.whole())?, to.len())?;
+        if let Some(buffer) = image.buffer() {
+            return self.copy(&mut to.cast_mut()?, buffer);
+        }
+        let region = to.region();
+        region.allocation().map_or(Ok(()), |target| {
+            self.command(
+                &[(image.allocation(), Access::Read), (target, Access::Write)],
+                |queue| {
+                    queue.copy_from_image(
+                        (target.mem(), region.offset),
+                        image.mem(),
+                        &image.whole(),
+                    )
+                },
+            )
+        })
+    }
+
+    fn buffer_to_image(&self, image: &Storage, from: &DeviceSlice<u8>) -> Result<()> {
+        let region = from.region();
+        region.allocation().map_or(Ok(()), |source| {
+            let (target, from) = (image.allocation(), (source.mem(), region.offset));
+            self.command(
+                &[(source, Access::Read), (target, Access::Write)],
+                |queue| match image.buffer() {
+                    Some(_) => queue.copy((target.mem(), 0), from, region.bytes),
+                    None => queue.copy_to_image(image.mem(), &image.whole(), from),
+                },
+            )
+        })
+    }
+
+    /// Goes through a buffer, since the driver's own fill converts from a colour and may round.
+    fn fill_pixels(&self, image: &Storage, value: &[u8]) -> Result<()> {
+        if let Some(buffer) = image.buffer() {
+            return self.fill_bytes(buffer.region(), value);
+        }
+        let bytes = image.allocation().bytes();
+        let filled =
+            self.allocate::<u8>(bytes, |buffer| self.fill_bytes(buffer.region(), value))?;
+        self.buffer_to_image(image, &filled)
+    }
+
+    fn write_pixels<P: Pixel>(&self, image: &Storage, part: &Box3, pixels: &[P]) -> Result<()> {
+        same_length("write", pixels.len(), elements::<P>(image, part)?)?;
+        if pixels.is_empty() {
+            return Ok(());
+        }
+        self.blocking_write(image.allocation(), |queue| {
+            // SAFETY: the length was just checked against the region and the format.
+            unsafe { queue.write_image(image.mem(), part, bytemuck::cast_slice(pixels)) }
+        })
+    }
+
+    fn read_pixels<P: Pixel>(&self, image: &Storage, part: &Box3, into: &mut [P]) -> Result<()> {
+        same_length("read", elements::<P>(image, part)?, into.len())?;
+        if into.is_empty() {
+            return Ok(());
+        }
+        self.blocking_read(image.allocation(), |queue| {
+            // SAFETY: as in `write_pixels`.
+            unsafe { queue.read_image(image.mem(), part, bytemuck::cast_slice_mut(into)) }
+        })
+    }
+}

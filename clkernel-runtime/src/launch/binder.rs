@@ -1,0 +1,111 @@
+//! Giving a kernel object its arguments.
+
+use super::table::Prepared;
+use crate::driver::{Kernel, Mem, WorkSize};
+use crate::memory::{Allocation, Region};
+use crate::order::Access;
+use crate::{Error, Queue, Result, Sampler};
+
+/// Takes a launch's arguments in order, and passes on those that differ from the last launch's.
+pub struct Binder<'a> {
+    pub(super) queue: &'a Queue,
+    pub(super) work: &'a WorkSize,
+    pub(super) prepared: &'a mut Prepared,
+    /// The next parameter; after a failure, the one that failed.
+    pub(super) index: usize,
+    /// The local memory that a work-group needs so far.
+    pub(super) local_bytes: usize,
+}
+
+impl Binder<'_> {
+    /// A `key` of `None` identifies nothing, so that argument is always set.
+    #[inline]
+    fn set(
+        &mut self,
+        key: Option<u128>,
+        set: impl FnOnce(&mut Kernel, u32) -> Result<()>,
+    ) -> Result<()> {
+        let held = &mut self.prepared.held[self.index];
+        if key.is_none() || *held != key {
+            *held = None;
+            set(&mut self.prepared.kernel, self.index as u32)?;
+            *held = key;
+        }
+        self.index += 1;
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn value(&mut self, bytes: &[u8]) -> Result<()> {
+        let mut key = [0; size_of::<u128>()];
+        let fits = key
+            .get_mut(..bytes.len())
+            .map(|key| key.copy_from_slice(bytes));
+        // SAFETY: the guards made the device's compiler confirm that the parameter is a value.
+        let set = |kernel: &mut Kernel, index| unsafe { kernel.set_value(index, bytes) };
+        self.set(fits.map(|()| u128::from_ne_bytes(key)), set)
+    }
+
+    #[inline]
+    pub(super) fn region(&mut self, region: &Region, access: Access) -> Result<()> {
+        if let Some(allocation) = region.allocation() {
+            allocation.acquire(self.queue, access)?;
+        }
+        self.mem(region.exact_mem()?)
+    }
+
+    pub(super) fn image(
+        &mut self,
+        image: &Mem,
+        allocation: &Allocation,
+        access: Access,
+    ) -> Result<()> {
+        allocation.acquire(self.queue, access)?;
+        self.mem(Some(image))
+    }
+
+    #[inline]
+    fn mem(&mut self, mem: Option<&Mem>) -> Result<()> {
+        let key = mem.map_or(0, Mem::serial);
+        self.set(Some(key.into()), |kernel, index| kernel.set_mem(index, mem))
+    }
+
+    pub(super) fn sampler(&mut self, sampler: &Sampler) -> Result<()> {
+        self.queue.check_owner("sampler", sampler.device())?;
+        let sampler = sampler.handle();
+        self.set(Some(sampler.serial().into()), |kernel, index| {
+            kernel.set_sampler(index, sampler)
+        })
+    }
+
+    #[inline]
+    pub(super) fn local(&mut self, len: usize, size: usize, alignment: usize) -> Result<()> {
+        // Drivers refuse an empty argument.
+        let bytes = len.max(1).checked_mul(size.max(1));
+        let start = self.local_bytes.checked_next_multiple_of(alignment);
+        let Some((bytes, end)) = bytes.and_then(|bytes| Some((bytes, start?.checked_add(bytes)?)))
+        else {
+            return Err(Error::invalid(format_args!(
+                "the size of {len} elements of local memory overflows"
+            )));
+        };
+        self.local_bytes = end;
+        self.check_local()?;
+        self.set(Some(bytes as u128), |kernel, index| {
+            kernel.set_local(index, bytes)
+        })
+    }
+
+    /// PoCL aborts the process where other drivers return an error.
+    #[inline]
+    pub(super) fn check_local(&self) -> Result<()> {
+        let device = self.queue.device();
+        let (needed, available) = (self.local_bytes, device.info().local_memory);
+        if needed <= available {
+            return Ok(());
+        }
+        Err(Error::invalid(format_args!(
+            "a work-group needs {needed} bytes of local memory, but {device} has {available}"
+        )))
+    }
+}

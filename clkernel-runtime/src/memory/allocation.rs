@@ -1,0 +1,120 @@
+//! One memory object of the driver, shared by a buffer and its views.
+
+use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::driver::{self, Mem};
+use crate::order::{Access, Order};
+use crate::{Device, Error, ErrorKind, Queue, Result};
+
+/// A memory object with the record of who is working on it, which follows it into the pool.
+pub(crate) struct Block {
+    pub mem: Mem,
+    pub bytes: usize,
+    pub order: Order,
+}
+
+pub(crate) struct Allocation {
+    block: ManuallyDrop<Block>,
+    reusable: AtomicBool,
+    device: Device,
+}
+
+/// The bytes of `len` elements, if one buffer on `device` can hold them.
+pub(crate) fn byte_size<T>(device: &Device, len: usize) -> Result<usize> {
+    let (element, limit) = (size_of::<T>(), device.max_buffer_size());
+    match len.checked_mul(element) {
+        Some(bytes) if bytes <= limit => Ok(bytes),
+        Some(bytes) => Err(Error::new(
+            ErrorKind::OutOfMemory,
+            format_args!(
+                "cannot allocate {bytes} bytes: a buffer on {device} holds at most {limit}"
+            ),
+        )),
+        None => Err(Error::invalid(format_args!(
+            "the size of {len} elements of {element} bytes overflows"
+        ))),
+    }
+}
+
+impl Allocation {
+    /// A buffer with any contents: the caller overwrites all of it.
+    pub(crate) fn buffer(queue: &Queue, bytes: usize) -> Result<Self> {
+        let device = queue.device();
+        let context = device.context()?;
+        let block = match device.pool().take(bytes, queue.timeline()) {
+            Some(block) => block,
+            None => Block {
+                mem: device.pool().relieving(|| Mem::buffer(context, bytes))?,
+                bytes,
+                order: Order::default(),
+            },
+        };
+        Ok(Self::new(device, block, true))
+    }
+
+    /// An image or a foreign buffer, which the pool never sees.
+    pub(crate) fn unpooled(device: &Device, mem: Mem, bytes: usize) -> Self {
+        let order = Order::default();
+        Self::new(device, Block { mem, bytes, order }, false)
+    }
+
+    fn new(device: &Device, block: Block, reusable: bool) -> Self {
+        Self {
+            block: ManuallyDrop::new(block),
+            reusable: AtomicBool::new(reusable),
+            device: device.clone(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn mem(&self) -> &Mem {
+        &self.block.mem
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.block.bytes
+    }
+
+    pub(crate) fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// Keeps the memory out of the pool, because something else may go on using it.
+    pub(crate) fn never_reuse(&self) {
+        self.reusable.store(false, Ordering::Relaxed);
+    }
+
+    /// Comes before every command on this memory.
+    #[inline]
+    pub(crate) fn acquire(&self, queue: &Queue, access: Access) -> Result<()> {
+        // Only a queue of the right device can hold a ticket.
+        if self.block.order.has_ticket(queue.timeline(), access) {
+            return Ok(());
+        }
+        self.acquire_without_ticket(queue, access)
+    }
+
+    fn acquire_without_ticket(&self, queue: &Queue, access: Access) -> Result<()> {
+        queue.check_owner("memory", &self.device)?;
+        self.block.order.acquire(queue.timeline(), access)
+    }
+
+    /// Comes after every command on this memory that may still be running.
+    #[inline]
+    pub(crate) fn record(&self, queue: &Queue, access: Access) {
+        if !self.block.order.has_ticket(queue.timeline(), access) {
+            self.block.order.record(queue.timeline(), access);
+        }
+    }
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        // SAFETY: the field is not used again.
+        let block = unsafe { ManuallyDrop::take(&mut self.block) };
+        if *self.reusable.get_mut() && !driver::forked() {
+            self.device.pool().put(block);
+        }
+    }
+}

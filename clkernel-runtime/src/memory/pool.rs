@@ -1,0 +1,88 @@
+//! Dropped buffers, kept for the next one of the same size.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+
+use cl3::error_codes::CL_OUT_OF_RESOURCES;
+
+use super::allocation::Block;
+use crate::device::Info;
+use crate::lock::lock;
+use crate::order::Timeline;
+use crate::{Error, ErrorKind, Result};
+
+const MAX_BLOCKS: usize = 64;
+const MAX_BYTES: u64 = 256 << 20;
+
+pub(crate) struct Pool {
+    max_bytes: usize,
+    kept: Mutex<Kept>,
+}
+
+#[derive(Default)]
+struct Kept {
+    /// Oldest first.
+    blocks: VecDeque<Block>,
+    bytes: usize,
+}
+
+impl Pool {
+    pub(crate) fn new(info: &Info) -> Self {
+        Self {
+            max_bytes: MAX_BYTES.min(info.global_memory / 16) as usize,
+            kept: Mutex::default(),
+        }
+    }
+
+    /// A block that another queue is still using stays here, since taking it would tie `timeline`
+    /// to work that it has nothing to do with.
+    pub(super) fn take(&self, bytes: usize, timeline: &Arc<Timeline>) -> Option<Block> {
+        let mut kept = lock(&self.kept);
+        let index = (kept.blocks.iter_mut())
+            .rposition(|block| block.bytes == bytes && block.order.is_free_for(timeline))?;
+        kept.bytes -= bytes;
+        kept.blocks.remove(index)
+    }
+
+    pub(super) fn put(&self, block: Block) {
+        if block.bytes > self.max_bytes {
+            return;
+        }
+        // Declared first, so that the releases, which may block, come after the unlocking.
+        let mut evicted = Vec::new();
+        let mut kept = lock(&self.kept);
+        kept.bytes += block.bytes;
+        kept.blocks.push_back(block);
+        while (kept.blocks.len() > MAX_BLOCKS || kept.bytes > self.max_bytes)
+            && let Some(oldest) = kept.blocks.pop_front()
+        {
+            kept.bytes -= oldest.bytes;
+            evicted.push(oldest);
+        }
+    }
+
+    /// Runs a driver call; if memory runs out, gives back all that is kept and runs it again.
+    ///
+    /// Drivers allocate lazily, so this surrounds commands as well as the making of objects.
+    #[inline]
+    pub(crate) fn relieving<R>(&self, mut call: impl FnMut() -> Result<R>) -> Result<R> {
+        match call() {
+            Err(error) if self.relieve(&error) => call(),
+            result => result,
+        }
+    }
+
+    #[cold]
+    fn relieve(&self, error: &Error) -> bool {
+        if error.kind() != ErrorKind::OutOfMemory && error.code() != Some(CL_OUT_OF_RESOURCES) {
+            return false;
+        }
+        let Kept { blocks, bytes } = std::mem::take(&mut *lock(&self.kept));
+        for mut block in blocks {
+            // The memory is free only once its commands have ended. If they failed, the call that
+            // is tried again reports it.
+            let _ = block.order.finish();
+        }
+        bytes > 0
+    }
+}

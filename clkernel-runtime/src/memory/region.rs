@@ -1,0 +1,73 @@
+//! A range of an allocation, whatever its element type.
+
+use std::sync::Arc;
+
+use once_cell::sync::OnceCell;
+
+use super::Allocation;
+use crate::driver::Mem;
+use crate::{Error, Result};
+
+#[derive(Default)]
+pub(crate) struct Region {
+    /// What a kernel gets where the range is not the whole allocation.
+    sub_buffer: OnceCell<Mem>,
+    /// `None` where the range has no bytes, since OpenCL has no empty buffers.
+    allocation: Option<Arc<Allocation>>,
+    pub offset: usize,
+    pub bytes: usize,
+    /// Whether someone else may be using the rest of the allocation.
+    pub split: bool,
+}
+
+impl Region {
+    pub(crate) fn whole(allocation: Arc<Allocation>) -> Self {
+        Self {
+            bytes: allocation.bytes(),
+            allocation: Some(allocation),
+            ..Self::default()
+        }
+    }
+
+    /// `bytes` from `start`, which lie within this region.
+    pub(crate) fn part(&self, start: usize, bytes: usize) -> Self {
+        Self {
+            sub_buffer: OnceCell::new(),
+            allocation: self.allocation.clone().filter(|_| bytes > 0),
+            offset: self.offset + start,
+            bytes,
+            split: self.split,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn allocation(&self) -> Option<&Allocation> {
+        self.allocation.as_deref()
+    }
+
+    /// A memory object that covers exactly this region.
+    #[inline]
+    pub(crate) fn exact_mem(&self) -> Result<Option<&Mem>> {
+        match self.allocation() {
+            None => Ok(None),
+            Some(allocation) if self.bytes == allocation.bytes() => Ok(Some(allocation.mem())),
+            Some(allocation) => (self.sub_buffer)
+                .get_or_try_init(|| self.make_sub_buffer(allocation))
+                .map(Some),
+        }
+    }
+
+    #[cold]
+    fn make_sub_buffer(&self, allocation: &Allocation) -> Result<Mem> {
+        let device = allocation.device();
+        let (offset, alignment) = (self.offset, device.view_alignment());
+        if !offset.is_multiple_of(alignment) {
+            return Err(Error::invalid(format_args!(
+                "the view starts at byte {offset} of its buffer, but {device} takes only views \
+                 with an alignment of {alignment} bytes; start it at a multiple of that, or pass \
+                 the whole buffer and an offset"
+            )));
+        }
+        allocation.mem().sub_buffer(offset, self.bytes)
+    }
+}

@@ -1,0 +1,231 @@
+//! Keeps the commands on one allocation in program order, across queues.
+//!
+//! An allocation lists the queues that may still be working on it. Before a command, its queue is
+//! made to wait, on the device, for those that conflict. A queue that has nothing to wait for gets
+//! a *ticket*, with which its later commands skip all of this at the cost of two loads. So events
+//! exist only where an allocation really changes hands.
+
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+
+use crate::lock::lock;
+use crate::{Result, driver};
+
+/// Queues that share a lane evict each other's tickets, which is slower but no less correct.
+const LANES: usize = 16;
+
+/// For this many commands after an allocation changes hands, each is followed by an event. The
+/// next queue can then wait for just that command, where a late marker would make it wait for
+/// unrelated work too, and undo the overlap of a double-buffered pipeline.
+const WATCHED_COMMANDS: u32 = 16;
+
+static EPOCHS: AtomicU64 = AtomicU64::new(1);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Access {
+    Read,
+    Write,
+}
+
+/// A driver's queue, and what the host knows of its progress.
+pub(crate) struct Timeline {
+    pub queue: driver::Queue,
+    lane: usize,
+    /// Changes whenever the host starts to wait for the queue. No two queues ever share a value.
+    epoch: AtomicU64,
+    /// The commands of all epochs below this have ended.
+    ended_below: AtomicU64,
+}
+
+impl Timeline {
+    pub(crate) fn new(queue: driver::Queue) -> Self {
+        static QUEUES: AtomicUsize = AtomicUsize::new(0);
+        Self {
+            queue,
+            lane: QUEUES.fetch_add(1, SeqCst) % LANES,
+            epoch: AtomicU64::new(EPOCHS.fetch_add(1, SeqCst)),
+            ended_below: AtomicU64::new(0),
+        }
+    }
+
+    /// Runs a driver call that returns only after every earlier command has ended.
+    pub(crate) fn drain<R>(&self, call: impl FnOnce(&driver::Queue) -> Result<R>) -> Result<R> {
+        let next = EPOCHS.fetch_add(1, SeqCst);
+        self.epoch.fetch_max(next, SeqCst);
+        let result = call(&self.queue)?;
+        self.ended_below.fetch_max(next, SeqCst);
+        Ok(result)
+    }
+
+    pub(crate) fn finish(&self) -> Result<()> {
+        self.drain(driver::Queue::finish)
+    }
+}
+
+/// Who may still be working on one allocation.
+#[derive(Default)]
+pub(crate) struct Order {
+    /// For each lane: twice an epoch, plus one if writing is allowed as well as reading.
+    tickets: [AtomicU64; LANES],
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// At most one for each queue.
+    uses: Vec<Use>,
+    /// Counts the writes that were made without a ticket.
+    version: u64,
+    watched: u32,
+}
+
+/// One queue's commands on the allocation.
+struct Use {
+    timeline: Arc<Timeline>,
+    epoch: u64,
+    wrote: bool,
+    /// The version whose writers this queue is already ordered after.
+    seen: Option<u64>,
+    after_write: Option<Arc<driver::Event>>,
+    after_all: Option<Arc<driver::Event>>,
+}
+
+impl Use {
+    fn has_ended(&self) -> bool {
+        self.epoch < self.timeline.ended_below.load(SeqCst)
+    }
+
+    /// Makes `waiter` wait for what a command with `access` conflicts with.
+    fn hold_back(&mut self, waiter: &Timeline, access: Access) -> Result<()> {
+        let recorded = match access {
+            Access::Read => &mut self.after_write,
+            Access::Write => &mut self.after_all,
+        };
+        let event = match recorded {
+            Some(event) => event,
+            None => recorded.insert(Arc::new(self.timeline.queue.marker()?)),
+        };
+        self.timeline.queue.flush()?;
+        waiter.queue.barrier(event)
+    }
+}
+
+impl State {
+    fn use_by(&mut self, timeline: &Arc<Timeline>, access: Access) -> &mut Use {
+        let found = self
+            .uses
+            .iter()
+            .position(|u| Arc::ptr_eq(&u.timeline, timeline));
+        let index = found.unwrap_or_else(|| {
+            self.uses.push(Use {
+                timeline: timeline.clone(),
+                epoch: 0,
+                wrote: false,
+                seen: None,
+                after_write: None,
+                after_all: None,
+            });
+            self.uses.len() - 1
+        });
+        let own = &mut self.uses[index];
+        own.epoch = timeline.epoch.load(SeqCst);
+        own.after_all = None;
+        if access == Access::Write {
+            own.wrote = true;
+            own.after_write = None;
+        }
+        own
+    }
+}
+
+impl Order {
+    /// Whether `timeline` may skip both `acquire` and `record`.
+    ///
+    /// Ask again after enqueuing. Another thread that takes the ticket away in between, by waiting
+    /// for the queue or by using another part of the allocation, may have missed the command.
+    #[inline]
+    pub(crate) fn has_ticket(&self, timeline: &Timeline, access: Access) -> bool {
+        let ticket = self.tickets[timeline.lane % LANES].load(SeqCst);
+        let full = timeline.epoch.load(SeqCst) << 1 | 1;
+        ticket | u64::from(access == Access::Read) == full
+    }
+
+    /// Before a command: orders `timeline` after the conflicting commands of other queues.
+    pub(crate) fn acquire(&self, timeline: &Arc<Timeline>, access: Access) -> Result<()> {
+        let state = &mut *lock(&self.state);
+        state.uses.retain(|u| !u.has_ended());
+        let is_own = |u: &Use| Arc::ptr_eq(&u.timeline, timeline);
+        let version = Some(state.version);
+        let current = state.uses.iter().any(|u| is_own(u) && u.seen == version);
+        for other in state.uses.iter_mut().filter(|u| !is_own(u)) {
+            if access == Access::Write || (other.wrote && !current) {
+                self.tickets[other.timeline.lane].store(0, SeqCst);
+                other.hold_back(timeline, access)?;
+                state.watched = WATCHED_COMMANDS;
+            }
+        }
+        if access == Access::Write {
+            // Whoever waits for this queue now waits for the others through it.
+            state.uses.retain(is_own);
+        }
+        state.use_by(timeline, access).seen = version;
+        Ok(())
+    }
+
+    /// After a command: notes that `timeline` is working on the allocation.
+    pub(crate) fn record(&self, timeline: &Arc<Timeline>, access: Access) {
+        let state = &mut *lock(&self.state);
+        let before = state.version;
+        if access == Access::Write {
+            state.version += 1;
+            for other in state
+                .uses
+                .iter()
+                .filter(|u| !Arc::ptr_eq(&u.timeline, timeline))
+            {
+                self.tickets[other.timeline.lane].store(0, SeqCst);
+            }
+        }
+        let (version, watched) = (state.version, state.watched > 0);
+        state.watched = state.watched.saturating_sub(1);
+        let own = state.use_by(timeline, access);
+        let current = own.seen == Some(before);
+        if current {
+            own.seen = Some(version);
+        }
+        if watched {
+            // Without the event, a marker is made when one is needed.
+            own.after_all = timeline.queue.marker().ok().map(Arc::new);
+            if access == Access::Write {
+                own.after_write = own.after_all.clone();
+            }
+        }
+        let epoch = own.epoch;
+        let alone = state.uses.len() == 1;
+        let ticket = match access {
+            _ if watched || !current => 0,
+            Access::Write if alone => epoch << 1 | 1,
+            _ => epoch << 1,
+        };
+        self.tickets[timeline.lane].store(ticket, SeqCst);
+    }
+
+    /// Whether `timeline` could overwrite the allocation without waiting for another queue.
+    pub(crate) fn is_free_for(&mut self, timeline: &Arc<Timeline>) -> bool {
+        let state = lock(&self.state);
+        state
+            .uses
+            .iter()
+            .all(|u| Arc::ptr_eq(&u.timeline, timeline) || u.has_ended())
+    }
+
+    /// Blocks until no queue is working on the allocation.
+    pub(crate) fn finish(&mut self) -> Result<()> {
+        let state = lock(&self.state);
+        state
+            .uses
+            .iter()
+            .filter(|u| !u.has_ended())
+            .try_for_each(|u| u.timeline.finish())
+    }
+}

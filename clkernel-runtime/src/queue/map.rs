@@ -1,0 +1,116 @@
+//! Lending device memory to a closure on the host.
+
+use std::any::type_name;
+use std::ptr::NonNull;
+
+use bytemuck::Pod;
+
+use crate::memory::Allocation;
+use crate::order::Access;
+use crate::{DeviceKind, DeviceSlice, Queue, Result};
+
+impl Queue {
+    /// Calls `look` with the elements as they are after the commands so far. On a CPU device they
+    /// are not copied.
+    ///
+    /// ```
+    /// # let queue = clkernel::Queue::new(&clkernel::Device::preferred()?)?;
+    /// let mut buffer = queue.zeros::<u32>(100)?;
+    /// queue.map_mut(&mut buffer, |numbers| numbers[7] = 5)?;
+    /// assert_eq!(queue.map(&buffer, |numbers| numbers.iter().sum::<u32>())?, 5);
+    /// # Ok::<(), clkernel::Error>(())
+    /// ```
+    pub fn map<T: Pod, R>(
+        &self,
+        slice: &DeviceSlice<T>,
+        look: impl FnOnce(&[T]) -> R,
+    ) -> Result<R> {
+        let Some(mapping) = Mapping::new(self, slice, Access::Read)? else {
+            return Ok(look(&self.download(slice)?));
+        };
+        // SAFETY: the mapping is aligned and covers the elements. Earlier writes have ended, and
+        // the borrow of `slice` rules out new ones until it is gone.
+        let result = look(unsafe { mapping.elements(slice.len()).as_ref() });
+        mapping.end().map(|()| result)
+    }
+
+    /// Like [`map`](Self::map), and the device sees what `change` leaves in the elements.
+    pub fn map_mut<T: Pod, R>(
+        &self,
+        slice: &mut DeviceSlice<T>,
+        change: impl FnOnce(&mut [T]) -> R,
+    ) -> Result<R> {
+        let Some(mapping) = Mapping::new(self, slice, Access::Write)? else {
+            let mut copy = self.download(slice)?;
+            let result = change(&mut copy);
+            return self.write(slice, &copy).map(|()| result);
+        };
+        // SAFETY: as in `map`, and the borrow rules out reads too.
+        let result = change(unsafe { mapping.elements(slice.len()).as_mut() });
+        mapping.end().map(|()| result)
+    }
+}
+
+/// Unmaps when dropped, so that a panic in the closure leaves the buffer usable.
+struct Mapping<'a> {
+    queue: &'a Queue,
+    allocation: &'a Allocation,
+    access: Access,
+    start: NonNull<u8>,
+}
+
+impl<'a> Mapping<'a> {
+    /// `None` where the elements must be copied instead.
+    fn new<T>(queue: &'a Queue, slice: &'a DeviceSlice<T>, access: Access) -> Result<Option<Self>> {
+        let region = slice.region();
+        // The other half of a split may be used meanwhile. Where a mapping is a second copy of
+        // the buffer, OpenCL leaves that undefined.
+        let shared_copy = region.split && queue.device().kind() != DeviceKind::Cpu;
+        let Some(allocation) = region.allocation().filter(|_| !shared_copy) else {
+            return Ok(None);
+        };
+        let start = queue.command(&[(allocation, access)], |driver| {
+            driver.map(
+                allocation.mem(),
+                region.offset,
+                region.bytes,
+                access == Access::Write,
+            )
+        })?;
+        let mapping = Self {
+            queue,
+            allocation,
+            access,
+            start,
+        };
+        if !start.cast::<T>().is_aligned() {
+            tracing::debug!(target: "clkernel", element = type_name::<T>(), "copying a misaligned mapping");
+            return mapping.end().map(|()| None);
+        }
+        Ok(Some(mapping))
+    }
+
+    fn elements<T>(&self, len: usize) -> NonNull<[T]> {
+        NonNull::slice_from_raw_parts(self.start.cast(), len)
+    }
+
+    fn end(self) -> Result<()> {
+        std::mem::ManuallyDrop::new(self).unmap()
+    }
+
+    fn unmap(&mut self) -> Result<()> {
+        self.queue
+            .command(&[(self.allocation, self.access)], |driver| {
+                // SAFETY: this runs once, when the closure that borrowed the mapping has returned.
+                unsafe { driver.unmap(self.allocation.mem(), self.start) }
+            })
+    }
+}
+
+impl Drop for Mapping<'_> {
+    fn drop(&mut self) {
+        if let Err(error) = self.unmap() {
+            tracing::warn!(target: "clkernel", %error, "a buffer was not unmapped");
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Queues, and the commands that move data.
+
+mod fill;
+mod map;
+mod staging;
+mod transfer;
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use once_cell::sync::OnceCell;
+
+pub(crate) use staging::Staging;
+pub(crate) use transfer::{host_vec, same_length};
+
+use crate::launch::KernelTable;
+use crate::memory::Allocation;
+use crate::order::{Access, Timeline};
+use crate::{Device, Error, Event, Result, driver};
+
+/// Runs commands on a device, one after another.
+///
+/// Calls that take or give host memory return when the transfer is done. All others return at
+/// once. Commands on different queues may overlap, except that those on one buffer or image take
+/// effect in program order. Dropping a queue waits for its commands.
+///
+/// ```
+/// use clkernel::{Device, Queue};
+///
+/// let device = Device::preferred()?;
+/// let (first, second) = (Queue::new(&device)?, Queue::new(&device)?);
+/// let mut buffer = first.zeros::<i32>(2)?;
+/// first.fill(&mut buffer, 5)?;
+/// assert_eq!(second.download(&buffer)?, [5, 5]);
+/// # Ok::<(), clkernel::Error>(())
+/// ```
+pub struct Queue {
+    timeline: Arc<Timeline>,
+    kernels: KernelTable,
+    /// For `time` alone: profiling slows every command of a queue that has it.
+    profiler: OnceCell<driver::Queue>,
+    device: Device,
+}
+
+impl Queue {
+    /// A new queue on `device`.
+    pub fn new(device: &Device) -> Result<Self> {
+        let queue = driver::Queue::new(device.context()?, device.id(), false)?;
+        Ok(Self::wrap(device.clone(), queue))
+    }
+
+    pub(crate) fn wrap(device: Device, queue: driver::Queue) -> Self {
+        device.queue_count().fetch_add(1, Ordering::Relaxed);
+        Self {
+            timeline: Arc::new(Timeline::new(queue)),
+            kernels: KernelTable::default(),
+            profiler: OnceCell::new(),
+            device,
+        }
+    }
+
+    /// The device that runs the commands.
+    #[inline]
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// Starts the commands so far, without waiting for them. A driver may otherwise hold them back
+    /// until something waits.
+    pub fn flush(&self) -> Result<()> {
+        self.timeline.queue.flush()
+    }
+
+    /// Waits for all commands so far.
+    pub fn finish(&self) -> Result<()> {
+        self.timeline.finish()
+    }
+
+    /// An event that happens when all commands so far have ended.
+    pub fn event(&self) -> Result<Event> {
+        let marker = self.timeline.queue.marker()?;
+        self.flush()?;
+        Ok(Event::new(marker))
+    }
+
+    #[inline]
+    pub(crate) fn timeline(&self) -> &Arc<Timeline> {
+        &self.timeline
+    }
+
+    #[inline]
+    pub(crate) fn kernels(&self) -> &KernelTable {
+        &self.kernels
+    }
+
+    pub(crate) fn profiler(&self) -> Result<&driver::Queue> {
+        let context = self.device.context()?;
+        self.profiler
+            .get_or_try_init(|| driver::Queue::new(context, self.device.id(), true))
+    }
+
+    pub(crate) fn check_owner(&self, what: &str, owner: &Device) -> Result<()> {
+        let device = &self.device;
+        if owner == device {
+            return Ok(());
+        }
+        let other = if owner.id() == device.id() {
+            "context of the same device"
+        } else {
+            "device"
+        };
+        Err(Error::invalid(format_args!(
+            "the {what} belongs to another {other} ({owner}) than the queue ({device})"
+        )))
+    }
+
+    /// Enqueues a command on these allocations, in order with their commands on other queues.
+    pub(crate) fn command<R>(
+        &self,
+        uses: &[(&Allocation, Access)],
+        mut enqueue: impl FnMut(&driver::Queue) -> Result<R>,
+    ) -> Result<R> {
+        self.acquire(uses)?;
+        let result = self
+            .device
+            .pool()
+            .relieving(|| enqueue(&self.timeline.queue));
+        // A command of several steps may have failed after its first.
+        uses.iter()
+            .for_each(|&(allocation, access)| allocation.record(self, access));
+        result
+    }
+
+    /// Like `command`, for a read into host memory, which has ended when it returns.
+    pub(crate) fn blocking_read<R>(
+        &self,
+        allocation: &Allocation,
+        mut read: impl FnMut(&driver::Queue) -> Result<R>,
+    ) -> Result<R> {
+        self.acquire(&[(allocation, Access::Read)])?;
+        self.device
+            .pool()
+            .relieving(|| self.timeline.drain(&mut read))
+    }
+
+    /// Like `command`, for a write from host memory.
+    pub(crate) fn blocking_write(
+        &self,
+        allocation: &Allocation,
+        write: impl FnMut(&driver::Queue) -> Result<()>,
+    ) -> Result<()> {
+        self.command(&[(allocation, Access::Write)], write)?;
+        // Before OpenCL 2.2 such a write may return once the driver has its own copy. Seeing it
+        // out costs little now, and spares other queues a wait behind this one's later commands.
+        match self.device.queue_count().load(Ordering::Relaxed) {
+            1 => Ok(()),
+            _ => self.finish(),
+        }
+    }
+
+    fn acquire(&self, uses: &[(&Allocation, Access)]) -> Result<()> {
+        driver::usable()?;
+        uses.iter()
+            .try_for_each(|&(allocation, access)| allocation.acquire(self, access))
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        self.device.queue_count().fetch_sub(1, Ordering::Relaxed);
+        // A waker that owns the last reference to its task drops it on the driver's own thread,
+        // where waiting would never end.
+        if !driver::forked()
+            && !driver::in_callback()
+            && let Err(error) = self.finish()
+        {
+            tracing::warn!(target: "clkernel", %error, "a dropped queue did not finish");
+        }
+    }
+}
+
+impl fmt::Debug for Queue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Queue")
+            .field("device", &self.device)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,125 @@
+//! Making buffers, and copying to, from and between them.
+
+use std::sync::Arc;
+
+use bytemuck::Pod;
+
+use crate::memory::{Allocation, Region, byte_size};
+use crate::order::Access;
+use crate::{Buffer, DeviceSlice, Error, ErrorKind, Queue, Result};
+
+impl Queue {
+    /// A new buffer that holds a copy of `data`.
+    pub fn upload<T: Pod>(&self, data: &[T]) -> Result<Buffer<T>> {
+        self.allocate(data.len(), |buffer| self.write(buffer, data))
+    }
+
+    /// A new buffer of `len` elements whose bytes are all zero.
+    pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        self.allocate(len, |buffer| self.fill_bytes(buffer.region(), &[0]))
+    }
+
+    /// A copy of `from` on the host, after the commands so far.
+    pub fn download<T: Pod>(&self, from: &DeviceSlice<T>) -> Result<Vec<T>> {
+        let mut data = host_vec(from.len())?;
+        self.read(from, &mut data)?;
+        Ok(data)
+    }
+
+    /// Copies `data` to the device.
+    ///
+    /// # Errors
+    /// If the lengths differ; [`DeviceSlice::slice_mut`] selects a part.
+    pub fn write<T: Pod>(&self, to: &mut DeviceSlice<T>, data: &[T]) -> Result<()> {
+        same_length("write", data.len(), to.len())?;
+        let region = to.region();
+        let Some(allocation) = region.allocation() else {
+            return Ok(());
+        };
+        let (device, data) = (self.device(), bytemuck::cast_slice(data));
+        self.blocking_write(allocation, |queue| {
+            device
+                .staging()
+                .write(device, queue, allocation.mem(), region.offset, data)
+        })
+    }
+
+    /// Copies `from` into host memory, after the commands so far.
+    ///
+    /// # Errors
+    /// If the lengths differ; [`DeviceSlice::slice`] selects a part.
+    pub fn read<T: Pod>(&self, from: &DeviceSlice<T>, into: &mut [T]) -> Result<()> {
+        same_length("read", from.len(), into.len())?;
+        let region = from.region();
+        let Some(allocation) = region.allocation() else {
+            return Ok(());
+        };
+        let (device, into) = (self.device(), bytemuck::cast_slice_mut(into));
+        self.blocking_read(allocation, |queue| {
+            device
+                .staging()
+                .read(device, queue, allocation.mem(), region.offset, into)
+        })
+    }
+
+    /// Copies within the device.
+    ///
+    /// # Errors
+    /// If the lengths differ.
+    pub fn copy<T: Pod>(&self, to: &mut DeviceSlice<T>, from: &DeviceSlice<T>) -> Result<()> {
+        same_length("copy", from.len(), to.len())?;
+        let (to, from) = (to.region(), from.region());
+        let (Some(target), Some(source)) = (to.allocation(), from.allocation()) else {
+            return Ok(());
+        };
+        self.command(
+            &[(source, Access::Read), (target, Access::Write)],
+            |queue| {
+                queue.copy(
+                    (target.mem(), to.offset),
+                    (source.mem(), from.offset),
+                    to.bytes,
+                )
+            },
+        )
+    }
+
+    /// `initialize` writes every element, so that nobody sees what a reused allocation held.
+    pub(crate) fn allocate<T: Pod>(
+        &self,
+        len: usize,
+        initialize: impl FnOnce(&mut Buffer<T>) -> Result<()>,
+    ) -> Result<Buffer<T>> {
+        let bytes = byte_size::<T>(self.device(), len)?;
+        if bytes == 0 {
+            return Ok(Buffer::new(Region::default(), len));
+        }
+        let allocating = |error: Error| {
+            error.context(format_args!(
+                "cannot allocate {bytes} bytes on {}",
+                self.device()
+            ))
+        };
+        let allocation = Arc::new(Allocation::buffer(self, bytes).map_err(allocating)?);
+        let mut buffer = Buffer::new(Region::whole(allocation), len);
+        initialize(&mut buffer).map_err(allocating)?;
+        Ok(buffer)
+    }
+}
+
+pub(crate) fn host_vec<T: Pod>(len: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| {
+        let message = format_args!("the host has no memory for {len} elements").to_string();
+        Error::new(ErrorKind::OutOfMemory, message)
+    })
+}
+
+#[inline]
+pub(crate) fn same_length(verb: &str, from: usize, to: usize) -> Result<()> {
+    if from == to {
+        return Ok(());
+    }
+    Err(Error::invalid(format_args!(
+        "cannot {verb} {from} elements into a destination of {to}: the lengths must be equal"
+    )))
+}

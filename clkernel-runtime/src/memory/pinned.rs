@@ -44,13 +44,8 @@ impl PinnedBlock {
         })
     }
 
-    pub(crate) fn bytes(&self) -> &[u8] {
-        // SAFETY: the bytes are initialised, and no command ever uses `mem`.
-        unsafe { slice::from_raw_parts(self.start.as_ptr(), self.bytes) }
-    }
-
     pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
-        // SAFETY: as in `bytes`.
+        // SAFETY: the bytes are initialised, and no command ever uses `mem`.
         unsafe { slice::from_raw_parts_mut(self.start.as_ptr(), self.bytes) }
     }
 }

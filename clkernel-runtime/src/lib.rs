@@ -2,6 +2,7 @@
 //!
 //! Depend on `clkernel`, which re-exports all of this beside the `cl_kernel!` macro.
 
+mod cache;
 mod device;
 mod download;
 mod driver;
@@ -16,6 +17,7 @@ mod order;
 mod program;
 mod queue;
 mod spec;
+mod variables;
 pub mod vector;
 
 pub use device::{Device, DeviceKind, Vendor};
@@ -28,11 +30,12 @@ pub use image::{
 };
 pub use launch::{Args, CheckedLaunch, Dims, Launch, Local, NdRange};
 pub use memory::{Buffer, DeviceSlice, PinnedBuffer, View, ViewMut};
-pub use program::{BuildOptions, Program};
+pub use program::{BuildOptions, BuildReport, Origin, Program};
 pub use queue::Queue;
 
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::cache::{clear as clear_cache, list as list_cache};
     pub use crate::launch::{Checked, Contract, Geometry, Value, checked, launch};
     pub use crate::program::program;
     pub use crate::spec::{GUARD_FILE, KernelSpec, LineRun, ProgramSpec};

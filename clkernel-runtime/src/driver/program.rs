@@ -3,13 +3,40 @@
 use std::ffi::CStr;
 use std::ptr::null_mut;
 
+use cl3::program as cl;
+
 use super::{Context, DeviceId, Kernel, Program, text};
 use crate::Result;
 
 impl Program {
     pub(crate) fn from_source(context: &Context, source: &str) -> Result<Self> {
+        // A length of zero would have the driver look for a terminator.
+        let source = if source.is_empty() { "\n" } else { source };
         let (start, length) = (source.as_ptr().cast(), source.len());
         create!(clCreateProgramWithSource(context.raw(), 1, &start, &length)).map(Self::own)
+    }
+
+    /// The device must say that it takes SPIR-V: older drivers lack the entry point.
+    pub(crate) fn from_spirv(context: &Context, module: &[u8]) -> Result<Self> {
+        // Drivers read the module as words, and embedded bytes are not aligned.
+        let mut words = vec![0u32; module.len().div_ceil(4)];
+        bytemuck::cast_slice_mut(&mut words)[..module.len()].copy_from_slice(module);
+        let start = words.as_ptr().cast();
+        create!(clCreateProgramWithIL(context.raw(), start, module.len())).map(Self::own)
+    }
+
+    /// Drivers do not check a binary, so it must be one that this driver exported, whole.
+    pub(crate) fn from_binary(context: &Context, device: DeviceId, binary: &[u8]) -> Result<Self> {
+        let (device, start, length) = (device.raw(), binary.as_ptr(), binary.len());
+        create!(clCreateProgramWithBinary(
+            context.raw(),
+            1,
+            &device,
+            &length,
+            &start,
+            null_mut()
+        ))
+        .map(Self::own)
     }
 
     pub(crate) fn build(&self, device: DeviceId, options: &CStr) -> Result<()> {
@@ -24,11 +51,47 @@ impl Program {
     }
 
     pub(crate) fn log(&self, device: DeviceId) -> Result<String> {
-        let what = cl3::program::CL_PROGRAM_BUILD_LOG;
-        query_all!(clGetProgramBuildInfo(self.raw(), device.raw(), what)).map(text)
+        query_all!(clGetProgramBuildInfo(
+            self.raw(),
+            device.raw(),
+            cl::CL_PROGRAM_BUILD_LOG
+        ))
+        .map(text)
+    }
+
+    /// The binary for `device`, which is empty if the driver has none.
+    pub(crate) fn binary(&self, device: DeviceId) -> Result<Vec<u8>> {
+        // An adopted context may have several devices, and the driver answers for all at once.
+        let devices: Vec<usize> = query_all!(clGetProgramInfo(self.raw(), cl::CL_PROGRAM_DEVICES))?;
+        let mut sizes = vec![0usize; devices.len()];
+        self.fill(cl::CL_PROGRAM_BINARY_SIZES, &mut sizes)?;
+        let ours = devices.iter().position(|&id| id == device.raw().addr());
+        let Some(ours) = ours.filter(|&index| sizes[index] > 0) else {
+            return Ok(Vec::new());
+        };
+        let mut binaries: Vec<Vec<u8>> = sizes.iter().map(|&size| vec![0; size]).collect();
+        let mut places: Vec<*mut u8> = binaries.iter_mut().map(Vec::as_mut_ptr).collect();
+        self.fill(cl::CL_PROGRAM_BINARIES, &mut places)?;
+        Ok(binaries.swap_remove(ours))
+    }
+
+    fn fill<T>(&self, what: u32, values: &mut [T]) -> Result<()> {
+        let (size, start) = (size_of_val(values), values.as_mut_ptr().cast());
+        check!(clGetProgramInfo(self.raw(), what, size, start, null_mut()))
+    }
+
+    /// The kernels' names, joined by semicolons.
+    pub(crate) fn kernel_names(&self) -> Result<String> {
+        query_all!(clGetProgramInfo(self.raw(), cl::CL_PROGRAM_KERNEL_NAMES)).map(text)
     }
 
     pub(crate) fn kernel(&self, name: &CStr) -> Result<Kernel> {
         create!(clCreateKernel(self.raw(), name.as_ptr())).map(Kernel::own)
+    }
+}
+
+impl Kernel {
+    pub(crate) fn argument_count(&self) -> Result<u32> {
+        query!(clGetKernelInfo(self.raw(), cl3::kernel::CL_KERNEL_NUM_ARGS))
     }
 }

@@ -1,0 +1,126 @@
+//! Lets one process build an entry while the others wait for it.
+//!
+//! The lock only saves work: entries are sound without it. The system releases it when its holder
+//! dies. A holder that is merely stopped keeps it, so a live one shows a pulse, by appending to the
+//! lock file, and a silent one is passed over.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use fs4::{FileExt, TryLockError};
+
+use super::TARGET;
+use super::folder::{LOCK_EXTENSION, WAIT_EXTENSION, remove};
+
+const POLL: Duration = Duration::from_millis(10);
+const PULSE: Duration = Duration::from_millis(250);
+const LONGEST_SILENCE: Duration = Duration::from_secs(5);
+/// Bounds the wait for a holder that is alive but stuck in its compiler.
+const LONGEST_WAIT: Duration = Duration::from_secs(5 * 60);
+
+/// The right to build and store one entry, until it is dropped.
+pub(crate) struct Turn {
+    waiters: PathBuf,
+    _lock: Option<Lock>,
+}
+
+impl Turn {
+    /// With `announce`, a holder learns that somebody is waiting for its result.
+    pub(super) fn wait(entry: &Path, mut announce: bool) -> io::Result<Self> {
+        let path = entry.with_extension(LOCK_EXTENSION);
+        let waiters = entry.with_extension(WAIT_EXTENSION);
+        let start = Instant::now();
+        let (mut pulse, mut heard) = (None, start);
+        let lock = loop {
+            // Opened anew each time, since a holder deletes the file when it is done.
+            let file = open(&path)?;
+            match FileExt::try_lock(&file) {
+                Ok(()) => break Some(Lock::hold(file, path)?),
+                Err(TryLockError::WouldBlock) if start.elapsed() < LONGEST_WAIT => {}
+                Err(cause) => {
+                    tracing::debug!(target: TARGET, "building without the lock: {cause}");
+                    break None;
+                }
+            }
+            if std::mem::take(&mut announce) {
+                tracing::debug!(target: TARGET, "waiting for another process to build the program");
+                open(&waiters)?;
+            }
+            let metadata = file.metadata()?;
+            let now = Some((metadata.len(), metadata.modified().ok()));
+            if now != pulse {
+                (pulse, heard) = (now, Instant::now());
+            } else if heard.elapsed() >= LONGEST_SILENCE {
+                tracing::info!(target: TARGET, "taking over a build from a stopped process");
+                remove(&path)?;
+            }
+            thread::sleep(POLL);
+        };
+        Ok(Self {
+            waiters,
+            _lock: lock,
+        })
+    }
+
+    /// Whether other processes are waiting for this build.
+    pub(crate) fn is_awaited(&self) -> bool {
+        self.waiters.exists()
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        let _ = remove(&self.waiters);
+    }
+}
+
+struct Lock {
+    path: PathBuf,
+    pulse: Option<(Sender<()>, JoinHandle<()>)>,
+    _file: File,
+}
+
+impl Lock {
+    fn hold(file: File, path: PathBuf) -> io::Result<Self> {
+        let mut writer = file.try_clone()?;
+        let mut lock = Self {
+            path,
+            pulse: None,
+            _file: file,
+        };
+        // The first beat finds a full disk before any time is spent on an export.
+        writer.write_all(b".")?;
+        let (stop, stopped) = mpsc::channel();
+        let thread = thread::Builder::new()
+            .name("clkernel-cache".into())
+            .spawn(move || {
+                while stopped.recv_timeout(PULSE) == Err(RecvTimeoutError::Timeout) {
+                    let _ = writer.write_all(b".");
+                }
+            });
+        lock.pulse = thread.ok().map(|thread| (stop, thread));
+        Ok(lock)
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        if let Some((stop, thread)) = self.pulse.take() {
+            drop(stop);
+            let _ = thread.join();
+        }
+        let _ = remove(&self.path);
+    }
+}
+
+fn open(path: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    // Windows locks no file that is open for appending alone.
+    options.read(true).append(true).create(true).open(path)
+}

@@ -1,0 +1,118 @@
+//! Kernel objects, from drivers that may rename, drop or miscount a kernel.
+//!
+//! The parsed signature is the truth, since the guards have held the device's compiler to it.
+
+use std::ffi::CString;
+use std::sync::atomic::Ordering;
+
+use cl3::error_codes::CL_INVALID_KERNEL_NAME;
+
+use super::TARGET;
+use super::pipeline::Built;
+use super::quirks::describe;
+use crate::spec::{KernelSpec, ProgramSpec};
+use crate::{Device, Error, ErrorKind, Result, driver};
+
+pub(super) fn create(
+    built: &Built,
+    device: &Device,
+    program: &ProgramSpec,
+    index: usize,
+) -> Result<driver::Kernel> {
+    let spec = &program.kernels[index];
+    let named = |name: &str| {
+        let kernel = built
+            .program
+            .kernel(&CString::new(name).map_err(Error::invalid)?);
+        kernel.map_err(|error| error.context(format_args!("cannot create kernel `{name}`")))
+    };
+    let (kernel, alias) = match named(spec.name) {
+        Ok(kernel) => (kernel, None),
+        Err(error) if error.code() == Some(CL_INVALID_KERNEL_NAME) => {
+            let names = built.program.kernel_names().unwrap_or_default();
+            let names: Vec<_> = names.split(';').filter(|name| !name.is_empty()).collect();
+            let alias = alias(spec.name, &names).ok_or_else(|| absent(device, spec, &names))?;
+            (named(alias)?, Some(alias.to_owned()))
+        }
+        Err(error) => return Err(error),
+    };
+    if !built.compared[index].swap(true, Ordering::Relaxed) {
+        if let Some(alias) = alias {
+            let (driver, kernel) = (describe(device), spec.name);
+            tracing::warn!(target: TARGET, kernel, alias, "{driver} renamed kernel `{kernel}` to `{alias}`");
+        }
+        if let Some(reported) = miscount(spec, &kernel) {
+            let (kernel, declared) = (spec.name, spec.params.len());
+            let views = views(device, spec, reported);
+            tracing::warn!(target: TARGET, kernel, declared, reported, "{views}; the declaration is followed");
+        }
+    }
+    Ok(kernel)
+}
+
+/// Adds both views of the kernel to the error of a refused argument or launch, if they differ.
+#[cold]
+pub(crate) fn disagreement(
+    device: &Device,
+    spec: &KernelSpec,
+    kernel: &driver::Kernel,
+    cause: Error,
+) -> Error {
+    match miscount(spec, kernel) {
+        Some(reported) => cause.context(views(device, spec, reported)),
+        None => cause,
+    }
+}
+
+/// The one kernel called `name.NUMBER`, as LLVM names a copy. No C name holds a dot.
+fn alias<'n>(name: &str, names: &[&'n str]) -> Option<&'n str> {
+    let mut copies = names.iter().copied().filter(|candidate| {
+        candidate
+            .split_once('.')
+            .is_some_and(|(stem, number)| stem == name && number.parse::<u32>().is_ok())
+    });
+    copies.next().filter(|_| copies.next().is_none())
+}
+
+fn absent(device: &Device, spec: &KernelSpec, names: &[&str]) -> Error {
+    let (driver, name) = (describe(device), spec.name);
+    let present = match names {
+        [] => "no kernels".into(),
+        _ => format!("only `{}`", names.join("`, `")),
+    };
+    let error = match spec.condition {
+        Some(condition) => Error::new(
+            ErrorKind::Unsupported,
+            format_args!(
+                "kernel `{name}` does not exist for {driver}: it is defined under `{condition}`, \
+                 which does not hold for this device and these options (the program has {present})"
+            ),
+        ),
+        None => Error::new(
+            ErrorKind::Driver,
+            format_args!(
+                "the source declares `{}`, but {driver} reports {present}",
+                spec.signature
+            ),
+        ),
+    };
+    error.with_code(CL_INVALID_KERNEL_NAME)
+}
+
+/// The driver's count of the arguments, if it is wrong.
+fn miscount(spec: &KernelSpec, kernel: &driver::Kernel) -> Option<u32> {
+    kernel
+        .argument_count()
+        .ok()
+        .filter(|&count| count as usize != spec.params.len())
+}
+
+fn views(device: &Device, spec: &KernelSpec, reported: u32) -> String {
+    format!(
+        "{} counts {reported} arguments for kernel `{}`, which is declared with {} as `{}`",
+        describe(device),
+        spec.name,
+        spec.params.len(),
+        spec.signature,
+    )
+}

@@ -1,0 +1,125 @@
+//! From the position in a compiler's message to the user's file and line.
+
+use super::quirks::Driver;
+use super::recipe::Recipe;
+
+/// Stands for the lines before the user's text, which hold the defines.
+pub(super) const DEFINES_FILE: &str = "<defines>";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Position<'a> {
+    pub file: String,
+    pub line: usize,
+    /// Counted in characters from 1, as rustc does; 0 if the compiler gave none.
+    pub column: usize,
+    /// The line, if it is part of the program.
+    pub text: Option<&'a str>,
+}
+
+/// Lines `start..end` of the device's source, counted from 1, are `file` from `line` on.
+struct Run {
+    start: usize,
+    end: usize,
+    file: &'static str,
+    line: usize,
+}
+
+pub(super) struct Positions<'a> {
+    source: &'a str,
+    lines: Vec<&'a str>,
+    runs: Vec<Run>,
+    driver: Driver,
+}
+
+impl<'a> Positions<'a> {
+    pub(super) fn new(recipe: &'a Recipe, driver: Driver) -> Self {
+        let lines: Vec<_> = recipe.source.lines().collect();
+        let mut runs = vec![Run {
+            start: 1,
+            end: usize::MAX,
+            file: DEFINES_FILE,
+            line: 1,
+        }];
+        for run in recipe.spec.lines {
+            let start = run.start as usize + recipe.added_lines;
+            if let Some(previous) = runs.last_mut() {
+                previous.end = start;
+            }
+            runs.push(Run {
+                start,
+                end: usize::MAX,
+                file: run.file,
+                line: run.line as usize,
+            });
+        }
+        Self {
+            source: &recipe.source,
+            lines,
+            runs,
+            driver,
+        }
+    }
+
+    /// Takes a position as the driver wrote it, with its column in bytes.
+    pub(super) fn resolve(&self, file: &str, line: usize, column: usize) -> Position<'a> {
+        let (file, line, text) = match self.runs.iter().rfind(|run| run.start <= line) {
+            Some(run) if self.is_whole_source(file) => (
+                run.file,
+                run.line.saturating_add(line - run.start),
+                self.text(line),
+            ),
+            _ => (file, line, self.find(file, line, column)),
+        };
+        let before = text.and_then(|text| text.get(..column.checked_sub(1)?));
+        let column = before.map_or(column, |before| before.chars().count() + 1);
+        Position {
+            file: file.into(),
+            line,
+            column,
+            text,
+        }
+    }
+
+    /// Whether `file` is the driver's name for all that it was given, so that `#line` was ignored.
+    /// Such names vary (`<kernel>`, `1`, a temporary file), so the others are ruled out instead.
+    fn is_whole_source(&self, file: &str) -> bool {
+        if self.driver == Driver::Oclgrind {
+            return file == "input.cl";
+        }
+        let drivers_own = file.ends_with(".h")
+            || [
+                "<built-in>",
+                "<command line>",
+                "<scratch space>",
+                "<unknown>",
+            ]
+            .contains(&file);
+        let declared = || {
+            self.runs.iter().any(|run| run.file == file)
+                || self.source.contains(&format!(" \"{file}\"\n"))
+        };
+        !drivers_own && !declared()
+    }
+
+    fn text(&self, line: usize) -> Option<&'a str> {
+        self.lines.get(line.checked_sub(1)?).copied()
+    }
+
+    /// A guard may split one of the user's lines in two, so the column picks among the pieces.
+    fn find(&self, file: &str, line: usize, column: usize) -> Option<&'a str> {
+        let pieces = self
+            .runs
+            .iter()
+            .filter(|run| run.file == file)
+            .filter_map(|run| {
+                let index = run.start.checked_add(line.checked_sub(run.line)?)?;
+                self.text(index)
+                    .filter(|text| index < run.end && !text.starts_with("#line "))
+            });
+        let blank = |text: &&str| {
+            let byte = text.as_bytes().get(column.saturating_sub(1));
+            byte.is_none_or(u8::is_ascii_whitespace)
+        };
+        pieces.min_by_key(blank)
+    }
+}

@@ -1,0 +1,97 @@
+//! Exactly what a driver is given for one build.
+
+use std::borrow::Cow;
+
+use super::BuildOptions;
+use super::quirks::Driver;
+use crate::cache::Key;
+use crate::spec::ProgramSpec;
+use crate::{Device, Result};
+
+pub(super) struct Recipe {
+    pub spec: &'static ProgramSpec,
+    /// The program's source with the run-time defines in it.
+    pub source: Cow<'static, str>,
+    /// How many lines those defines take.
+    pub added_lines: usize,
+    /// The options string for the driver.
+    pub flags: String,
+    /// The run-time defines and the flags, for people to read.
+    pub shown_options: String,
+    /// The module to try before the source.
+    pub spirv: Option<&'static [u8]>,
+}
+
+impl Recipe {
+    pub(super) fn new(
+        spec: &'static ProgramSpec,
+        device: &Device,
+        options: &BuildOptions,
+        from_environment: &[String],
+    ) -> Result<Self> {
+        let directives = options.directives()?;
+        let source = match spec.source.split_at(spec.defines_end) {
+            _ if directives.is_empty() => Cow::Borrowed(spec.source),
+            (head, tail) => Cow::Owned([head, &directives, tail].concat()),
+        };
+
+        let mut flags = spec.flags.to_vec();
+        flags.extend(
+            options
+                .flags()?
+                .iter()
+                .chain(from_environment)
+                .map(String::as_str),
+        );
+        // Other drivers refuse NVIDIA's flags, and one program may serve several devices.
+        flags.retain(|flag| !flag.starts_with("-cl-nv-") || Driver::of(device) == Driver::Nvidia);
+        // Drivers differ on which of two standards wins.
+        let is_standard = |flag: &&str| flag.starts_with("-cl-std=");
+        let standard = flags.iter().copied().rfind(is_standard);
+        flags.retain(|flag| !is_standard(flag));
+        flags.splice(0..0, standard);
+
+        let shown: Vec<_> = options
+            .shown_defines()
+            .chain(flags.iter().map(|&flag| flag.into()))
+            .collect();
+        Ok(Self {
+            spec,
+            source,
+            added_lines: directives.lines().count(),
+            flags: flags.join(" "),
+            shown_options: shown.join(" "),
+            spirv: spec
+                .spirv
+                .filter(|module| directives.is_empty() && takes(device, module)),
+        })
+    }
+
+    pub(super) fn key(&self, device: &Device) -> Key {
+        Key::new(device.info(), &self.source, self.spirv, &self.flags)
+    }
+}
+
+/// Whether the device lists this module's version of SPIR-V.
+fn takes(device: &Device, module: &[u8]) -> bool {
+    let (major, minor) = match module {
+        [0x03, 0x02, 0x23, 0x07, _, minor, major, ..]
+        | [0x07, 0x23, 0x02, 0x03, _, major, minor, ..] => (major, minor),
+        _ => return false,
+    };
+    // Before 2.1 the query belongs to an extension whose entry point the loader does not forward.
+    if device.version() < "OpenCL 2.1" {
+        return false;
+    }
+    let listed = device
+        .id()
+        .text(cl3::device::CL_DEVICE_IL_VERSION)
+        .unwrap_or_default();
+    // A driver that lists one version also takes the older ones.
+    let versions = listed
+        .split_whitespace()
+        .filter_map(|name| name.strip_prefix("SPIR-V_")?.split_once('.'));
+    versions
+        .filter_map(|(major, minor)| major.parse().ok().zip(minor.parse().ok()))
+        .any(|newest: (u8, u8)| newest >= (*major, *minor))
+}

@@ -1,0 +1,116 @@
+//! The environment variables that steer builds. An empty one counts as unset.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use crate::{Error, Result};
+
+const DEFAULT_CAPACITY: u64 = 512 << 20;
+
+/// What `CLKERNEL_OPTIONS` may hold; `N` stands for a number. None of these changes a type, a
+/// layout or a constant, so none can void a guard or a contract.
+const ALLOWED_FLAGS: [&str; 15] = [
+    "-cl-denorms-are-zero",
+    "-cl-fast-relaxed-math",
+    "-cl-finite-math-only",
+    "-cl-fp32-correctly-rounded-divide-sqrt",
+    "-cl-kernel-arg-info",
+    "-cl-mad-enable",
+    "-cl-no-signed-zeros",
+    "-cl-nv-maxrregcount=N",
+    "-cl-nv-opt-level=N",
+    "-cl-nv-verbose",
+    "-cl-opt-disable",
+    "-cl-unsafe-math-optimizations",
+    "-g",
+    "-w",
+    "-Werror",
+];
+
+pub(crate) struct Variables {
+    pub mode: CacheMode,
+    pub cache: CacheSettings,
+    pub flags: Vec<String>,
+    pub dump: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum CacheMode {
+    Off,
+    Deliberate,
+    Always,
+}
+
+pub(crate) struct CacheSettings {
+    pub folder: Option<PathBuf>,
+    pub capacity: u64,
+}
+
+impl Variables {
+    pub(crate) fn read() -> Result<Self> {
+        Ok(Self {
+            mode: parse("CLKERNEL_CACHE", mode)?.unwrap_or(CacheMode::Deliberate),
+            cache: CacheSettings::read()?,
+            flags: parse("CLKERNEL_OPTIONS", flags)?.unwrap_or_default(),
+            dump: variable("CLKERNEL_DUMP_DIR").map(PathBuf::from),
+        })
+    }
+}
+
+impl CacheSettings {
+    pub(crate) fn read() -> Result<Self> {
+        Ok(Self {
+            folder: variable("CLKERNEL_CACHE_DIR").map(PathBuf::from),
+            capacity: parse("CLKERNEL_CACHE_SIZE", size)?.unwrap_or(DEFAULT_CAPACITY),
+        })
+    }
+}
+
+fn variable(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
+}
+
+fn parse<T>(name: &str, parser: fn(&str) -> Result<T, String>) -> Result<Option<T>> {
+    let parsed = variable(name).map(|value| {
+        let value = value.to_string_lossy();
+        parser(value.trim())
+            .map_err(|why| Error::invalid(format_args!("{name} is {value:?}: {why}")))
+    });
+    parsed.transpose()
+}
+
+fn mode(text: &str) -> Result<CacheMode, String> {
+    match text.to_ascii_lowercase().as_str() {
+        "off" => Ok(CacheMode::Off),
+        "always" => Ok(CacheMode::Always),
+        _ => Err("set it to `off` or `always`, or leave it unset".into()),
+    }
+}
+
+fn size(text: &str) -> Result<u64, String> {
+    parse_size::parse_size(text)
+        .map_err(|_| "set it to a number of bytes, or a size such as `200MB` or `2GiB`".into())
+}
+
+fn flags(text: &str) -> Result<Vec<String>, String> {
+    let check = |word: &str| {
+        let allowed = ALLOWED_FLAGS
+            .iter()
+            .any(|flag| match flag.strip_suffix('N') {
+                Some(name) => word
+                    .strip_prefix(name)
+                    .is_some_and(|n| n.parse::<u16>().is_ok()),
+                None => word == *flag,
+            });
+        if allowed {
+            Ok(word.to_owned())
+        } else {
+            Err(format!(
+                "`{word}` is not allowed there; choose from {}",
+                ALLOWED_FLAGS.join(" ")
+            ))
+        }
+    };
+    text.split_whitespace().map(check).collect()
+}

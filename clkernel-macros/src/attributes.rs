@@ -1,0 +1,269 @@
+//! The `#![…]` attributes at the start of an invocation.
+
+use clkernel_syntax::{Options, Scalar};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+use syn::{LitStr, Token, parenthesized};
+
+use crate::contract::Contract;
+use crate::report::{Report, suggest};
+use crate::source::{doc_after_hash, ungrouped};
+
+/// Each attribute, and how it is written.
+const FORMS: [(&str, &str); 7] = [
+    ("options", "#![options = \"-DTILE=16\"]"),
+    ("program", "#![program(NAME)]"),
+    ("bind", "#![bind(Particle = crate::Particle)]"),
+    ("export", "#![export(TILE, Node)]"),
+    ("generic", "#![generic(T: Real = float | double)]"),
+    ("spirv", "#![spirv = \"kernels/saxpy.spv\"]"),
+    (
+        "unsafe",
+        "#![unsafe(contract(saxpy: global[0] <= x.len()))]",
+    ),
+];
+
+#[derive(Default)]
+pub struct Attributes {
+    pub options: Option<Options>,
+    pub program: Option<Ident>,
+    pub binds: Vec<Bind>,
+    pub exports: Vec<Ident>,
+    pub generic: Option<Generic>,
+    pub contracts: Vec<Contract>,
+    pub spirv: Option<LitStr>,
+    /// Whether an attribute that steers how the source is read was not understood.
+    pub misread: bool,
+}
+
+pub struct Bind {
+    pub name: Ident,
+    pub ty: syn::Type,
+}
+
+pub struct Generic {
+    pub param: Ident,
+    pub bound: Ident,
+    pub types: Vec<Scalar>,
+}
+
+impl Attributes {
+    /// Reads the attributes that start `trees`, and gives the number of trees that they take.
+    pub fn parse(trees: &[TokenTree], report: &mut Report) -> (Self, usize) {
+        let mut attributes = Self::default();
+        let (mut at, mut end) = (0, 0);
+        while let [TokenTree::Punct(hash), rest @ ..] = &trees[at..]
+            && hash.as_char() == '#'
+        {
+            if let Some((_, len)) = doc_after_hash(rest) {
+                at += 1 + len;
+                continue;
+            }
+            let (group, inner) = match rest {
+                [TokenTree::Punct(bang), TokenTree::Group(group), ..] if bang.as_char() == '!' => {
+                    (group, true)
+                }
+                [TokenTree::Group(group), ..] => (group, false),
+                _ => break,
+            };
+            if group.delimiter() != Delimiter::Bracket {
+                break;
+            }
+            if attributes.read(group, report) && !inner {
+                report.error(
+                    hash.span(),
+                    "this attribute is for the whole program\nhelp: write `#![…]`",
+                );
+            }
+            at += 2 + usize::from(inner);
+            end = at;
+        }
+        if let (Some(path), Some(_)) = (&attributes.spirv, &attributes.generic) {
+            let message = "`spirv` cannot stand beside `generic`: a module holds only one instance\n\
+                 help: declare one program for each type";
+            report.error(path.span(), message);
+            attributes.spirv = None;
+        }
+        (attributes, end)
+    }
+
+    /// Reads one attribute, and tells whether it is sound.
+    fn read(&mut self, group: &Group, report: &mut Report) -> bool {
+        let trees = ungrouped(group.stream());
+        let (word, span) = trees.first().map_or((String::new(), group.span()), |word| {
+            (word.to_string(), word.span())
+        });
+        let names = FORMS.iter().map(|form| form.0).chain(["contract"]);
+        let meant = clkernel_syntax::closest(&word, names.clone());
+        // A misspelt attribute still takes effect, so that it leads to no further errors.
+        if meant != Some(&word) {
+            let help = suggest(&word, names.filter(|&name| name != "unsafe"));
+            report.error(span, format!("unknown attribute `{word}`{help}"));
+        } else if word == "contract" {
+            let message = "a contract is a promise that the compiler cannot check\n\
+                 help: write `#![unsafe(contract(…))]`";
+            report.error(span, message);
+        }
+        let Some(meant) = meant else { return false };
+        let arguments: TokenStream = trees.iter().skip(1).cloned().collect();
+        let result =
+            (|input: ParseStream| self.arguments(meant, span, input, report)).parse2(arguments);
+        if let Err(error) = &result {
+            self.misread |= matches!(meant, "options" | "generic");
+            let form = FORMS
+                .iter()
+                .find(|form| form.0 == meant)
+                .unwrap_or(&FORMS[6])
+                .1;
+            let (at, text) = match error.to_string() {
+                text if text.starts_with("unexpected end of input") && trees.len() < 2 => {
+                    (span, text)
+                }
+                text => (error.span(), text),
+            };
+            let help = if text.contains("help:") {
+                String::new()
+            } else {
+                format!("\nhelp: write it like `{form}`")
+            };
+            report.error(at, text + &help);
+        }
+        result.is_ok()
+    }
+
+    fn arguments(
+        &mut self,
+        name: &str,
+        span: Span,
+        input: ParseStream,
+        report: &mut Report,
+    ) -> syn::Result<()> {
+        let repeated = match name {
+            "options" => self.options.is_some(),
+            "program" => self.program.is_some(),
+            "generic" => self.generic.is_some(),
+            "spirv" => self.spirv.is_some(),
+            _ => false,
+        };
+        if repeated {
+            return Err(syn::Error::new(
+                span,
+                format!("`{name}` is given twice\nhelp: keep one"),
+            ));
+        }
+        if matches!(name, "options" | "spirv") {
+            input.parse::<Token![=]>()?;
+            let text: LitStr = input.parse()?;
+            if name == "spirv" {
+                self.spirv = Some(text);
+            } else {
+                let (options, errors) = Options::parse(&text.value());
+                for error in errors {
+                    report.error(text.span(), error.message);
+                }
+                self.options = Some(options);
+            }
+            return Ok(());
+        }
+        let inside;
+        parenthesized!(inside in input);
+        match name {
+            "program" => self.program = Some(inside.parse()?),
+            "bind" => self
+                .binds
+                .extend(inside.parse_terminated(Bind::parse, Token![,])?),
+            "export" => self
+                .exports
+                .extend(inside.parse_terminated(Ident::parse_any, Token![,])?),
+            "generic" => self.generic = Some(Generic::parse(&inside, report)?),
+            "contract" => self.contracts.push(inside.parse()?),
+            _ => self
+                .contracts
+                .extend(inside.parse_terminated(|input| vouched(input), Token![,])?),
+        }
+        Ok(())
+    }
+}
+
+/// The `contract(…)` inside `unsafe(…)`.
+fn vouched(input: ParseStream) -> syn::Result<Contract> {
+    let word = input.call(Ident::parse_any)?;
+    if word != "contract" {
+        return Err(syn::Error::new(
+            word.span(),
+            format!("expected `contract`, found `{word}`"),
+        ));
+    }
+    let inside;
+    parenthesized!(inside in input);
+    inside.parse()
+}
+
+impl Bind {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let name = input.call(Ident::parse_any)?;
+        input.parse::<Token![=]>()?;
+        Ok(Self {
+            name,
+            ty: input.parse()?,
+        })
+    }
+}
+
+impl Generic {
+    fn parse(input: ParseStream, report: &mut Report) -> syn::Result<Self> {
+        let param: Ident = input.parse()?;
+        input.parse::<Token![:]>()?;
+        let bound: Ident = input.parse()?;
+        if bound == param {
+            return Err(syn::Error::new(
+                bound.span(),
+                "the trait needs a name of its own",
+            ));
+        }
+        input.parse::<Token![=]>()?;
+        let mut types = Vec::new();
+        loop {
+            let word = input.call(Ident::parse_any)?;
+            let name = word.to_string();
+            match Scalar::from_c_name(&name) {
+                Some(scalar) if types.contains(&scalar) => {
+                    report.error(word.span(), format!("`{name}` is listed twice"))
+                }
+                Some(scalar) => types.push(scalar),
+                None => {
+                    let meant = Scalar::all().find(|scalar| scalar.rust_name() == name);
+                    let help = match meant {
+                        Some(scalar) => format!("\nhelp: write `{}`", scalar.c_name()),
+                        None => suggest(&name, Scalar::all().map(Scalar::c_name)),
+                    };
+                    report.error(
+                        word.span(),
+                        format!("`{name}` is not a scalar type of OpenCL C{help}"),
+                    );
+                    let close = clkernel_syntax::closest(&name, Scalar::all().map(Scalar::c_name));
+                    let meant = meant.or(close.and_then(Scalar::from_c_name));
+                    types.extend(meant.filter(|scalar| !types.contains(scalar)));
+                }
+            }
+            if input.parse::<Option<Token![|]>>()?.is_none() {
+                break;
+            }
+        }
+        input.parse::<Option<Token![,]>>()?;
+        if !input.is_empty() {
+            return Err(
+                input.error("a program has one type parameter, whose types are parted by `|`")
+            );
+        }
+        if types.is_empty() {
+            types.push(Scalar::Float);
+        }
+        Ok(Self {
+            param,
+            bound,
+            types,
+        })
+    }
+}

@@ -1,0 +1,409 @@
+//! What the names in a clause mean.
+//!
+//! A name is the kernel's parameter if it has one, else a constant of the C source, which a guard
+//! holds to its value, else a Rust constant. Fields are read at their C offsets, so that a bound
+//! type cannot show the contract other bytes than it shows the device.
+
+use clkernel_syntax::{Body, Image, Number, ParamKind, Scalar, Space, Type};
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+use syn::ext::IdentExt;
+use syn::{Expr, ExprIndex, ExprMethodCall, ExprPath, Lit, Member};
+
+use super::lower::{Kind, Lowering, Mistake, Term, geometry, mistake};
+use crate::expand::{members, scalar_type};
+use crate::report::suggest;
+
+const SUBSET: &str = "a clause holds only parameters, their fields, `.len()`, constants, \
+     `global[d]`, `local[d]`, arithmetic, comparisons, `&&` and `||`";
+
+/// A part of a parameter that is passed by value.
+struct Place {
+    param: usize,
+    offset: u64,
+    ty: Type,
+}
+
+impl Lowering<'_> {
+    pub(super) fn operand(&mut self, expr: &Expr) -> Result<Term, Mistake> {
+        match expr {
+            Expr::Index(index)
+                if is_name(&index.expr, "global") || is_name(&index.expr, "local") =>
+            {
+                let dimension = literal_index(index, 3)?;
+                self.dimensions = self.dimensions.max(dimension as usize + 1);
+                self.names_local |= is_name(&index.expr, "local");
+                let field = format_ident!(
+                    "{}",
+                    if is_name(&index.expr, "local") {
+                        "local"
+                    } else {
+                        "global"
+                    }
+                );
+                let (geometry, dimension) = (geometry(), Literal::u64_unsuffixed(dimension));
+                Ok(Term {
+                    kind: Kind::Integer,
+                    code: quote!(#geometry.#field[#dimension]),
+                })
+            }
+            Expr::Index(index) if matches!(&*index.expr, Expr::MethodCall(call) if call.method == "size") => {
+                self.image_size(&index.expr, Some(index))
+            }
+            Expr::MethodCall(call) if call.method == "size" => self.image_size(expr, None),
+            Expr::MethodCall(call) => self.len(call),
+            Expr::Path(_) if is_name(expr, "global") || is_name(expr, "local") => mistake(
+                expr,
+                format!(
+                    "a size needs its dimension\nhelp: write `{}[0]`",
+                    quote!(#expr)
+                ),
+            ),
+            Expr::Path(path) if self.param(expr).is_none() => self.constant(path),
+            _ => {
+                let place = self.place(expr)?;
+                self.read(&place, expr)
+            }
+        }
+    }
+
+    fn param(&self, expr: &Expr) -> Option<usize> {
+        let name = name(expr)?.unraw();
+        let is_it = |param: &clkernel_syntax::Param| {
+            name == param.name.text || name == crate::names::spelling(&param.name.text)
+        };
+        self.kernel.params.iter().position(is_it)
+    }
+
+    fn named_param(&self, expr: &Expr) -> Result<usize, Mistake> {
+        match (self.param(expr), name(expr)) {
+            (Some(param), _) => Ok(param),
+            (None, Some(name)) => {
+                let help = suggest(
+                    &name.to_string(),
+                    self.kernel.params.iter().map(|param| &*param.name.text),
+                );
+                mistake(
+                    expr,
+                    format!(
+                        "`{}` has no parameter `{name}`{help}",
+                        self.kernel.name.text
+                    ),
+                )
+            }
+            (None, None) => mistake(expr, SUBSET),
+        }
+    }
+
+    fn len(&mut self, call: &ExprMethodCall) -> Result<Term, Mistake> {
+        if call.method != "len" || !call.args.is_empty() || call.turbofish.is_some() {
+            return mistake(
+                &call.method,
+                "a clause can call only `.len()`, and `.size()` of an image",
+            );
+        }
+        let kind = self
+            .param(&call.receiver)
+            .map(|index| (&self.params[index], &self.kernel.params[index].kind));
+        let len = match kind {
+            Some((
+                param,
+                ParamKind::Pointer {
+                    space: Space::Local,
+                    ..
+                },
+            )) => quote!(::clkernel::Local::len(&#param)),
+            Some((param, ParamKind::Pointer { .. })) => {
+                quote!(::clkernel::DeviceSlice::len(&*#param))
+            }
+            _ => match self.place(&call.receiver)?.ty {
+                Type::Array(_, len) => quote!(#len),
+                _ => {
+                    return mistake(
+                        &call.receiver,
+                        "only a buffer, local memory or an array has a length",
+                    );
+                }
+            },
+        };
+        Ok(self.capture(Kind::Integer, &quote!(#len as ::core::primitive::i128)))
+    }
+
+    fn image_size(&mut self, size: &Expr, index: Option<&ExprIndex>) -> Result<Term, Mistake> {
+        let Expr::MethodCall(call) = size else {
+            return mistake(size, SUBSET);
+        };
+        let param = self.named_param(&call.receiver)?;
+        let (ParamKind::Image(image, _), true) =
+            (&self.kernel.params[param].kind, call.args.is_empty())
+        else {
+            return mistake(
+                call,
+                "only an image has `.size()`\nhelp: a buffer has `.len()`",
+            );
+        };
+        let dimensions = match image {
+            Image::Image1d | Image::Image1dBuffer => 1,
+            Image::Image1dArray | Image::Image2d => 2,
+            Image::Image2dArray | Image::Image3d => 3,
+        };
+        let dimension = match (index, dimensions) {
+            (None, 1) => None,
+            (None, _) => {
+                return mistake(
+                    call,
+                    "a size needs its dimension\nhelp: the width is `.size()[0]`",
+                );
+            }
+            (Some(index), 1) => {
+                return mistake(
+                    index,
+                    "this image has one dimension\nhelp: remove the index",
+                );
+            }
+            (Some(index), _) => Some(Literal::u64_unsuffixed(literal_index(index, dimensions)?)),
+        };
+        let (image, param, dimension) = (
+            format_ident!("{}", format!("{image:?}")),
+            &self.params[param],
+            dimension.into_iter(),
+        );
+        let size =
+            quote!(::clkernel::#image::size(&*#param) #([#dimension])* as ::core::primitive::i128);
+        Ok(self.capture(Kind::Integer, &size))
+    }
+
+    fn place(&self, expr: &Expr) -> Result<Place, Mistake> {
+        let interface = self.program.interface();
+        let part = |whole: Place, offset, ty| {
+            Ok(Place {
+                offset: whole.offset + offset,
+                ty,
+                ..whole
+            })
+        };
+        match expr {
+            Expr::Paren(paren) => self.place(&paren.expr),
+            Expr::Group(group) => self.place(&group.expr),
+            Expr::Index(index) => {
+                let whole = self.place(&index.expr)?;
+                let (element, len) = match &whole.ty {
+                    Type::Array(element, len) => ((**element).clone(), *len),
+                    Type::Vector(scalar, lanes) => (Type::Scalar(*scalar), u64::from(*lanes)),
+                    _ => return mistake(&index.expr, "only an array or a vector can be indexed"),
+                };
+                part(
+                    whole,
+                    literal_index(index, len)? * interface.layout(&element).size,
+                    element,
+                )
+            }
+            Expr::Field(field) => {
+                let whole = self.place(&field.base)?;
+                let fields: Vec<(&str, u64, Type)> = match &whole.ty {
+                    Type::Vector(scalar, lanes) => {
+                        let lanes = ["x", "y", "z", "w"].into_iter().zip(0..u64::from(*lanes));
+                        lanes
+                            .map(|(name, lane)| (name, lane * scalar.size(), Type::Scalar(*scalar)))
+                            .collect()
+                    }
+                    Type::Defined(id) => match &interface.definition(*id).body {
+                        Body::Enum(scalar, _) => vec![("value", 0, Type::Scalar(*scalar))],
+                        _ => members(interface, *id)
+                            .iter()
+                            .map(|member| (&*member.name.text, member.offset, member.ty.clone()))
+                            .collect(),
+                    },
+                    _ => Vec::new(),
+                };
+                let name = match &field.member {
+                    Member::Named(name) => name.unraw().to_string(),
+                    Member::Unnamed(index) => index.index.to_string(),
+                };
+                match fields
+                    .iter()
+                    .find(|field| field.0 == name || crate::names::spelling(field.0) == name)
+                {
+                    Some((_, offset, ty)) => part(whole, *offset, ty.clone()),
+                    None => {
+                        let help = suggest(&name, fields.iter().map(|field| field.0));
+                        mistake(&field.member, format!("there is no field `{name}`{help}"))
+                    }
+                }
+            }
+            _ => {
+                let param = self.named_param(expr)?;
+                let name = &self.kernel.params[param].name.text;
+                match &self.kernel.params[param].kind {
+                    ParamKind::Value(ty) => Ok(Place {
+                        param,
+                        offset: 0,
+                        ty: ty.clone(),
+                    }),
+                    ParamKind::Pointer { .. } => mistake(
+                        expr,
+                        format!(
+                            "a clause cannot read the memory behind `{name}`\nhelp: its length is `{name}.len()`"
+                        ),
+                    ),
+                    ParamKind::Image(..) => mistake(
+                        expr,
+                        format!("`{name}` is an image\nhelp: use `{name}.size()`"),
+                    ),
+                    _ => mistake(
+                        expr,
+                        format!("a clause cannot use `{name}`, which is not a number"),
+                    ),
+                }
+            }
+        }
+    }
+
+    fn read(&mut self, place: &Place, expr: &Expr) -> Result<Term, Mistake> {
+        let scalars = match &place.ty {
+            Type::Scalar(scalar) | Type::Mapped(_, scalar) => vec![*scalar],
+            Type::Generic(_) => self.program.generic_types().to_vec(),
+            Type::Defined(id) => match self.program.interface().definition(*id).body {
+                Body::Enum(scalar, _) => vec![scalar],
+                _ => return mistake(expr, "this is not a number\nhelp: name one of its fields"),
+            },
+            _ => {
+                return mistake(
+                    expr,
+                    "this is not a number\nhelp: name one of its elements, as in `v[0]`",
+                );
+            }
+        };
+        let (param, offset) = (
+            &self.params[place.param],
+            Literal::u64_unsuffixed(place.offset),
+        );
+        let read = |&scalar: &Scalar| {
+            let ty = scalar_type(scalar);
+            let (kind, wide) = if scalar.is_float() {
+                (Kind::Float, quote!(f64))
+            } else {
+                (Kind::Integer, quote!(i128))
+            };
+            let value = quote!(::clkernel::__private::read::<#ty, _>(&#param, #offset));
+            (
+                kind,
+                quote!(<::core::primitive::#wide as ::core::convert::From<#ty>>::from(#value)),
+            )
+        };
+        self.for_instance(scalars.iter().map(read).collect(), expr)
+    }
+
+    fn constant(&mut self, path: &ExprPath) -> Result<Term, Mistake> {
+        let count = if self.kernel.generic {
+            self.program.instances.len()
+        } else {
+            1
+        };
+        let name = path
+            .path
+            .get_ident()
+            .map(|name| name.unraw().to_string())
+            .unwrap_or_default();
+        let found: Vec<_> = self.program.instances[..count]
+            .iter()
+            .map(|instance| self.program.constant(instance, &name))
+            .collect();
+        if found.iter().all(Option::is_none) {
+            let params = self.kernel.params.iter().map(|param| &*param.name.text);
+            let is_lower_case = name.starts_with(char::is_lowercase);
+            if let Some(meant) = clkernel_syntax::closest(&name, params).filter(|_| is_lower_case) {
+                return mistake(
+                    path,
+                    format!(
+                        "`{}` has no parameter `{name}`\nhelp: did you mean `{meant}`?",
+                        self.kernel.name.text
+                    ),
+                );
+            }
+            return Ok(Term {
+                kind: Kind::Rust,
+                code: quote!(const { #path }),
+            });
+        }
+        let mut values = Vec::new();
+        for constant in found {
+            values.push(
+                match constant.map(|constant| constant.as_ref().map(|constant| constant.value)) {
+                    Some(Ok(Number::Int(value))) => (Kind::Integer, quote!(#value)),
+                    Some(Ok(Number::Float(value))) => {
+                        let bits = value.to_bits();
+                        (
+                            Kind::Float,
+                            quote!(::core::primitive::f64::from_bits(#bits)),
+                        )
+                    }
+                    Some(Err(why)) => return mistake(path, why),
+                    None => {
+                        return mistake(
+                            path,
+                            format!("`{name}` is not defined for every type of the program"),
+                        );
+                    }
+                },
+            );
+        }
+        self.for_instance(values, path)
+    }
+
+    /// The one of `values` that belongs to the instance being launched, or the only one.
+    fn for_instance(
+        &mut self,
+        values: Vec<(Kind, TokenStream)>,
+        at: &impl quote::ToTokens,
+    ) -> Result<Term, Mistake> {
+        let (kind, first) = &values[0];
+        if values.iter().any(|value| value.0 != *kind) {
+            return mistake(
+                at,
+                "this is an integer for some types of the program and a float for others",
+            );
+        }
+        let instance = self.instance;
+        let others = values
+            .iter()
+            .enumerate()
+            .skip(1)
+            .map(|(index, (_, value))| quote!(#index => #value,));
+        let code = if values.len() == 1 {
+            first.clone()
+        } else {
+            quote!(match #instance { #(#others)* _ => #first })
+        };
+        Ok(self.capture(*kind, &code))
+    }
+}
+
+fn name(expr: &Expr) -> Option<&Ident> {
+    match expr {
+        Expr::Path(path) if path.qself.is_none() => path.path.get_ident(),
+        Expr::Group(group) => name(&group.expr),
+        _ => None,
+    }
+}
+
+fn is_name(expr: &Expr, text: &str) -> bool {
+    name(expr).is_some_and(|name| name == text)
+}
+
+fn literal_index(index: &ExprIndex, len: u64) -> Result<u64, Mistake> {
+    let mut expr = &*index.index;
+    while let Expr::Group(group) = expr {
+        expr = &group.expr;
+    }
+    let value = match expr {
+        Expr::Lit(syn::ExprLit {
+            lit: Lit::Int(int), ..
+        }) => int.base10_parse().ok(),
+        _ => None,
+    };
+    match value {
+        Some(value) if value < len => Ok(value),
+        _ => mistake(expr, format!("the index must be a literal below {len}")),
+    }
+}

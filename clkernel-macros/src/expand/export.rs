@@ -1,0 +1,102 @@
+//! The constants and type names of `#![export]`.
+
+use std::collections::HashSet;
+
+use clkernel_syntax::{Constant, Export, Number, Scalar, Type};
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+use syn::ext::IdentExt;
+
+use super::types::element;
+use super::{Context, Items, allowances, scalar_type};
+use crate::docs;
+use crate::names::Scope;
+use crate::report::Report;
+
+pub fn expand(
+    context: &Context,
+    types: &mut Scope,
+    values: &mut Scope,
+    items: &mut Items,
+    report: &mut Report,
+) {
+    let program = context.program;
+    let interface = program.interface();
+    let allow = allowances();
+    let mut seen = HashSet::new();
+    for (index, asked) in program.attributes.exports.iter().enumerate() {
+        if !seen.insert(asked.unraw().to_string()) {
+            continue;
+        }
+        let varies = program.instances.iter().any(|instance| {
+            match (&instance.exports[index], &interface.exports[index]) {
+                (Ok(Export::Constant(theirs)), Ok(Export::Constant(ours))) => {
+                    theirs.ty != ours.ty || value(theirs).to_string() != value(ours).to_string()
+                }
+                (Ok(Export::Type(_, theirs)), Ok(Export::Type(_, ours))) => {
+                    theirs != ours || matches!(element(ours), Type::Generic(_))
+                }
+                (theirs, ours) => theirs.is_ok() != ours.is_ok(),
+            }
+        });
+        let failure = match &interface.exports[index] {
+            Err(why) => why.clone(),
+            Ok(_) if varies => {
+                format!("`{asked}` depends on the type parameter, so it cannot be exported")
+            }
+            // Outside the module, where it cannot capture a parameter of the same name.
+            Ok(Export::Constant(constant)) => {
+                if values.claim("the constant", &constant.name, program, report) {
+                    let (name, ty, value) = (
+                        context.ident(&constant.name),
+                        scalar_type(constant.ty),
+                        value(constant),
+                    );
+                    let doc = docs::attribute(&constant.doc, "A constant of the OpenCL C source.");
+                    items
+                        .outer
+                        .extend(quote!(#doc #allow pub const #name: #ty = #value;));
+                }
+                continue;
+            }
+            Ok(Export::Type(name, ty)) => {
+                let has_it = matches!(ty, Type::Defined(id) if interface.definition(*id).name.text == name.text);
+                if !has_it && types.claim("the type", name, program, report) {
+                    let (name, ty) = (context.ident(name), context.ty(ty));
+                    items.add(&name, quote!(#[doc = "A type of the OpenCL C source."] #allow pub type #name = #ty;));
+                }
+                continue;
+            }
+        };
+        if !program.has_errors() {
+            report.error(asked.span(), failure);
+        }
+        if !values.has(&asked.unraw().to_string()) && !types.has(&asked.unraw().to_string()) {
+            items.broken_values.push(asked.clone());
+            items.broken_types.push(asked.clone());
+        }
+    }
+}
+
+fn value(constant: &Constant) -> TokenStream {
+    let float = match constant.value {
+        Number::Int(value) => {
+            let value = Literal::i128_unsuffixed(value);
+            return quote!(#value);
+        }
+        Number::Float(value) => value,
+    };
+    let ty = scalar_type(constant.ty);
+    let literal = match constant.ty {
+        _ if float.is_nan() => return quote!(#ty::NAN),
+        _ if float == f64::INFINITY => return quote!(#ty::INFINITY),
+        _ if float == f64::NEG_INFINITY => return quote!(#ty::NEG_INFINITY),
+        Scalar::Float => Literal::f32_suffixed((float as f32).clamp(f32::MIN, f32::MAX)),
+        _ => Literal::f64_suffixed(float),
+    };
+    if constant.ty == Scalar::Half {
+        quote!(#ty::from_f64_const(#literal))
+    } else {
+        quote!(#literal)
+    }
+}

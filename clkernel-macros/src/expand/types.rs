@@ -1,0 +1,112 @@
+//! C types as Rust types.
+
+use std::collections::BTreeSet;
+
+use clkernel_syntax::{DefinitionId, Export, Kernel, ParamKind, Scalar, Type};
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use super::{Context, members};
+
+pub fn scalar_type(scalar: Scalar) -> TokenStream {
+    let name = format_ident!("{}", scalar.rust_name());
+    if scalar == Scalar::Half {
+        quote!(::clkernel::f16)
+    } else {
+        quote!(::core::primitive::#name)
+    }
+}
+
+/// The name in `clkernel::vector`, such as `Float4`.
+pub fn vector_name(scalar: Scalar, lanes: u8) -> String {
+    let (first, rest) = scalar.c_name().split_at(1);
+    format!("{}{rest}{lanes}", first.to_uppercase())
+}
+
+pub fn bytes(len: u64) -> TokenStream {
+    let len = Literal::u64_unsuffixed(len);
+    quote!([::core::primitive::u8; #len])
+}
+
+/// The type under all array dimensions.
+pub fn element(mut ty: &Type) -> &Type {
+    while let Type::Array(inner, _) = ty {
+        ty = inner;
+    }
+    ty
+}
+
+/// The type of a parameter's value or elements.
+pub fn carried(kind: &ParamKind) -> Option<&Type> {
+    match kind {
+        ParamKind::Value(ty) | ParamKind::Pointer { pointee: ty, .. } => Some(ty),
+        _ => None,
+    }
+}
+
+impl Context<'_> {
+    pub(super) fn ty(&self, ty: &Type) -> TokenStream {
+        match ty {
+            Type::Scalar(scalar) | Type::Mapped(_, scalar) => scalar_type(*scalar),
+            Type::Opaque(_) => scalar_type(Scalar::Uchar),
+            Type::Vector(scalar, lanes) => {
+                let name = format_ident!("{}", vector_name(*scalar, *lanes));
+                quote!(::clkernel::vector::#name)
+            }
+            Type::Array(element, len) => {
+                let (element, len) = (self.ty(element), Literal::u64_unsuffixed(*len));
+                quote!([#element; #len])
+            }
+            Type::Defined(id) => match self.program.bound.get(id) {
+                Some(&index) => {
+                    let ty = &self.program.attributes.binds[index].ty;
+                    quote!(#ty)
+                }
+                None => {
+                    // With the C name's span, every use would be a place that "go to definition" offers.
+                    let name = &self.program.interface().definition(*id).name.text;
+                    let name = crate::names::ident(name, proc_macro2::Span::call_site());
+                    quote!(#name)
+                }
+            },
+            Type::Generic(scalar) => match &self.program.attributes.generic {
+                Some(generic) => {
+                    let param = &generic.param;
+                    quote!(#param)
+                }
+                None => scalar_type(*scalar),
+            },
+        }
+    }
+
+    /// The definitions that need a Rust type: those that kernels and exports reach other than
+    /// through a bound type.
+    pub(super) fn generated_definitions(&self) -> BTreeSet<DefinitionId> {
+        let interface = self.program.interface();
+        let params = interface.kernels.iter().flat_map(|kernel| &kernel.params);
+        let exports = interface.exports[..self.program.attributes.exports.len()].iter();
+        let mut pending: Vec<&Type> = params.filter_map(|param| carried(&param.kind)).collect();
+        pending.extend(exports.filter_map(|export| match export {
+            Ok(Export::Type(_, ty)) => Some(ty),
+            _ => None,
+        }));
+        let mut reached = BTreeSet::new();
+        while let Some(ty) = pending.pop() {
+            if let Type::Defined(id) = element(ty)
+                && !self.program.bound.contains_key(id)
+                && reached.insert(*id)
+            {
+                pending.extend(members(interface, *id).iter().map(|member| member.ty));
+            }
+        }
+        reached
+    }
+
+    pub(super) fn holds_generic_definition(&self, kernel: &Kernel) -> bool {
+        let mut types = kernel
+            .params
+            .iter()
+            .filter_map(|param| carried(&param.kind));
+        types.any(|ty| matches!(element(ty), Type::Defined(id) if self.program.interface().definition(*id).generic))
+    }
+}

@@ -1,6 +1,12 @@
 //! Errors and warnings, and how they are shown.
 
-use crate::{Site, Sources};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::sources::Step;
+use crate::{Position, Site, Sources, Span};
+
+/// The steps of a trail that are shown at each of its ends.
+const TRAIL_ENDS: usize = 4;
 
 /// Whether a diagnostic stops the build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,14 +61,68 @@ impl Diagnostic {
 
     /// The message, notes and help without a snippet, for a tool that itself points at the token.
     pub fn brief(&self, sources: &Sources) -> String {
-        unimplemented!("{sources:?}")
+        let mut text = self.message.clone();
+        for (site, note) in &self.notes {
+            let Position { file, line, column } = sources.position(site.span);
+            text += &format!("\nnote: {note} ({file}:{line}:{column})");
+        }
+        if let Some(help) = &self.help {
+            text += &format!("\nhelp: {help}");
+        }
+        text
     }
 
-    /// The message, then file:line:column and a snippet, the macros and includes that lead there,
-    /// the notes and the help. It does not start with `error:`, which rustc adds by itself.
+    /// The message, then file:line:column and a snippet, the help, the macros and includes that
+    /// lead there, and the notes. It does not start with `error:`, which rustc adds by itself.
     pub fn render(&self, sources: &Sources) -> String {
-        unimplemented!("{sources:?}")
+        let title = Level::ERROR.no_name().primary_title(&self.message);
+        let mut main = title.element(snippet(sources, self.site.span));
+        if let Some(help) = &self.help {
+            main = main.element(Level::HELP.message(help));
+        }
+        let trail = sources.trail(self.site.origin).map(|(_, origin)| origin);
+        let trail: Vec<_> = trail.filter(|origin| origin.step != Step::Branch).collect();
+        let note = |text, span| {
+            Level::NOTE
+                .secondary_title(text)
+                .element(snippet(sources, span))
+        };
+        let mut groups = vec![main];
+        for (index, origin) in trail.iter().enumerate() {
+            if index < TRAIL_ENDS || index + TRAIL_ENDS >= trail.len() {
+                let text = match origin.step {
+                    Step::Macro => format!("in the expansion of `{}`", sources.text(origin.span)),
+                    _ => "in the file included here".to_owned(),
+                };
+                groups.push(note(text, origin.span));
+            } else if index == TRAIL_ENDS {
+                let text = format!("{} more steps lie between", trail.len() - 2 * TRAIL_ENDS);
+                groups.push(Group::with_title(Level::NOTE.secondary_title(text)));
+            }
+        }
+        groups.extend(
+            self.notes
+                .iter()
+                .map(|(site, text)| note(text.clone(), site.span)),
+        );
+        Renderer::plain().render(&groups)
     }
+}
+
+/// The first line of `span`, underlined.
+fn snippet(sources: &Sources, span: Span) -> Snippet<'_, annotate_snippets::Annotation<'_>> {
+    let file = sources.file(span.file);
+    let (line, indent) = (file.line_range(span.start), file.indent(span.start));
+    let place =
+        |offset: u32| file.before(line.end.min(offset as usize)).len() - line.start + indent;
+    Snippet::source(format!(
+        "{}{} ",
+        " ".repeat(indent),
+        &file.text[line.clone()]
+    ))
+    .path(&file.name)
+    .line_start(file.line(span.start) as usize)
+    .annotation(AnnotationKind::Primary.span(place(span.start)..place(span.end.max(span.start))))
 }
 
 /// The candidate that `word` is most likely a misspelling of.

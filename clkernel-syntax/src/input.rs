@@ -23,8 +23,8 @@ pub struct Input {
     pub path: Option<PathBuf>,
     /// The compiler options.
     pub options: Options,
-    /// A type name to define before the text, for one instance of a generic program. Where an
-    /// interface names it, the type is [`Type::Generic`](crate::Type::Generic).
+    /// A macro to define as a type, for one instance of a generic program. Where an interface
+    /// names it, the type is [`Type::Generic`](crate::Type::Generic).
     pub generic: Option<(String, Scalar)>,
     /// Constants and types to look up, for [`Analysis::exports`](crate::Analysis::exports).
     pub exports: Vec<String>,

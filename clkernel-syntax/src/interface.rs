@@ -16,12 +16,16 @@ pub struct Analysis {
     /// For each of [`Input::exports`](crate::Input::exports), what it names, or why it cannot be
     /// exported and what to write instead.
     pub exports: Vec<Result<Export, String>>,
-    /// For each of [`Input::constants`](crate::Input::constants), its value, or why it has none.
-    pub constants: Vec<Result<Constant, String>>,
+    /// For each of [`Input::constants`](crate::Input::constants), its value or why it has none, or
+    /// `None` if the program has no constant of that name.
+    pub constants: Vec<Option<Result<Constant, String>>>,
+    /// The names of reached types that have a mistake, and so are not among the definitions.
+    pub broken_types: Vec<Name>,
     /// Every error and warning, in the order of the text.
     pub diagnostics: Vec<Diagnostic>,
     /// The texts that sites and spans refer to.
     pub sources: Sources,
+    pub(crate) plan: crate::device::Plan,
 }
 
 impl Analysis {
@@ -57,13 +61,13 @@ impl Analysis {
 
     /// The text that a device compiles.
     pub fn device_source(&self, guards: Guards) -> DeviceSource {
-        unimplemented!("{guards:?}")
+        self.plan.write(&self.sources, guards)
     }
 
     /// An error, at a site of `self`, if another instance of the same generic program has an
     /// interface that differs in more than [`Type::Generic`], as `char pad[sizeof(T)]` would cause.
     pub fn difference(&self, other: &Self) -> Option<Diagnostic> {
-        unimplemented!("{other:?}")
+        crate::instance::difference(self, other)
     }
 }
 

@@ -14,12 +14,24 @@
 //! assert!(matches!(analysis.kernels[0].params[1].kind, ParamKind::Pointer { .. }));
 //! ```
 
+mod check;
+mod ctype;
 mod device;
 mod diagnostic;
 mod input;
+mod instance;
 mod interface;
+mod layout;
+mod lexer;
+mod limits;
+mod literal;
+mod number;
 mod options;
+mod parse;
+mod preprocess;
 mod sources;
+mod symbol;
+mod token;
 mod types;
 
 pub use device::{DeviceSource, GUARD_FILE, Guards, LineRun, RUN_TIME_DEFINES};
@@ -34,5 +46,34 @@ pub use types::{Body, Definition, DefinitionId, Enumerator, Field, Layout, Scala
 
 /// Works out a program's interface. Mistakes are gathered in [`Analysis::diagnostics`].
 pub fn analyze(input: &Input) -> Analysis {
-    unimplemented!("{}", input.name)
+    let mut parser = parse::Parser::new(preprocess::Preprocessor::new(input));
+    parser.read_program();
+    let mut checker = check::Checker::new(parser);
+    let kernels = checker.kernels();
+    let exports = input
+        .exports
+        .iter()
+        .map(|name| checker.export(name))
+        .collect();
+    let text = device::embed(&mut checker.parser.pp, &checker.reached);
+    let constant = |name: &String| checker.relied_constant(name, &text.undefined);
+    let constants = input.constants.iter().map(constant).collect();
+    let plan = device::Plan::new(&checker.parser, &checker.reached, text);
+    let check::Checker {
+        parser,
+        definitions,
+        broken_types,
+        ..
+    } = checker;
+    let (sources, diagnostics) = parser.pp.finish();
+    Analysis {
+        kernels,
+        definitions,
+        exports,
+        constants,
+        broken_types,
+        diagnostics,
+        sources,
+        plan,
+    }
 }

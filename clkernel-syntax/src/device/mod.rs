@@ -1,5 +1,20 @@
 //! The self-contained source that a device compiles.
 
+mod embed;
+mod guard;
+mod marker;
+mod spelling;
+mod write;
+
+use std::collections::HashSet;
+
+pub(crate) use embed::embed;
+pub(crate) use spelling::Speller;
+
+use crate::check::Reached;
+use crate::parse::Parser;
+use crate::{Input, Scalar};
+
 /// The file that `#line` names for guards. Its line `n` is [`DeviceSource::guards`]`[n - 1]`.
 pub const GUARD_FILE: &str = "<clkernel guard>";
 
@@ -43,4 +58,47 @@ pub struct LineRun {
     pub file: String,
     /// The line of `file` that stands at `start`.
     pub line: u32,
+}
+
+/// All that it takes to write a [`DeviceSource`], with or without guards.
+#[derive(Debug)]
+pub(crate) struct Plan {
+    flags: Vec<String>,
+    /// The extensions that a generic program's type needs.
+    pragmas: String,
+    defines: String,
+    pieces: Vec<embed::Piece>,
+    guards: guard::GuardText,
+    /// The markers that a guard asks about.
+    markers: HashSet<marker::Marker>,
+}
+
+impl Plan {
+    pub fn new(parser: &Parser, reached: &Reached, text: embed::Embedded) -> Self {
+        let input = parser.pp.input;
+        let (guards, markers) = guard::write(parser, reached, &text.undefined);
+        let pragmas = match input.generic {
+            Some((_, Scalar::Double)) => guard::enable("cl_khr_fp64"),
+            Some((_, Scalar::Half)) => "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n".to_owned(),
+            _ => String::new(),
+        };
+        let flags = input.options.flags.clone();
+        Self {
+            flags,
+            pragmas,
+            defines: defines(input),
+            pieces: text.pieces,
+            guards,
+            markers,
+        }
+    }
+}
+
+/// The directives that come before the user's text.
+pub(crate) fn defines(input: &Input) -> String {
+    let mut text = input.options.directives.clone();
+    if let Some((name, scalar)) = &input.generic {
+        text += &format!("#undef {name}\n#define {name} {}\n", scalar.c_name());
+    }
+    text
 }

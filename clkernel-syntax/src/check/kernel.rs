@@ -1,0 +1,312 @@
+//! The rules for a kernel's signature.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Checker, ReachedKernel, signature};
+use crate::ctype::{AddressSpace, CType, Node, Parameter};
+use crate::device::Speller;
+use crate::parse::KernelDefinition;
+use crate::token::Token;
+use crate::{Access, Fault, Kernel, Name, Param, ParamKind, Space, Type};
+
+impl Checker<'_> {
+    pub fn kernels(&mut self) -> Vec<Kernel> {
+        for flaw in std::mem::take(&mut self.parser.errors) {
+            self.report::<()>(flaw);
+        }
+        let mut first_names = HashMap::new();
+        let mut kernels = Vec::new();
+        for definition in std::mem::take(&mut self.parser.kernels) {
+            let name = definition.name;
+            if let Some(&first) = first_names.get(&name.symbol) {
+                let pp = &mut self.parser.pp;
+                let error =
+                    pp.diagnostic(name, format!("kernel `{}` is defined twice", pp.text(name)));
+                pp.report(error.with_note(pp.site(first), "it is first defined here"));
+            } else {
+                first_names.insert(name.symbol, name);
+                kernels.push(self.kernel(definition));
+            }
+        }
+        kernels
+    }
+
+    fn kernel(&mut self, definition: KernelDefinition) -> Kernel {
+        let mut sound = self.check_head(&definition).is_some() && definition.flaws.is_empty();
+        for &flaw in &definition.flaws {
+            self.report::<()>(flaw);
+        }
+        let (mut params, mut names) = (Vec::new(), HashSet::new());
+        for (index, parameter) in definition.parameters.list.iter().enumerate() {
+            let mut param = self.param(definition.name, index, parameter);
+            if let Some(name) = parameter.name.filter(|name| !names.insert(name.symbol)) {
+                self.error::<()>(
+                    name,
+                    format!("there is already a parameter `{}`", param.name.text),
+                    None,
+                );
+                param.kind = ParamKind::Invalid;
+            }
+            sound &= param.kind != ParamKind::Invalid;
+            params.push(param);
+        }
+        let fault = if sound {
+            self.reach(&definition, &params)
+                .err()
+                .map(Fault::Uncallable)
+        } else {
+            Some(Fault::Broken)
+        };
+        let generic = params.iter().any(|param| match &param.kind {
+            ParamKind::Value(ty) | ParamKind::Pointer { pointee: ty, .. } | ParamKind::Pipe(ty) => {
+                self.is_generic(ty)
+            }
+            _ => false,
+        });
+        Kernel {
+            name: self.name(definition.name),
+            signature: signature::declaration(&self.parser.pp, &definition.head),
+            condition: signature::condition(&self.parser.pp, &definition),
+            doc: definition.doc,
+            reqd_work_group_size: definition.work_group_size,
+            params,
+            generic,
+            fault,
+        }
+    }
+
+    fn check_head(&mut self, definition: &KernelDefinition) -> Option<()> {
+        let (name, (token, result)) = (definition.name, definition.result);
+        let variadic = definition.parameters.ellipsis.map(|ellipsis| {
+            self.error::<()>(ellipsis, "a kernel takes a fixed number of arguments", None)
+        });
+        match *self.parser.types.node(result) {
+            Node::Flawed(flaw) => self.report(flaw),
+            Node::Void if self.text(name) == "main" => {
+                self.error(name, "a kernel cannot be called `main`", None)
+            }
+            Node::Void => variadic.is_none().then_some(()),
+            _ if !definition.flaws.is_empty() => None,
+            _ => {
+                let message = format!("kernel `{}` must return `void`", self.text(name));
+                self.error(
+                    token,
+                    message,
+                    Some("write `void`, and store the result through a `global` pointer".into()),
+                )
+            }
+        }
+    }
+
+    /// Notes a sound kernel for its guards, or says why the host cannot call it.
+    fn reach(&mut self, definition: &KernelDefinition, params: &[Param]) -> Result<(), String> {
+        let mut local = false;
+        for (param, written) in params.iter().zip(&definition.parameters.list) {
+            let name = &param.name.text;
+            match param.kind {
+                ParamKind::Pipe(_) => {
+                    return Err(format!(
+                        "parameter `{name}` is a pipe, which the host cannot supply"
+                    ));
+                }
+                ParamKind::Handle(ty, _) => {
+                    return Err(format!(
+                        "parameter `{name}` needs a value of type `{ty}`, which the host cannot supply"
+                    ));
+                }
+                _ => {}
+            }
+            let types = &self.parser.types;
+            local |= types
+                .innermost(written.ty)
+                .is_some_and(|(id, _)| types.tagged[id].local);
+            if Speller::new(&self.parser).parameter(written.ty).is_none() {
+                return Err(format!(
+                    "the type of parameter `{name}` has no name by which the device could confirm it"
+                ));
+            }
+        }
+        let (open, in_text) = definition.open;
+        if local
+            && !(in_text
+                && definition
+                    .parameters
+                    .list
+                    .iter()
+                    .all(|parameter| parameter.name.is_some()))
+        {
+            return Err("a type is declared within its parameter list, where the device cannot confirm it; \
+                declare the type before the kernel"
+                .to_owned());
+        }
+        let mut origins = vec![definition.name.origin, open.origin];
+        origins.extend(&definition.macro_origins);
+        let parameters = definition.parameters.clone();
+        let name = definition.name;
+        let by_macro = !in_text
+            || self.parser.pp.sources.text(name.span) != self.text(name)
+            || self.parser.pp.sources.origins[name.origin as usize].step
+                == crate::sources::Step::Macro;
+        self.reached.kernels.push(ReachedKernel {
+            name,
+            parameters,
+            origins,
+            by_macro,
+            body: local.then_some(open),
+        });
+        Ok(())
+    }
+
+    fn param(&mut self, kernel: Token, index: usize, parameter: &Parameter) -> Param {
+        let token = parameter.name.unwrap_or(parameter.type_token);
+        let text = parameter
+            .name
+            .map_or(format!("arg{index}"), |name| self.text(name).to_owned());
+        let place = format!("{}_{text}", self.text(kernel));
+        self.via = Some((token, kernel));
+        let kind = self.kind(parameter, &place).unwrap_or(ParamKind::Invalid);
+        self.via = None;
+        let types = &self.parser.types;
+        let measured = match *types.node(parameter.ty) {
+            Node::Pointer(inner) | Node::Pipe(inner) => inner,
+            _ => parameter.ty,
+        };
+        let name = Name {
+            text,
+            site: self.parser.pp.site(token),
+        };
+        Param {
+            name,
+            doc: parameter.doc.clone(),
+            kind,
+            layout: types.layout(measured).ok(),
+        }
+    }
+
+    fn kind(&mut self, parameter: &Parameter, place: &str) -> Option<ParamKind> {
+        let Parameter {
+            ty,
+            type_token: token,
+            ..
+        } = *parameter;
+        let access = ty.qualifiers.access.unwrap_or(Access::ReadOnly);
+        match *self.parser.types.node(ty) {
+            Node::Flawed(flaw) => self.report(flaw),
+            Node::Image(_)
+                if access == Access::ReadWrite && self.parser.pp.input.options.version() < 200 =>
+            {
+                let help = "add `-cl-std=CL2.0` to the options, or take two images";
+                self.error(
+                    token,
+                    "a `read_write` image needs OpenCL C 2.0",
+                    Some(help.into()),
+                )
+            }
+            Node::Image(image) => Some(ParamKind::Image(image, access)),
+            Node::Sampler => Some(ParamKind::Sampler),
+            Node::Handle("event_t") => self.error(token, "a kernel cannot take an `event_t`", None),
+            Node::Handle(name) => Some(ParamKind::Handle(
+                name,
+                name.starts_with("image").then_some(access),
+            )),
+            Node::Pipe(packet) => self.lower(packet, token, place).map(ParamKind::Pipe),
+            Node::Pointer(pointee) => self.pointer(parameter, pointee, place),
+            _ => self.value(parameter, place).map(ParamKind::Value),
+        }
+    }
+
+    fn pointer(&mut self, parameter: &Parameter, pointee: CType, place: &str) -> Option<ParamKind> {
+        let token = parameter.type_token;
+        let lowered = match *self.parser.types.node(pointee) {
+            Node::Handle(name) => return Some(ParamKind::Handle(name, None)),
+            Node::Pointer(_) if self.parser.pp.input.options.version() < 200 => {
+                let help =
+                    "pass one buffer and index into it, or add `-cl-std=CL2.0` to the options";
+                return self.error(
+                    token,
+                    "a kernel cannot take a pointer to a pointer before OpenCL C 2.0",
+                    Some(help.into()),
+                );
+            }
+            // A misspelt word may be the address space.
+            Node::Flawed(flaw) => return self.report(flaw),
+            _ => self.lower_pointee(pointee, token, place),
+        };
+        let space = match pointee.qualifiers.space {
+            Some(AddressSpace::Global) => Space::Global,
+            Some(AddressSpace::Constant) => Space::Constant,
+            Some(AddressSpace::Local) => Space::Local,
+            other => {
+                let name = parameter.name.map_or("this pointer".to_owned(), |name| {
+                    format!("pointer `{}`", self.text(name))
+                });
+                let message = match other {
+                    Some(space) => format!(
+                        "{name} points to `{}` memory, which the host cannot supply",
+                        space.c_name()
+                    ),
+                    None => format!("{name} has no address space"),
+                };
+                let help = format!(
+                    "write `global`, `constant` or `local` before `{}`",
+                    self.text(token)
+                );
+                return self.error(parameter.name.unwrap_or(token), message, Some(help));
+            }
+        };
+        let read_only = pointee.qualifiers.constant || space == Space::Constant;
+        Some(ParamKind::Pointer {
+            space,
+            read_only,
+            pointee: lowered?,
+        })
+    }
+
+    fn value(&mut self, parameter: &Parameter, place: &str) -> Option<Type> {
+        let Parameter {
+            ty,
+            type_token: token,
+            ..
+        } = *parameter;
+        let lowered = self.lower(ty, token, place)?;
+        if let Some(space) = ty
+            .qualifiers
+            .space
+            .filter(|&space| space != AddressSpace::Private)
+        {
+            let message = format!("a parameter passed by value cannot be `{}`", space.c_name());
+            let help = format!(
+                "write `*` before its name for a buffer, or remove `{}`",
+                space.c_name()
+            );
+            return self.error(parameter.name.unwrap_or(token), message, Some(help));
+        }
+        let Some((culprit, unfit)) = self.unfit(&lowered, token) else {
+            return Some(lowered);
+        };
+        let (why, instead) = match unfit {
+            "pointer" => (
+                "an address of the host means nothing to the device",
+                "pass the buffer as a parameter of its own",
+            ),
+            "bool" => ("its size depends on the device", "write `uchar` or `int`"),
+            "size_t" | "uintptr_t" => ("its size depends on the device", "write `ulong` or `uint`"),
+            _ => ("its size depends on the device", "write `long` or `int`"),
+        };
+        let unfit = if unfit == "pointer" {
+            "a pointer".to_owned()
+        } else {
+            format!("`{unfit}`")
+        };
+        let message = match lowered {
+            Type::Defined(id) => {
+                let (owner, field) = (&self.definitions[id.0].name.text, self.text(culprit));
+                format!(
+                    "a kernel cannot take `{owner}` by value: field `{field}` is {unfit}, and {why}"
+                )
+            }
+            _ => format!("a kernel cannot take {unfit} by value: {why}"),
+        };
+        self.error(culprit, message, Some(instead.into()))
+    }
+}

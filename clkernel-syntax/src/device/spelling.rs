@@ -1,0 +1,184 @@
+//! Writes types as C again, for guards.
+
+use std::collections::BTreeSet;
+
+use crate::ctype::{CType, Length, Node, Owner, Qualifiers, TaggedId};
+use crate::parse::Parser;
+use crate::sources::OriginId;
+use crate::token::Token;
+use crate::{Access, Scalar};
+
+pub const FP64: &str = "(defined(cl_khr_fp64) || defined(__opencl_c_fp64) || defined(cl_amd_fp64))";
+pub const FP16: &str = "defined(cl_khr_fp16)";
+
+/// Spells types, and notes what the spellings take for granted.
+pub struct Speller<'p, 'a> {
+    parser: &'p Parser<'a>,
+    /// The language's own words, and the program's.
+    pub keywords: BTreeSet<String>,
+    pub names: BTreeSet<String>,
+    /// Conditions under which a device has the built-in types.
+    pub features: BTreeSet<&'static str>,
+    /// Where the program's types get their names.
+    pub origins: BTreeSet<OriginId>,
+}
+
+impl<'p, 'a> Speller<'p, 'a> {
+    pub fn new(parser: &'p Parser<'a>) -> Self {
+        let (keywords, names) = (BTreeSet::new(), BTreeSet::new());
+        Self {
+            parser,
+            keywords,
+            names,
+            features: BTreeSet::new(),
+            origins: BTreeSet::new(),
+        }
+    }
+
+    pub fn keyword(&mut self, words: &str) -> String {
+        self.keywords.extend(words.split(' ').map(str::to_owned));
+        words.to_owned()
+    }
+
+    pub fn name(&mut self, token: Token) -> String {
+        let text = self.parser.pp.text(token).to_owned();
+        self.names.insert(text.clone());
+        text
+    }
+
+    /// A parameter's type without a name. The qualifiers at its top are no part of a signature.
+    pub fn parameter(&mut self, ty: CType) -> Option<String> {
+        let Node::Image(image) = *self.parser.types.node(ty) else {
+            return self.declare(ty.unqualified(), String::new());
+        };
+        let access = ty.qualifiers.access.unwrap_or(Access::ReadOnly);
+        self.features.extend(match access {
+            Access::ReadWrite => {
+                Some("(__OPENCL_C_VERSION__ == 200 || defined(__opencl_c_read_write_images))")
+            }
+            Access::WriteOnly if image == crate::Image::Image3d => {
+                Some("defined(cl_khr_3d_image_writes)")
+            }
+            _ => None,
+        });
+        Some(self.keyword(&format!("__{} {}", access.c_name(), image.c_name())))
+    }
+
+    /// `ty` around the declarator `inner`.
+    pub fn declare(&mut self, ty: CType, inner: String) -> Option<String> {
+        let types = &self.parser.types;
+        let base = match *types.node(ty) {
+            Node::Pointer(pointee) => {
+                let pointer = format!("*{}{inner}", self.qualifiers(ty.qualifiers));
+                let grouped = matches!(types.node(pointee), Node::Array(..));
+                return self.declare(
+                    pointee,
+                    if grouped {
+                        format!("({pointer})")
+                    } else {
+                        pointer
+                    },
+                );
+            }
+            Node::Array(_, Length::Known(length)) => {
+                return self.declare(types.element(ty)?, format!("{inner}[{length}]"));
+            }
+            Node::Void => self.keyword("void"),
+            Node::SignedChar => self.keyword("signed char"),
+            Node::Sampler => self.keyword("sampler_t"),
+            Node::DeviceSized(name, _) => self.keyword(name),
+            Node::Scalar(scalar) | Node::Generic(scalar) => {
+                let by_value = inner.is_empty() && scalar == Scalar::Half;
+                self.features.extend(by_value.then_some(FP16));
+                self.scalar(scalar)
+            }
+            Node::Vector(scalar, lanes) => {
+                self.features
+                    .extend((scalar == Scalar::Half).then_some(FP16));
+                let element = self.scalar(scalar);
+                self.keyword(&format!("{element}{lanes}"))
+            }
+            Node::Atomic(scalar) => format!("_Atomic({})", self.scalar(scalar)),
+            Node::Tagged(id) => self.handle(id)?,
+            _ => return None,
+        };
+        Some(
+            format!("{}{base} {inner}", self.qualifiers(ty.qualifiers))
+                .trim_end()
+                .to_owned(),
+        )
+    }
+
+    pub fn scalar(&mut self, scalar: Scalar) -> String {
+        self.features
+            .extend((scalar == Scalar::Double).then_some(FP64));
+        self.keyword(scalar.c_name())
+    }
+
+    fn qualifiers(&mut self, qualifiers: Qualifiers) -> String {
+        let words = [
+            qualifiers
+                .space
+                .map(|space| format!("__{}", space.c_name())),
+            qualifiers.constant.then(|| "const".to_owned()),
+            qualifiers.volatile.then(|| "volatile".to_owned()),
+        ];
+        words
+            .iter()
+            .flatten()
+            .map(|word| self.keyword(word) + " ")
+            .collect()
+    }
+
+    /// A way to name a struct, union or enum without qualifiers.
+    pub fn handle(&mut self, id: TaggedId) -> Option<String> {
+        let tagged = &self.parser.types.tagged[id];
+        let plain = tagged
+            .typedefs
+            .iter()
+            .find(|(_, ty)| ty.qualifiers == Qualifiers::default());
+        // A typedef is what a device's own version of the type most likely has too, but one
+        // that stands elsewhere may be in a branch that the device skips.
+        let beside = |name: &Token| tagged.tag.is_none_or(|tag| tag.origin == name.origin);
+        if let Some((name, _)) = plain.filter(|(name, _)| beside(name)) {
+            self.origins.insert(name.origin);
+            return Some(self.name(*name));
+        }
+        if let Some(tag) = tagged.tag {
+            self.origins.insert(tag.origin);
+            return Some(format!(
+                "{} {}",
+                self.keyword(tagged.keyword),
+                self.name(tag)
+            ));
+        }
+        let qualified = tagged
+            .typedefs
+            .first()
+            .map(|&(name, ty)| Owner::Typedef(name, ty));
+        let (object, ty) = match qualified.or(tagged.owner)? {
+            Owner::Typedef(name, ty) => {
+                self.origins.insert(name.origin);
+                (format!("(*({} *)0)", self.name(name)), ty)
+            }
+            Owner::Member(mut parent, name, ty) => {
+                while let Some(Owner::Parent(outer)) = self.parser.types.tagged[parent].owner {
+                    parent = outer;
+                }
+                (
+                    format!("(({} *)0)->{}", self.handle(parent)?, self.name(name)),
+                    ty,
+                )
+            }
+            Owner::Parameter(name, ty) if tagged.local => (self.name(name), ty),
+            Owner::Parameter(..) | Owner::Parent(_) => return None,
+        };
+        let (_, levels) = self.parser.types.innermost(ty)?;
+        // The comma operator drops the qualifiers.
+        Some(format!(
+            "__typeof__((({})0, {object}{}))",
+            self.keyword("void"),
+            "[0]".repeat(levels)
+        ))
+    }
+}

@@ -1,0 +1,212 @@
+//! The macros of the device that compile time sees: 64 bits, little-endian, with everything that
+//! Khronos specifies and nothing of any vendor.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::{Macro, Preprocessor, header_name};
+use crate::sources::File;
+use crate::symbol as sym;
+use crate::token::{GENERIC, Kind, SPACED, Token, spell};
+use crate::{Options, literal};
+
+/// A macro whose value the preprocessor works out.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Builtin {
+    File,
+    Line,
+    Counter,
+    HasInclude,
+    /// An operator that gives 1 for these names, and 0 for all others.
+    Has(&'static str),
+}
+
+const ATTRIBUTES: &str = "aligned packed endian reqd_work_group_size work_group_size_hint \
+    vec_type_hint opencl_unroll_hint nosvm ext_vector_type vector_size overloadable always_inline \
+    noinline const pure unused used deprecated noreturn convergent fallthrough may_alias";
+const BUILTINS: &str = "__builtin_offsetof __builtin_types_compatible_p __builtin_astype \
+    __builtin_expect __builtin_unreachable";
+const EXTENSIONS: &str = "c_alignas c_alignof c_static_assert attribute_ext_vector_type \
+    attribute_overloadable";
+
+const OPERATORS: [(&str, Builtin); 13] = [
+    ("__FILE__", Builtin::File),
+    ("__LINE__", Builtin::Line),
+    ("__COUNTER__", Builtin::Counter),
+    ("__has_include", Builtin::HasInclude),
+    ("__has_include_next", Builtin::HasInclude),
+    ("__has_attribute", Builtin::Has(ATTRIBUTES)),
+    ("__has_builtin", Builtin::Has(BUILTINS)),
+    ("__has_extension", Builtin::Has(EXTENSIONS)),
+    (
+        "__has_feature",
+        Builtin::Has("attribute_ext_vector_type attribute_overloadable"),
+    ),
+    ("__has_c_attribute", Builtin::Has("")),
+    ("__has_cpp_attribute", Builtin::Has("")),
+    ("__has_declspec_attribute", Builtin::Has("")),
+    ("__has_warning", Builtin::Has("")),
+];
+
+const FLAGS: &str = "__STDC__ __ENDIAN_LITTLE__ __LITTLE_ENDIAN__ __IMAGE_SUPPORT__ __LP64__ _LP64 \
+    __clang__ __opencl_c_int64 cl_khr_fp16 cl_khr_fp64 cl_khr_byte_addressable_store \
+    cl_khr_3d_image_writes cl_khr_depth_images cl_khr_gl_msaa_sharing \
+    cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics \
+    cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics \
+    cl_khr_int64_extended_atomics";
+
+const FLAGS_SINCE_2: &str = "cl_khr_subgroups cl_khr_mipmap_image cl_khr_mipmap_image_writes \
+    cl_khr_srgb_image_writes cl_khr_subgroup_extended_types cl_khr_subgroup_non_uniform_vote \
+    cl_khr_subgroup_ballot cl_khr_subgroup_non_uniform_arithmetic cl_khr_subgroup_shuffle \
+    cl_khr_subgroup_shuffle_relative cl_khr_subgroup_clustered_reduce cl_khr_extended_bit_ops \
+    cl_khr_integer_dot_product __opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst \
+    __opencl_c_atomic_scope_all_devices __opencl_c_atomic_scope_device __opencl_c_device_enqueue \
+    __opencl_c_generic_address_space __opencl_c_images __opencl_c_pipes \
+    __opencl_c_program_scope_global_variables __opencl_c_read_write_images \
+    __opencl_c_work_group_collective_functions";
+
+const FLAGS_SINCE_3: &str = "__opencl_c_3d_image_writes __opencl_c_fp64 __opencl_c_subgroups";
+
+fn text(options: &Options) -> String {
+    let version = options.version();
+    let mut text = include_str!("predefined.h").to_owned();
+    text += &format!("#define __OPENCL_C_VERSION__ {version}\n");
+    text += &format!("#define __OPENCL_VERSION__ {}\n", version.max(120));
+    let flags = [
+        (FLAGS, true),
+        (FLAGS_SINCE_2, version >= 200),
+        (FLAGS_SINCE_3, version >= 300),
+        (
+            "__FAST_RELAXED_MATH__",
+            options.has("-cl-fast-relaxed-math"),
+        ),
+    ];
+    for name in flags
+        .iter()
+        .filter(|flags| flags.1)
+        .flat_map(|flags| flags.0.split(' '))
+    {
+        text.extend(["#define ", name, " 1\n"]);
+    }
+    text
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn predefine(&mut self) {
+        self.read_directives("<built-in>", text(&self.input.options));
+        for (name, builtin) in OPERATORS {
+            let name = Token {
+                symbol: self.symbols.intern(name),
+                ..Token::END
+            };
+            let definition = Macro {
+                builtin: Some(builtin),
+                ..Macro::object(name, Vec::new())
+            };
+            self.set_macro(name.symbol, Some(Rc::new(definition)));
+        }
+        self.read_directives("<options>", crate::device::defines(self.input));
+        self.changed = crate::symbol::SymbolMap::new();
+        if let Some((name, _)) = &self.input.generic {
+            let symbol = self.symbols.intern(name);
+            if let Some(plain) = self.macros.get(symbol) {
+                let body = plain.body.iter().map(|&token| Token {
+                    flags: GENERIC,
+                    ..token
+                });
+                let marked = Macro {
+                    span: plain.span,
+                    ..Macro::object(plain.name, body.collect())
+                };
+                self.macros.replace(symbol, Some(Rc::new(marked)));
+            }
+        }
+    }
+
+    fn read_directives(&mut self, name: &str, text: String) {
+        let file = self.add_file(File::new(name.to_owned(), None, text), PathBuf::new(), 0);
+        self.enter(file, 0);
+        while !self.next_in_text(false).is_end() {}
+    }
+
+    pub(super) fn expand_builtin(&mut self, builtin: Builtin, name: Token) -> Token {
+        let file = self.sources.file(self.frame.file);
+        let (kind, text) = match builtin {
+            Builtin::File => (
+                Kind::String,
+                literal::quote(self.frame.name.as_ref().unwrap_or(&file.name)),
+            ),
+            Builtin::Line => {
+                // Written in the text it is its own line; from a macro, that of the call's end.
+                let in_text =
+                    self.sources.origins[name.origin as usize].step != crate::sources::Step::Macro;
+                let last = self
+                    .frame
+                    .lexed
+                    .tokens
+                    .get(self.frame.next_token.wrapping_sub(1));
+                let at = last
+                    .filter(|_| !in_text || name.span.file != self.frame.file)
+                    .unwrap_or(&name);
+                (
+                    Kind::Number,
+                    (i64::from(file.line(at.span.start)) + self.frame.line_shift)
+                        .max(0)
+                        .to_string(),
+                )
+            }
+            Builtin::Counter => {
+                self.counter += 1;
+                (Kind::Number, (self.counter - 1).to_string())
+            }
+            Builtin::HasInclude | Builtin::Has(_) => {
+                (Kind::Number, u8::from(self.has(builtin, name)).to_string())
+            }
+        };
+        Token {
+            kind,
+            flags: name.flags & SPACED,
+            symbol: self.symbols.intern(&text),
+            ..name
+        }
+    }
+
+    fn has(&mut self, builtin: Builtin, name: Token) -> bool {
+        if !self.take_open_paren() {
+            self.error(
+                name,
+                format!("`{}` needs an operand in parentheses", self.text(name)),
+            );
+            return false;
+        }
+        let Some(operand) = self.arguments(name, 1, true).and_then(|mut all| all.pop()) else {
+            return false;
+        };
+        if let Builtin::Has(names) = builtin {
+            let word = spell(&operand, &self.symbols);
+            let bare = word
+                .strip_prefix("__")
+                .and_then(|word| word.strip_suffix("__"));
+            return names
+                .split_whitespace()
+                .any(|name| name == bare.unwrap_or(&word));
+        }
+        let next = name.is(sym::HAS_INCLUDE_NEXT);
+        let mut header = header_name(&operand, next, &self.symbols);
+        let beside = operand
+            .first()
+            .is_some_and(|first| first.origin == name.origin);
+        self.includes.asked_indirectly |= header.is_none() || !beside;
+        if header.is_none() {
+            header = header_name(&self.expand_all(&operand), next, &self.symbols);
+        }
+        let Some((header, _)) = header else {
+            self.error(
+                name,
+                "expected a file's name, as in `__has_include(\"common.h\")`",
+            );
+            return false;
+        };
+        self.find(self.frame.file, &header).is_some()
+    }
+}

@@ -83,6 +83,13 @@ impl Program {
         self.instances.iter().any(Analysis::has_errors)
     }
 
+    pub fn is_bound(&self, name: &str) -> bool {
+        self.attributes
+            .binds
+            .iter()
+            .any(|bind| bind.name.unraw() == name)
+    }
+
     /// The types that the type parameter stands for, one for each instance.
     pub fn generic_types(&self) -> &[Scalar] {
         self.attributes
@@ -101,7 +108,7 @@ impl Program {
             .constants
             .iter()
             .position(|constant| constant == name)?;
-        Some(&instance.constants[index]).filter(|constant| constant.is_ok())
+        instance.constants[index].as_ref()
     }
 
     /// Reports a mistake at a token of [`Self::interface`].

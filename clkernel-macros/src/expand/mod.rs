@@ -86,6 +86,12 @@ pub fn items(program: &Program, spirv: Option<&Path>, report: &mut Report) -> It
             items.add(&name, item);
         }
     }
+    for name in &interface.broken_types {
+        if !types.has(&names::spelling(&name.text)) && !program.is_bound(&name.text) {
+            types.reserve(&names::spelling(&name.text), "a type");
+            items.broken_types.push(context.ident(name));
+        }
+    }
     let contracts = crate::contract::assign(program, report);
     for (index, (kernel, contract)) in interface.kernels.iter().zip(contracts).enumerate() {
         let name = context.ident(&kernel.name);

@@ -34,6 +34,8 @@ fn the_layer_counts_and_fails_calls() {
     let Some(layer) = under_layer() else { return };
     let devices = |platform| device::get_device_ids(platform, device::CL_DEVICE_TYPE_ALL);
     let platforms = platform::get_platform_ids().unwrap();
+    layer.repeat_platforms(2);
+    assert_eq!(platform::get_platform_ids(), Ok(platforms.repeat(2)));
     layer.fail("clGetDeviceIDs", -6, 1);
     assert_eq!(devices(platforms[0]), Err(-6));
     let found = platforms.iter().find_map(|&p| devices(p).ok()?.pop());

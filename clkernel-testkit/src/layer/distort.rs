@@ -126,9 +126,29 @@ unsafe extern "C" fn create_program(
     }
 }
 
+unsafe extern "C" fn list_platforms(room: u32, out: *mut Object, count: *mut u32) -> i32 {
+    let mut real = [ptr::null_mut(); 64];
+    let mut found = 0;
+    // SAFETY: `real` has the room that the call is told of.
+    let status =
+        unsafe { driver!(clGetPlatformIDs)(real.len() as u32, real.as_mut_ptr(), &mut found) };
+    let listed = real[..found as usize].repeat(state().platform_copies);
+    // SAFETY: the application's pointers are null or valid, `out` for `room` handles.
+    unsafe {
+        if !out.is_null() {
+            ptr::copy_nonoverlapping(listed.as_ptr(), out, listed.len().min(room as usize));
+        }
+        if !count.is_null() {
+            *count = listed.len() as u32;
+        }
+    }
+    status
+}
+
 pub(super) fn wrap(mut table: Table) -> Table {
     DRIVER.get_or_init(|| table);
     wrap_queries(&mut table);
+    table.clGetPlatformIDs = Some(list_platforms);
     table.clCreateKernel = Some(create_kernel);
     table.clCreateProgramWithSource = Some(create_program);
     table

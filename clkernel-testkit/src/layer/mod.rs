@@ -45,6 +45,7 @@ struct State {
     answers: BTreeMap<(&'static str, u32), Rewrite>,
     source: Option<Rewrite>,
     kernel_suffix: Option<String>,
+    platform_copies: usize,
 }
 
 #[derive(Default)]
@@ -64,6 +65,7 @@ fn state() -> MutexGuard<'static, State> {
         answers: BTreeMap::new(),
         source: None,
         kernel_suffix: None,
+        platform_copies: 1,
     });
     STATE.lock().unwrap_or_else(|poison| poison.into_inner())
 }
@@ -169,6 +171,11 @@ impl Layer {
         state().source = Some(Arc::new(move |bytes| {
             rewrite(&String::from_utf8_lossy(&bytes)).into_bytes()
         }));
+    }
+
+    /// Has the loader give its whole list of platforms `times` over.
+    pub fn repeat_platforms(self, times: usize) {
+        state().platform_copies = times;
     }
 
     /// Has every kernel claim `count` arguments.

@@ -308,7 +308,8 @@ impl Guard<'_, '_> {
         let name = self.parser.pp.text(kernel.name);
         let phrase = format!("the signature of kernel `{name}`");
         let (parameters, mut within) = self.parameters(kernel);
-        let head = self.speller.keyword("__kernel void");
+        // No statement may start with `__kernel`.
+        let head = self.speller.keyword("void __kernel");
         self.guard(
             format!("{head} {name}({});", parameters.join(", ")),
             &phrase,
@@ -378,10 +379,10 @@ impl Guard<'_, '_> {
         };
         let holds = match constant.value {
             Number::Int(value @ 0..) => format!(
-                "({name}) == {value}ul && (({name}) > 0) == {}",
+                "(({name}) == {value}ul) & ((({name}) > 0) == {})",
                 u8::from(value > 0)
             ),
-            Number::Int(value) => format!("({name}) < 0 && ({name}) == -{}l - 1", -(value + 1)),
+            Number::Int(value) => format!("(({name}) < 0) & (({name}) == -{}l - 1)", -(value + 1)),
             Number::Float(value) if value.is_nan() => format!("({name}) != ({name})"),
             Number::Float(value) if value.is_infinite() => {
                 format!("({name}) == {:?}f / 0.0f", value.signum())
@@ -422,7 +423,7 @@ impl Guard<'_, '_> {
                 let integer = self.speller.scalar(*scalar);
                 let same = |other: &str| format!("__builtin_types_compatible_p({handle}, {other})");
                 let signed = if *scalar == Scalar::Char {
-                    format!(" || {}", same("signed char"))
+                    format!(" | {}", same("signed char"))
                 } else {
                     String::new()
                 };
@@ -525,8 +526,9 @@ impl Guard<'_, '_> {
                     "__builtin_types_compatible_p(__typeof__({field}), {expected})"
                 ));
             }
+            // Older clangs warn of `&&` between constants.
             self.assert(
-                &terms.join(" && "),
+                &format!("({})", terms.join(") & (")),
                 &format!("the type of field `{name}` of {shown}"),
             );
             let placed = format!("__builtin_offsetof({handle}, {name}) == {offset}");

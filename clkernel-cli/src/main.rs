@@ -1,11 +1,17 @@
 //! The clkernel command: inspect and build OpenCL C, list devices, manage the cache.
 
+mod build;
+mod cache;
+mod devices;
 mod inspect;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::fmt;
+use tracing_subscriber::prelude::*;
 
 /// Inspect and build OpenCL C, list devices, manage the cache
 #[derive(Parser)]
@@ -13,12 +19,23 @@ use clap::Parser;
 enum Command {
     /// Show a file's kernels as Rust functions, and the layouts of their types
     Inspect(inspect::Arguments),
+    /// Build a file for the preferred device, and show what its compiler says
+    Build(build::Arguments),
+    /// List the OpenCL devices and their limits
+    Devices,
+    /// Manage the cache of binaries
+    #[command(subcommand)]
+    Cache(cache::Action),
 }
 
 fn main() -> ExitCode {
+    show_warnings();
     // Each command gives its output, or a message for standard error.
     let result = match Command::parse() {
         Command::Inspect(arguments) => inspect::run(&arguments),
+        Command::Build(arguments) => build::run(&arguments),
+        Command::Devices => devices::run(),
+        Command::Cache(action) => cache::run(action),
     };
     match result.and_then(|output| print(&output)) {
         Ok(()) => ExitCode::SUCCESS,
@@ -27,6 +44,21 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// The runtime logs an unusable cache or a broken platform. A compiler's log is printed whole.
+fn show_warnings() {
+    let targets = Targets::new()
+        .with_default(LevelFilter::WARN)
+        .with_target("clkernel::build", LevelFilter::OFF);
+    let lines = fmt::layer()
+        .with_writer(io::stderr)
+        .with_target(false)
+        .without_time();
+    tracing_subscriber::registry()
+        .with(lines)
+        .with(targets)
+        .init();
 }
 
 fn print(output: &str) -> Result<(), String> {

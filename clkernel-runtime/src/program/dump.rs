@@ -5,7 +5,6 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::path::Path;
 
-use super::TARGET;
 use super::quirks::describe;
 use super::recipe::Recipe;
 use crate::Device;
@@ -37,6 +36,6 @@ pub(super) fn write(folder: &Path, recipe: &Recipe, device: &Device, log: &str, 
     })();
     if let Err(error) = written {
         let folder = folder.display();
-        tracing::warn!(target: TARGET, "cannot write to CLKERNEL_DUMP_DIR {folder}: {error}");
+        tracing::warn!(target: "clkernel", "cannot write to CLKERNEL_DUMP_DIR {folder}: {error}");
     }
 }

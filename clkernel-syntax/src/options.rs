@@ -83,7 +83,7 @@ pub struct Options {
     /// `-D` and `-U`, as lines of C.
     pub(crate) directives: String,
     pub(crate) folders: Vec<PathBuf>,
-    pub(crate) flags: Vec<String>,
+    flags: Vec<String>,
     standard: Option<u32>,
 }
 
@@ -127,6 +127,12 @@ impl Options {
     /// The version of OpenCL C, as `__OPENCL_C_VERSION__` gives it.
     pub(crate) fn version(&self) -> u32 {
         self.standard.unwrap_or(120)
+    }
+
+    /// What a driver is given. The version is always named, since PoCL would otherwise take 3.0.
+    pub(crate) fn driver_flags(&self) -> Vec<String> {
+        let default = self.standard.is_none().then(|| "-cl-std=CL1.2".to_owned());
+        default.into_iter().chain(self.flags.iter().cloned()).collect()
     }
 
     pub(crate) fn has(&self, flag: &str) -> bool {

@@ -40,7 +40,7 @@ pub struct DeviceSource {
     /// The byte offset, at the start of a line, where run-time defines go: after those of `-D`, and
     /// before the first `#line`.
     pub defines_end: usize,
-    /// The options for the driver, one word each, without `-D` and `-I`.
+    /// The options for the driver, one word each, without `-D` and `-I`. `-cl-std` is among them.
     pub flags: Vec<String>,
     /// Where the lines of `text` come from, in rising order.
     pub lines: Vec<LineRun>,
@@ -82,7 +82,7 @@ impl Plan {
             Some((_, Scalar::Half)) => "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n".to_owned(),
             _ => String::new(),
         };
-        let flags = input.options.flags.clone();
+        let flags = input.options.driver_flags();
         Self {
             flags,
             pragmas,

@@ -1,0 +1,15 @@
+//! Builds, logs and the cache, on a real driver.
+//!
+//! Each test runs itself again in child processes, which have a cache folder of their own.
+
+mod cache;
+mod export;
+mod faults;
+mod folder;
+mod logs;
+mod options;
+mod probe;
+mod processes;
+mod program;
+mod spirv;
+mod variables;

@@ -85,7 +85,7 @@ pub enum Node {
     Generic(Scalar),
     /// `bool`, `size_t` and its kin.
     DeviceSized(&'static str, Scalar),
-    Atomic(Scalar),
+    Atomic(&'static str, Scalar),
     Vector(Scalar, u8),
     Pointer(CType),
     Array(CType, Length),

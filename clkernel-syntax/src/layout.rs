@@ -10,7 +10,7 @@ impl Types {
             Node::Scalar(scalar)
             | Node::Generic(scalar)
             | Node::DeviceSized(_, scalar)
-            | Node::Atomic(scalar) => natural(scalar.size()),
+            | Node::Atomic(_, scalar) => natural(scalar.size()),
             Node::SignedChar => natural(1),
             Node::Vector(scalar, lanes) => {
                 natural(scalar.size() * u64::from(lanes.next_power_of_two()))

@@ -30,6 +30,7 @@ mod options;
 mod parse;
 mod preprocess;
 mod sources;
+mod splice;
 mod symbol;
 mod token;
 mod types;

@@ -132,7 +132,10 @@ impl Options {
     /// What a driver is given. The version is always named, since PoCL would otherwise take 3.0.
     pub(crate) fn driver_flags(&self) -> Vec<String> {
         let default = self.standard.is_none().then(|| "-cl-std=CL1.2".to_owned());
-        default.into_iter().chain(self.flags.iter().cloned()).collect()
+        default
+            .into_iter()
+            .chain(self.flags.iter().cloned())
+            .collect()
     }
 
     pub(crate) fn has(&self, flag: &str) -> bool {

@@ -233,6 +233,10 @@ impl Sources {
         self.origins.len() as OriginId - 1
     }
 
+    pub(crate) fn is_macro(&self, origin: OriginId) -> bool {
+        self.origins[origin as usize].step == Step::Macro
+    }
+
     /// The steps from `origin` out to the root text.
     pub(crate) fn trail(&self, origin: OriginId) -> impl Iterator<Item = (OriginId, Origin)> {
         let step = |id: OriginId| (id != 0).then(|| (id, self.origins[id as usize]));

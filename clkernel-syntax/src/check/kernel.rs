@@ -143,10 +143,7 @@ impl Checker<'_> {
         origins.extend(&definition.macro_origins);
         let parameters = definition.parameters.clone();
         let name = definition.name;
-        let by_macro = !in_text
-            || self.parser.pp.sources.text(name.span) != self.text(name)
-            || self.parser.pp.sources.origins[name.origin as usize].step
-                == crate::sources::Step::Macro;
+        let by_macro = !in_text || self.parser.pp.sources.is_macro(name.origin);
         self.reached.kernels.push(ReachedKernel {
             name,
             parameters,

@@ -14,7 +14,7 @@ impl Checker<'_> {
             Node::SignedChar => Type::Scalar(Scalar::Char),
             Node::Generic(scalar) => Type::Generic(scalar),
             Node::DeviceSized(name, scalar) => Type::Mapped(name, scalar),
-            Node::Atomic(scalar) => Type::Mapped(atomic_name(scalar), scalar),
+            Node::Atomic(_, scalar) => Type::Mapped(atomic_name(scalar), scalar),
             Node::Vector(scalar, lanes) => Type::Vector(scalar, lanes),
             Node::Pointer(_) => Type::Mapped("pointer", Scalar::Ulong),
             Node::Array(element, length) => {

@@ -98,7 +98,14 @@ impl<'p, 'a> Speller<'p, 'a> {
                 let element = self.scalar(scalar);
                 self.keyword(&format!("{element}{lanes}"))
             }
-            Node::Atomic(scalar) => format!("_Atomic({})", self.scalar(scalar)),
+            Node::Atomic(name, scalar) => {
+                self.features.extend(
+                    (scalar.size() == 8).then_some("defined(cl_khr_int64_extended_atomics)"),
+                );
+                self.features
+                    .extend((scalar == Scalar::Double).then_some(FP64));
+                self.keyword(name)
+            }
             Node::Tagged(id) => self.handle(id)?,
             _ => return None,
         };

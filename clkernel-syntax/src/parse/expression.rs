@@ -278,7 +278,11 @@ impl Parser<'_> {
             (_, Some(Word::Variable(variable))) => variable.operand,
             (_, Some(Word::Offsetof)) => return self.offsetof(),
             _ if token.is(sym::TRUE) || token.is(sym::FALSE) => {
-                self.known(Scalar::Int, Number::Int(token.is(sym::TRUE).into()))
+                let ty = self.types.add(Node::DeviceSized("bool", Scalar::Uchar));
+                Operand {
+                    ty,
+                    value: Ok(Number::Int(token.is(sym::TRUE).into())),
+                }
             }
             (Kind::Identifier, None) => {
                 let message = format!("`{text}` is not known at compile time");

@@ -28,7 +28,7 @@ struct Written {
     short: bool,
     longs: u8,
     pipe: bool,
-    atomic: bool,
+
     /// The first word that means nothing here.
     unknown: Option<Token>,
     flaw: Option<FlawId>,
@@ -54,7 +54,7 @@ impl Parser<'_> {
                 Some(Word::Typedef) => typedef = true,
                 Some(Word::Static) => is_static = Some(token),
                 Some(Word::Pipe) => written.pipe = true,
-                Some(Word::Atomic) if !self.peek().is(sym::OPEN_PAREN) => written.atomic = true,
+
                 Some(Word::Type(..)) if typed || written.unknown.is_some() && !self.leads_on() => {
                     break;
                 }
@@ -147,10 +147,7 @@ impl Parser<'_> {
         let base = match word {
             Word::Base(ty) | Word::Type(ty, _) => Some(ty),
             Word::Tag(keyword) => Some(self.nested(|this| this.tagged(keyword, token))?),
-            Word::Atomic | Word::Typeof => {
-                written.atomic |= matches!(word, Word::Atomic);
-                Some(self.nested(Self::parenthesised_type)?)
-            }
+            Word::Typeof => Some(self.nested(Self::parenthesised_type)?),
             Word::Short => {
                 written.short = true;
                 None
@@ -177,7 +174,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// The operand of `__typeof__` or `_Atomic`.
+    /// The operand of `__typeof__` .
     fn parenthesised_type(&mut self) -> Parsed<CType> {
         self.expect(sym::OPEN_PAREN)?;
         let ty = if self.starts_type(self.token) {
@@ -199,16 +196,6 @@ impl Parser<'_> {
             && let Some(scalar) = self.types.scalar(ty)
         {
             ty = self.types.add(Node::Generic(scalar));
-        }
-        if written.atomic {
-            ty = match self.types.scalar(ty) {
-                Some(scalar) if scalar.size() >= 4 => self.types.add(Node::Atomic(scalar)),
-                _ => self.types.flawed(
-                    token,
-                    "an atomic must be a number of 32 or 64 bits",
-                    Help::None,
-                ),
-            };
         }
         if written.pipe {
             ty = self.types.derive(Node::Pipe(ty), token);

@@ -16,7 +16,6 @@ pub enum Word {
     Typedef,
     Static,
     Pipe,
-    Atomic,
     Signed,
     Unsigned,
     Short,
@@ -136,7 +135,7 @@ impl Parser<'_> {
                 self.predeclare_type(name, Node::Handle(name));
             }
             for (name, scalar) in ATOMICS {
-                self.predeclare_type(name, Node::Atomic(scalar));
+                self.predeclare_type(name, Node::Atomic(name, scalar));
             }
             self.predeclare_type("memory_order memory_scope", Node::Scalar(Scalar::Uint));
             self.predeclare_type(
@@ -195,7 +194,6 @@ impl Parser<'_> {
             ("kernel __kernel", Word::Kernel),
             ("typedef", Word::Typedef),
             ("static", Word::Static),
-            ("_Atomic", Word::Atomic),
             ("signed __signed __signed__", Word::Signed),
             ("unsigned", Word::Unsigned),
             ("struct", Word::Tag("struct")),

@@ -11,6 +11,7 @@ mod expand;
 mod include;
 mod pragma;
 mod predefined;
+mod substitute;
 
 use std::collections::HashMap;
 use std::path::PathBuf;

@@ -138,8 +138,7 @@ impl Preprocessor<'_> {
             ),
             Builtin::Line => {
                 // Written in the text it is its own line; from a macro, that of the call's end.
-                let in_text =
-                    self.sources.origins[name.origin as usize].step != crate::sources::Step::Macro;
+                let in_text = !self.sources.is_macro(name.origin);
                 let last = self
                     .frame
                     .lexed

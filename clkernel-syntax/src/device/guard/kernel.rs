@@ -1,0 +1,121 @@
+//! The guards of a kernel's signature.
+
+use std::collections::BTreeSet;
+
+use super::{Guard, Line};
+use crate::check::ReachedKernel;
+use crate::ctype::{Node, TaggedId};
+
+impl Guard<'_, '_> {
+    /// Spells a kernel's parameters, and gives the types that they reach directly.
+    fn parameters(&mut self, kernel: &ReachedKernel) -> (Vec<String>, BTreeSet<TaggedId>) {
+        let list = &kernel.parameters.list;
+        let spelled = list
+            .iter()
+            .filter_map(|parameter| self.speller.parameter(parameter.ty))
+            .collect();
+        let within = list
+            .iter()
+            .filter_map(|parameter| self.parser.types.innermost(parameter.ty));
+        (
+            spelled,
+            within
+                .map(|(id, _)| id)
+                .filter(|id| self.types.contains_key(id))
+                .collect(),
+        )
+    }
+
+    /// Confirms the widths that the host assumes of what the parameters point to.
+    fn widths(&mut self, kernel: &ReachedKernel, phrase: &str) {
+        let types = &self.parser.types;
+        for parameter in &kernel.parameters.list {
+            let Some(mut ty) = types.element(parameter.ty) else {
+                continue;
+            };
+            while let Node::Array(element, _) = types.node(ty) {
+                ty = *element;
+            }
+            if matches!(
+                types.node(ty),
+                Node::DeviceSized(..) | Node::Pointer(_) | Node::Atomic(..)
+            ) && let (Some(name), Ok(layout)) = (self.speller.parameter(ty), types.layout(ty))
+            {
+                self.assert(
+                    &format!("sizeof({name}) == {}", layout.size),
+                    &format!("the size of `{name}` in {phrase}"),
+                );
+            }
+        }
+    }
+
+    pub(super) fn kernel(&mut self, index: usize, kernel: &ReachedKernel) {
+        let name = self.speller.name(kernel.name);
+        let phrase = format!("the signature of kernel `{name}`");
+        let absent = format!("{} {name};", self.speller.keyword("typedef int"));
+        if kernel.body.is_some() {
+            self.plain(format!("#ifndef __clkernel_guarded_{index}"));
+            self.guard(absent, &phrase);
+            return self.plain("#endif");
+        }
+        let (parameters, within) = self.parameters(kernel);
+        let needs = self.take_needs(&within);
+        // A macro may give the kernel another name on a device without its types.
+        let condition = self.condition(&kernel.origins, &needs, kernel.by_macro);
+        if let Some(condition) = &condition {
+            self.plain(format!("#if {condition}"));
+        }
+        let head = self.speller.keyword("__kernel void");
+        let list = if parameters.is_empty() {
+            "void".to_owned()
+        } else {
+            parameters.join(", ")
+        };
+        self.guard(format!("{head} {name}({list});"), &phrase);
+        self.widths(kernel, &phrase);
+        self.take_needs(&BTreeSet::new());
+        self.require(&within, condition.is_some());
+        if condition.is_some() {
+            self.plain("#else");
+            self.guard(absent, &phrase);
+            self.plain("#endif");
+        }
+    }
+
+    /// The guards of a kernel whose parameter list declares a type, which only its body can name.
+    pub(super) fn body(&mut self, index: usize, kernel: &ReachedKernel) -> Vec<Line> {
+        let name = self.parser.pp.text(kernel.name);
+        let phrase = format!("the signature of kernel `{name}`");
+        let (parameters, mut within) = self.parameters(kernel);
+        // No statement may start with `__kernel`.
+        let head = self.speller.keyword("void __kernel");
+        self.guard(
+            format!("{head} {name}({});", parameters.join(", ")),
+            &phrase,
+        );
+        self.widths(kernel, &phrase);
+        self.take_needs(&BTreeSet::new());
+        while let Some(&id) = within
+            .iter()
+            .find(|&&id| self.parser.types.tagged[id].local)
+        {
+            within.remove(&id);
+            if let Some((checks, inner, _)) = self.types.remove(&id) {
+                self.lines.extend(checks);
+                within.extend(inner);
+            }
+        }
+        self.require(&within, true);
+        let checks = std::mem::take(&mut self.lines);
+        let words = self.speller.keywords.clone();
+        for word in words.iter().filter(|word| !word.starts_with("__")) {
+            self.plain(format!("#pragma push_macro(\"{word}\")\n#undef {word}"));
+        }
+        self.lines.extend(checks);
+        for word in words.iter().filter(|word| !word.starts_with("__")) {
+            self.plain(format!("#pragma pop_macro(\"{word}\")"));
+        }
+        self.plain(format!("#define __clkernel_guarded_{index}"));
+        std::mem::take(&mut self.lines)
+    }
+}

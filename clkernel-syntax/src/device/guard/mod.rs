@@ -1,0 +1,231 @@
+//! Guards: C that compiles only if the device sees the interface that the host was given.
+//!
+//! They stand after the user's text. A kernel is declared again if the device can name its types,
+//! which does no harm if the device has dropped it. Otherwise its name is declared as a type, which
+//! fails only if the device has the kernel after all.
+
+mod constant;
+mod kernel;
+mod tagged;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::marker::Marker;
+use super::spelling::{FP16, FP64, Speller};
+use crate::check::Reached;
+use crate::ctype::TaggedId;
+use crate::parse::Parser;
+use crate::sources::OriginId;
+use crate::symbol::Symbol;
+
+#[derive(Debug, Default)]
+pub struct GuardText {
+    /// Saves what the driver makes of each word that the guards use.
+    pub prologue: String,
+    /// For each reached kernel, the guards at the start of its body.
+    pub bodies: Vec<Vec<Line>>,
+    pub epilogue: Vec<Line>,
+}
+
+#[derive(Debug)]
+pub struct Line {
+    pub text: String,
+    /// What it protects, unless it only serves other lines.
+    pub phrase: Option<String>,
+}
+
+/// What the guards of a type, and of all within it, take for granted.
+#[derive(Clone, Default)]
+struct Needs {
+    features: BTreeSet<&'static str>,
+    markers: BTreeSet<Marker>,
+}
+
+struct Guard<'p, 'a> {
+    parser: &'p Parser<'a>,
+    speller: Speller<'p, 'a>,
+    lines: Vec<Line>,
+    count: usize,
+    markers: HashSet<Marker>,
+    /// For each type: its checks, the types directly within it, and its needs.
+    types: HashMap<TaggedId, (Vec<Line>, BTreeSet<TaggedId>, Needs)>,
+    /// The types that are checked on every device, and those checked on some.
+    always: HashSet<TaggedId>,
+    sometimes: HashSet<TaggedId>,
+    features: BTreeSet<&'static str>,
+}
+
+pub fn enable(extension: &str) -> String {
+    format!("#ifdef {extension}\n#pragma OPENCL EXTENSION {extension} : enable\n#endif\n")
+}
+
+/// Gives the guards, and the markers that they ask about.
+pub fn write(
+    parser: &Parser,
+    reached: &Reached,
+    undefined: &HashSet<Symbol>,
+) -> (GuardText, HashSet<Marker>) {
+    let mut guard = Guard {
+        parser,
+        speller: Speller::new(parser),
+        lines: Vec::new(),
+        count: 0,
+        markers: HashSet::new(),
+        types: HashMap::new(),
+        always: HashSet::new(),
+        sometimes: HashSet::new(),
+        features: BTreeSet::new(),
+    };
+    for &id in &reached.types {
+        guard.prepare_type(id);
+    }
+    let mut text = GuardText::default();
+    for (index, kernel) in reached.kernels.iter().enumerate() {
+        text.bodies.push(
+            kernel
+                .body
+                .map(|_| guard.body(index, kernel))
+                .unwrap_or_default(),
+        );
+    }
+    // Constants come first, while the user's macros still hold.
+    for (token, constant) in &reached.constants {
+        guard.constant(*token, constant);
+    }
+    let constants = std::mem::take(&mut guard.lines);
+    for (index, kernel) in reached.kernels.iter().enumerate() {
+        guard.kernel(index, kernel);
+    }
+    for &(name, ty) in &reached.exports {
+        guard.export(name, ty);
+    }
+    for &id in reached.types.iter().rev() {
+        guard.place_type(id);
+    }
+    let checks = std::mem::replace(&mut guard.lines, constants);
+    if !checks.is_empty() {
+        text.prologue = guard.restore_words(undefined);
+    }
+    text.epilogue = guard.lines;
+    text.epilogue.extend(checks);
+    (text, guard.markers)
+}
+
+impl Guard<'_, '_> {
+    fn plain(&mut self, text: impl Into<String>) {
+        self.lines.push(Line {
+            text: text.into(),
+            phrase: None,
+        });
+    }
+
+    fn guard(&mut self, text: String, phrase: &str) {
+        self.lines.push(Line {
+            text,
+            phrase: Some(phrase.to_owned()),
+        });
+    }
+
+    fn assert(&mut self, condition: &str, phrase: &str) {
+        self.count += 1;
+        self.speller.keyword("typedef char sizeof");
+        self.guard(
+            format!(
+                "typedef char __clkernel_{}[({condition}) ? 1 : -1];",
+                self.count
+            ),
+            phrase,
+        );
+    }
+
+    /// Undoes the user's macros, such as `#define double float`, for the words that guards use.
+    /// A driver's own stay, since some rename functions, and with them fields, by macro.
+    fn restore_words(&mut self, undefined: &HashSet<Symbol>) -> String {
+        let undefined: HashSet<_> = undefined
+            .iter()
+            .map(|name| self.parser.pp.symbols.text(*name))
+            .collect();
+        let (mut prologue, mut text) = (String::new(), String::new());
+        for word in self.speller.keywords.union(&self.speller.names) {
+            if undefined.contains(word.as_str()) && !self.speller.keywords.contains(word) {
+                text += &format!("#undef {word}\n");
+            } else {
+                prologue += &format!("#pragma push_macro(\"{word}\")\n");
+                text += &format!("#pragma pop_macro(\"{word}\")\n");
+            }
+        }
+        for (feature, extension) in [(FP64, "cl_khr_fp64"), (FP16, "cl_khr_fp16")] {
+            text.extend(self.features.contains(feature).then(|| enable(extension)));
+        }
+        self.plain(text.trim_end());
+        prologue
+    }
+
+    fn markers_of(&self, origins: impl IntoIterator<Item = OriginId>) -> BTreeSet<Marker> {
+        origins
+            .into_iter()
+            .filter_map(|origin| Marker::of(&self.parser.pp, origin))
+            .collect()
+    }
+
+    /// What has been spelled since the last call needs, together with the types in `within`.
+    fn take_needs(&mut self, within: &BTreeSet<TaggedId>) -> Needs {
+        let origins = std::mem::take(&mut self.speller.origins);
+        let mut needs = Needs {
+            features: std::mem::take(&mut self.speller.features),
+            markers: self.markers_of(origins),
+        };
+        for (_, _, inner) in within.iter().filter_map(|id| self.types.get(id)) {
+            needs.features.extend(&inner.features);
+            needs.markers.extend(&inner.markers);
+        }
+        self.features.extend(&needs.features);
+        needs
+    }
+
+    fn all_defined(&mut self, markers: &BTreeSet<Marker>) -> Vec<String> {
+        self.markers.extend(markers);
+        markers
+            .iter()
+            .map(|marker| format!("defined({marker})"))
+            .collect()
+    }
+
+    /// The condition under which something that stands at `origins` can be guarded, unless it
+    /// always can: the device read that same text, or has all that the guards name.
+    fn condition(&mut self, origins: &[OriginId], needs: &Needs, by_macro: bool) -> Option<String> {
+        let own = self.markers_of(origins.iter().copied());
+        if own.is_empty() && !by_macro {
+            return None;
+        }
+        // NVIDIA takes `half` without announcing it, so text that the device read speaks for that.
+        let (half, mut terms): (Vec<_>, Vec<_>) = needs
+            .features
+            .iter()
+            .map(|&f| f.to_owned())
+            .partition(|f| f == FP16);
+        if !own.is_empty() {
+            let otherwise = [half, self.all_defined(&needs.markers)].concat();
+            if !otherwise.is_empty() {
+                terms.push(format!(
+                    "({} || {})",
+                    self.all_defined(&own).join(" && "),
+                    otherwise.join(" && ")
+                ));
+            }
+        }
+        (!terms.is_empty()).then(|| terms.join(" && "))
+    }
+
+    /// Has the types checked, on the devices that get here.
+    fn require(&mut self, ids: &BTreeSet<TaggedId>, conditional: bool) {
+        for &id in ids {
+            if conditional {
+                self.sometimes.insert(id);
+                self.plain(format!("#define __clkernel_needs_{id}"));
+            } else {
+                self.always.insert(id);
+            }
+        }
+    }
+}

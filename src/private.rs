@@ -44,10 +44,17 @@ pub fn debug_enum<T: PartialEq + fmt::Debug>(
     }
 }
 
-/// A type that can stand for a C enum whose integer type is `I`.
-pub trait Enum<I> {}
+/// A type that a bound struct can have for `Field`, which is a `Wanted` on the device.
+#[diagnostic::on_unimplemented(
+    message = "field `{Field}` is `{Wanted}` on the device, but `{Self}` in the bound type",
+    label = "give the Rust field the type `{Wanted}`"
+)]
+pub trait Holds<Wanted, Field> {}
 
-impl<I> Enum<I> for I {}
+impl<T, Field> Holds<T, Field> for T {}
+
+/// Compiles only for a field of a suitable type.
+pub fn holds<Wanted, Field, T: Holds<Wanted, Field>>(_: *const T) {}
 
 /// The fallback for a bound type that `cl_kernel!` did not generate, and gave no such constant.
 pub trait Handwritten {
@@ -108,16 +115,20 @@ impl<const CAPACITY: usize> Message<CAPACITY> {
 
 /// The type of a Rust constant that a contract uses as an integer.
 #[diagnostic::on_unimplemented(message = "a contract needs an integer here, and this is `{Self}`")]
-pub trait Integer: TryInto<i128> {
+pub trait Integer {
     /// The value, if it fits.
-    #[inline]
-    fn widen(self) -> Option<i128> {
-        self.try_into().ok()
-    }
+    fn widen(self) -> Option<i128>;
 }
 
 macro_rules! integers {
-    ($($ty:ty)*) => { $(impl Integer for $ty {})* };
+    ($($ty:ty)*) => {$(
+        impl Integer for $ty {
+            #[inline]
+            fn widen(self) -> Option<i128> {
+                self.try_into().ok()
+            }
+        }
+    )*};
 }
 integers!(i8 u8 i16 u16 i32 u32 i64 u64 i128 u128 isize usize);
 

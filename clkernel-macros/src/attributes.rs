@@ -223,15 +223,18 @@ impl Generic {
             ));
         }
         input.parse::<Token![=]>()?;
-        let mut types = Vec::new();
+        let (mut types, mut written) = (Vec::new(), Vec::new());
         loop {
             let word = input.call(Ident::parse_any)?;
             let name = word.to_string();
             match Scalar::from_c_name(&name) {
-                Some(scalar) if types.contains(&scalar) => {
+                Some(scalar) if written.contains(&scalar) => {
                     report.error(word.span(), format!("`{name}` is listed twice"))
                 }
-                Some(scalar) => types.push(scalar),
+                Some(scalar) => {
+                    written.push(scalar);
+                    types.extend(Some(scalar).filter(|scalar| !types.contains(scalar)));
+                }
                 None => {
                     let meant = Scalar::all().find(|scalar| scalar.rust_name() == name);
                     let help = match meant {

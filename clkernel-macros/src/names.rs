@@ -76,7 +76,8 @@ impl Scope {
     ) -> bool {
         let owner = format!("{kind} `{}`", name.text);
         if let Some(first) = self.owners.get(&rust) {
-            let message = format!("{owner} would be `{rust}` in Rust, and so would {first}");
+            let first = if *first == owner { "another" } else { first };
+            let message = format!("{owner} needs the Rust name `{rust}`, which {first} has");
             program.error(name.site, message, "rename one of them".into(), report);
             return false;
         }

@@ -5,9 +5,10 @@
 //! type cannot show the contract other bytes than it shows the device.
 
 use clkernel_syntax::{Body, Image, Number, ParamKind, Scalar, Space, Type};
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 use syn::{Expr, ExprIndex, ExprMethodCall, ExprPath, Lit, Member};
 
 use super::lower::{Kind, Lowering, Mistake, Term, geometry, mistake};
@@ -323,7 +324,7 @@ impl Lowering<'_> {
             }
             return Ok(Term {
                 kind: Kind::Rust,
-                code: quote!(const { #path }),
+                code: quote_spanned!(Span::call_site().located_at(path.span())=> const { #path }),
             });
         }
         let mut values = Vec::new();

@@ -1,11 +1,11 @@
 //! Compile-time checks that a bound Rust type has the layout of its C type.
 
 use clkernel_syntax::{Body, DefinitionId, Type};
-use proc_macro2::{Literal, Span, TokenStream};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::types::{element, vector_name};
+use super::types::element;
 use super::{Context, members, scalar_type, variable};
 use crate::names;
 
@@ -148,7 +148,7 @@ impl Checks<'_> {
                         self.fields(*inner, &path, &format!("{label}."), offset);
                     }
                 }
-                _ => self.field_type(ty, &path, &label, span),
+                _ => self.field_type(ty, &path, &name),
             }
         }
     }
@@ -173,55 +173,32 @@ impl Checks<'_> {
         });
     }
 
-    fn field_type(&mut self, ty: &Type, path: &TokenStream, label: &str, span: Span) {
+    /// A marker type stands for the field, so that the message of the unmet bound can name it.
+    fn field_type(&mut self, ty: &Type, path: &TokenStream, field: &Ident) {
         let program = self.context.program;
-        let holds = variable("Holds");
-        let exact = self.context.ty(ty);
-        let mut impls = quote!(impl #holds for #exact {});
-        let (c_type, wanted) = match ty {
-            Type::Scalar(scalar) | Type::Generic(scalar) => {
-                (scalar.c_name().to_owned(), scalar.rust_name().to_owned())
+        let wanted = match ty {
+            Type::Defined(id) if !program.bound.contains_key(id) => {
+                match program.interface().definition(*id).body {
+                    Body::Enum(scalar, _) => scalar_type(scalar),
+                    _ => return,
+                }
             }
-            Type::Mapped(name, scalar) => ((*name).to_owned(), scalar.rust_name().to_owned()),
-            Type::Vector(scalar, lanes) => {
-                let lane = scalar_type(*scalar);
-                let lens = usize::from(*lanes)..=usize::from(lanes.next_power_of_two());
-                impls.extend(lens.map(|len| quote!(impl #holds for [#lane; #len] {})));
-                (
-                    format!("{}{lanes}", scalar.c_name()),
-                    format!("clkernel::vector::{}", vector_name(*scalar, *lanes)),
-                )
-            }
-            Type::Defined(id) => {
-                let definition = program.interface().definition(*id);
-                let wanted = match definition.body {
-                    Body::Enum(scalar, _) if !program.bound.contains_key(id) => {
-                        let integer = scalar_type(scalar);
-                        impls = quote!(#[diagnostic::do_not_recommend] impl<T: ::clkernel::__private::Enum<#integer>> #holds for T {});
-                        scalar.rust_name().to_owned()
-                    }
-                    _ => exact.to_string().replace(" :: ", "::"),
-                };
-                (definition.name.text.clone(), wanted)
-            }
-            Type::Array(..) | Type::Opaque(_) => return,
+            _ => self.context.ty(ty),
         };
-        let literal = |text: &str| text.replace('{', "{{").replace('}', "}}");
-        let message = format!(
-            "field `{label}` of `{}` is `{c_type}` in OpenCL C, but `{{Self}}` in `{}`",
-            self.c_name,
-            literal(&self.rust_name)
-        );
-        let help = format!("give the Rust field the type `{}`", literal(&wanted));
-        let (bound, check, value) = (self.ty, variable("check"), variable("value"));
-        let call = quote_spanned!(span=> #check(&raw const #value #path));
+        let (bound, value, module) = (self.ty, variable("value"), quote!(__field));
+        let mut arrays = TokenStream::new();
+        if let Type::Vector(scalar, lanes) = ty {
+            let lane = scalar_type(*scalar);
+            for len in usize::from(*lanes)..=usize::from(lanes.next_power_of_two()) {
+                arrays.extend(quote!(impl ::clkernel::__private::Holds<#wanted, #module::#field> for [#lane; #len] {}));
+            }
+        }
+        let call = quote_spanned!(field.span()=> ::clkernel::__private::holds::<#wanted, #module::#field, _>(&raw const (*#value) #path));
         self.types.extend(quote! {
             #[allow(non_camel_case_types)]
             const _: () = {
-                #[diagnostic::on_unimplemented(message = #message, label = #help)]
-                trait #holds {}
-                #impls
-                fn #check(_: *const impl #holds) {}
+                mod #module { pub(super) enum #field {} }
+                #arrays
                 let _ = |#value: &#bound| #call;
             };
         });

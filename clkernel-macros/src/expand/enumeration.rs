@@ -68,7 +68,7 @@ pub fn expand(
                 ::core::option::Option::Some(#fingerprint);
         }
 
-        impl ::clkernel::__private::Enum<#integer> for #name {}
+        impl<__Field> ::clkernel::__private::Holds<#integer, __Field> for #name {}
 
         #[automatically_derived]
         impl ::core::fmt::Debug for #name {

@@ -156,7 +156,7 @@ fn obstacle(context: &Context, kernel: &Kernel) -> Option<String> {
 fn uncallable(context: &Context, index: usize, params: &[Ident], reason: &str) -> TokenStream {
     let kernel = &context.program.interface().kernels[index];
     let (name, allow) = (context.ident(&kernel.name), allowances());
-    let callable = context.hidden(&format!("Callable{index}"));
+    let module = context.hidden(&index.to_string());
     let message = format!(
         "kernel `{}` cannot be called from Rust: {reason}",
         kernel.name.text
@@ -168,17 +168,17 @@ fn uncallable(context: &Context, index: usize, params: &[Ident], reason: &str) -
     );
     let message = message.replace('{', "{{").replace('}', "}}");
     quote! {
-        #[doc(hidden)]
-        #allow
-        #[diagnostic::on_unimplemented(message = #message, label = "called here")]
-        pub trait #callable {}
+        mod #module {
+            #[diagnostic::on_unimplemented(message = #message, label = "called here")]
+            pub trait Callable {}
+        }
 
         #[doc = #doc]
         #allow
         #[allow(unused_variables)]
         pub fn #name(#(#params: impl ::core::marker::Sized),*) -> ::clkernel::Launch<'static, ()>
         where
-            for<'a> (): #callable,
+            for<'a> (): #module::Callable,
         {
             ::core::unreachable!()
         }

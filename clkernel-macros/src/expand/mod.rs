@@ -24,6 +24,7 @@ use syn::ext::IdentExt;
 use crate::names::{self, Scope};
 use crate::program::Program;
 use crate::report::Report;
+use crate::source::in_ide;
 use layout::Shape;
 pub use layout::members;
 pub use types::scalar_type;
@@ -128,8 +129,8 @@ impl Items {
 
     /// All the code, with the errors.
     ///
-    /// What is broken is declared with the first error as its type. rustc is silent about every
-    /// use of such an item, whatever the arguments.
+    /// What is broken gets a type that holds the first error. rustc is silent about every use of
+    /// such an item, whatever the arguments.
     pub fn with_errors(self, report: Report) -> TokenStream {
         let Self {
             inner,
@@ -141,14 +142,12 @@ impl Items {
         let broken = format_ident!("{}_Broken", self.prefix);
         let mut errors = report.into_calls();
         let stubs = (!broken_values.is_empty() || !broken_types.is_empty()).then(|| {
-            // Only an IDE that holds its errors back has none to put here.
-            let error = errors
-                .next()
-                .unwrap_or_else(|| quote!(<() as ::core::ops::Deref>::Target));
+            // An IDE reports no error inside a type, and is as silent about one that it cannot find.
+            let error = (!in_ide()).then(|| errors.next()).flatten().unwrap_or_else(|| quote!(0));
             quote! {
                 #[allow(non_camel_case_types)]
-                type #broken = #error;
-                #(#[allow(non_upper_case_globals)] pub const #broken_values: #broken = loop {};)*
+                type #broken = <[(); #error] as ::core::ops::Deref>::Target;
+                #(#[allow(non_upper_case_globals)] pub const #broken_values: #broken = ::core::unreachable!();)*
                 #(#[allow(non_camel_case_types)] pub type #broken_types = #broken;)*
             }
         });
@@ -160,7 +159,7 @@ impl<'a> Context<'a> {
     fn new(program: &'a Program) -> Self {
         let mut hasher = DefaultHasher::new();
         let source = &program.source;
-        (&source.file, source.line, source.column, &source.text).hash(&mut hasher);
+        (source.line, source.column, &source.text).hash(&mut hasher);
         let kernels = program
             .interface()
             .kernels

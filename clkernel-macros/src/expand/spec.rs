@@ -143,8 +143,6 @@ fn sealed_trait(context: &Context, generic: &Generic) -> TokenStream {
         "The types that `{param}` can be in these kernels: {}.",
         names.join(", ")
     );
-    let message = "these kernels are not generic over `{Self}`";
-    let label = format!("`{param}` is one of {}", names.join(", "));
     let impls = types.iter().enumerate().map(|(index, &ty)| {
         let ty = scalar_type(ty);
         quote! {
@@ -159,7 +157,6 @@ fn sealed_trait(context: &Context, generic: &Generic) -> TokenStream {
 
         #[doc = #doc]
         #allow
-        #[diagnostic::on_unimplemented(message = #message, label = #label)]
         pub trait #bound:
             #sealed::Sealed + ::clkernel::bytemuck::Pod + ::core::default::Default + ::core::fmt::Debug
             + ::core::cmp::PartialOrd + ::core::marker::Send + ::core::marker::Sync

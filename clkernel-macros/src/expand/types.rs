@@ -18,7 +18,7 @@ pub fn scalar_type(scalar: Scalar) -> TokenStream {
 }
 
 /// The name in `clkernel::vector`, such as `Float4`.
-pub fn vector_name(scalar: Scalar, lanes: u8) -> String {
+fn vector_name(scalar: Scalar, lanes: u8) -> String {
     let (first, rest) = scalar.c_name().split_at(1);
     format!("{}{rest}{lanes}", first.to_uppercase())
 }

@@ -13,9 +13,17 @@ use super::{Source, align, directive};
 /// Keeps a keystroke quick in a crate whose folder holds a large tree of other files.
 const MAX_ENTRIES: usize = 20_000;
 
-/// rust-analyzer's macro server refuses to start without this variable.
+/// rust-analyzer's macro server refuses to start without this variable. A compiler that merely
+/// inherits it must not guess.
 pub fn is_running() -> bool {
+    const COMPILERS: [&str; 4] = ["rustc", "rustdoc", "clippy-driver", "miri"];
+    let is_compiler = |program: PathBuf| {
+        program
+            .file_stem()
+            .is_some_and(|name| COMPILERS.iter().any(|known| name == *known))
+    };
     std::env::var_os("RUST_ANALYZER_INTERNALS_DO_NOT_USE").is_some()
+        && !std::env::current_exe().is_ok_and(is_compiler)
 }
 
 pub fn rebuild(leaves: &[Leaf], folder: &Path) -> Source {

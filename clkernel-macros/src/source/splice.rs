@@ -239,6 +239,7 @@ impl<'a> Splicer<'a> {
             .zip(after.in_template())
             .is_some_and(|(hash, next)| next.start <= hash.start);
         if repeats
+            || directive.is_some_and(|start| self.is_whole_line(start..at))
             || following.is_some_and(|text| align::blank(text).line_end.is_some())
             || preceding.is_some_and(|text| text.trim_end_matches([' ', '\t']).ends_with('\n'))
         {
@@ -262,6 +263,20 @@ impl<'a> Splicer<'a> {
             .get(before.end..after.start)
             .filter(|_| page == other)?;
         (align::blank(text).len == text.len()).then_some(text)
+    }
+
+    /// Whether these leaves are written together, with the end of a line after them.
+    fn is_whole_line(&self, leaves: Range<usize>) -> bool {
+        let places = &self.places[leaves];
+        let last = places.last().and_then(|place| place.bytes.as_ref());
+        places
+            .windows(2)
+            .all(|pair| self.between(&pair[0], &pair[1]).is_some())
+            && last.is_some_and(|(page, range)| {
+                align::blank(&self.pages[*page].text[range.end..])
+                    .line_end
+                    .is_some()
+            })
     }
 
     /// Whether the template has all its `$names` around the gap before leaf `at` on one line.

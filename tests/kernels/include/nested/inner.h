@@ -1,0 +1,2 @@
+#include "../with space/sibling.h"
+#define INNER (SIBLING + 20)

@@ -1,0 +1,5 @@
+clkernel::cl_kernel! {
+    kernel int answer(global int *out) { return 42; }
+}
+
+fn main() {}

@@ -1,0 +1,5 @@
+clkernel::cl_kernel! {
+    #include "kernels/missing.cl"
+}
+
+fn main() {}

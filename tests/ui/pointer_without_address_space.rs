@@ -1,0 +1,5 @@
+clkernel::cl_kernel! {
+    kernel void clear(float *x) {}
+}
+
+fn main() {}

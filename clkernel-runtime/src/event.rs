@@ -99,7 +99,7 @@ impl Future for Event {
 
 impl Drop for Event {
     fn drop(&mut self) {
-        if let Some(signal) = self.signal.as_ref().filter(|_| !driver::forked()) {
+        if let Some(signal) = self.signal.as_ref().filter(|_| !driver::gone()) {
             let waker = lock(signal).waker.take();
             drop(waker);
         }

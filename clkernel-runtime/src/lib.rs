@@ -8,6 +8,7 @@ mod download;
 mod driver;
 mod error;
 mod event;
+mod exit;
 mod image;
 mod interop;
 mod launch;

@@ -6,6 +6,8 @@ use cl3::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
 use crate::Result;
 use crate::driver::DeviceId;
 
+const POCL: &str = "Portable Computing Language";
+
 /// Who made a device, for choosing between tunings of a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -62,6 +64,8 @@ pub(crate) struct Info {
     pub view_alignment: usize,
     pub double: bool,
     pub images: bool,
+    /// Whether the driver goes on compiling after a launch has returned.
+    pub compiles_in_background: bool,
 }
 
 impl Info {
@@ -108,6 +112,7 @@ impl Info {
                 .get::<u64>(cl::CL_DEVICE_DOUBLE_FP_CONFIG)
                 .is_ok_and(|flags| flags != 0),
             images: number(cl::CL_DEVICE_IMAGE_SUPPORT)? != 0,
+            compiles_in_background: [POCL, "rusticl"].contains(&platform_name.as_str()),
             platform: platform_name,
             extensions,
         })
@@ -128,7 +133,7 @@ fn kind(flags: u64) -> DeviceKind {
 fn vendor(pci_id: u32, kind: DeviceKind, platform: &str) -> Vendor {
     match pci_id {
         // PoCL passes on the CPU's maker, whose GPU tunings would be the wrong ones.
-        _ if kind == DeviceKind::Cpu && platform == "Portable Computing Language" => Vendor::Pocl,
+        _ if kind == DeviceKind::Cpu && platform == POCL => Vendor::Pocl,
         0x1002 | 0x1022 => Vendor::Amd,
         0x106b | 0x0102_7f00 => Vendor::Apple,
         0x13b5 => Vendor::Arm,

@@ -50,6 +50,7 @@ struct Shared {
 impl Device {
     fn new(id: DeviceId, context: Option<Context>) -> Result<Self> {
         let info = Info::query(id)?;
+        crate::exit::guard(&info);
         Ok(Self(Arc::new(Shared {
             id,
             builds: Builds::default(),

@@ -49,7 +49,7 @@ macro_rules! handles {
 
         impl Drop for $name {
             fn drop(&mut self) {
-                if !super::forked() && let Err(error) = check!($release(self.raw)) {
+                if !super::gone() && let Err(error) = check!($release(self.raw)) {
                     tracing::warn!(target: "clkernel", %error, "a driver object was not released");
                 }
             }

@@ -10,6 +10,8 @@
 macro_rules! call {
     ($name:ident($($arg:expr),* $(,)?)) => {
         $crate::driver::api().and_then(|api| {
+            use $crate::driver::process::Call;
+            let _call = const { Call::is_counted(stringify!($name)) }.then(Call::begin);
             api.$name($($arg),*).ok_or_else(|| $crate::driver::missing(stringify!($name)))
         })
     };
@@ -63,7 +65,7 @@ pub(crate) use event::in_callback;
 pub(crate) use handle::{Context, Event, Kernel, Mem, Program, Queue, Raw, Sampler};
 pub(crate) use memory::{ImageShape, MemInfo};
 pub(crate) use platform::{DeviceId, PlatformId};
-pub(crate) use process::{forked, usable};
+pub(crate) use process::{ExitRole, at_exit, begin_exit, busy, gone, take_exit_role, usable};
 pub(crate) use queue::{Box3, WorkSize};
 
 use crate::{Error, ErrorKind, Result};

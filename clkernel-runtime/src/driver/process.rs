@@ -1,35 +1,127 @@
-//! The driver's threads do not survive a `fork`, so a child that called it would wait for ever.
+//! When the driver may be called: not in a forked child, where its threads are gone and a call
+//! would wait for ever, and not once the process has begun to exit.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering::SeqCst};
+use std::thread;
+use std::time::Duration;
 
 use crate::{Error, ErrorKind, Result};
 
-static FORKED: AtomicBool = AtomicBool::new(false);
+const RUNNING: u8 = 0;
+const EXITING: u8 = 1;
+const FORKED: u8 = 2;
 
-/// Whether this process is a fork of one that had loaded the driver.
-#[inline]
-pub(crate) fn forked() -> bool {
-    FORKED.load(Ordering::Relaxed)
+/// A thread that calls in during the exit is held this long, so that the process normally ends
+/// first. It is not held for ever, since an exit handler may be waiting for it.
+const HOLD: Duration = Duration::from_secs(15);
+
+static STATE: AtomicU8 = AtomicU8::new(RUNNING);
+static CALLS: AtomicUsize = AtomicUsize::new(0);
+
+/// What a thread does once the process is exiting.
+#[derive(Clone, Copy)]
+pub(crate) enum ExitRole {
+    Held,
+    Refused,
+    Admitted,
 }
 
-/// Comes before every driver call and every lock, which a vanished thread may hold.
+thread_local! {
+    static EXIT_ROLE: Cell<ExitRole> = const { Cell::new(ExitRole::Held) };
+}
+
+/// Whether destructors must leave the driver, and every lock, alone.
+#[inline]
+pub(crate) fn gone() -> bool {
+    STATE.load(SeqCst) != RUNNING
+}
+
+/// Comes before every driver call, and every lock that a vanished thread may hold.
 #[inline]
 pub(crate) fn usable() -> Result<()> {
-    if forked() {
+    if gone() { refusal() } else { Ok(()) }
+}
+
+#[cold]
+fn refusal() -> Result<()> {
+    if STATE.load(SeqCst) == FORKED {
         return Err(Error::new(
             ErrorKind::Forked,
             "OpenCL cannot be used in a process that was forked after its first use: \
              fork earlier, or start a new program",
         ));
     }
-    Ok(())
+    match EXIT_ROLE.get() {
+        ExitRole::Admitted => return Ok(()),
+        ExitRole::Held => thread::sleep(HOLD),
+        ExitRole::Refused => {}
+    }
+    take_exit_role(ExitRole::Refused);
+    Err(Error::new(
+        ErrorKind::Driver,
+        "OpenCL cannot be used while the process exits",
+    ))
+}
+
+/// Counts a driver call as in progress for as long as it lives.
+pub(super) struct Call(());
+
+impl Call {
+    /// The two calls of a launch are brief, and are left out so that threads share no counter.
+    pub(super) const fn is_counted(name: &str) -> bool {
+        !matches!(
+            name.as_bytes(),
+            b"clSetKernelArg" | b"clEnqueueNDRangeKernel"
+        )
+    }
+
+    #[inline]
+    pub(super) fn begin() -> Self {
+        CALLS.fetch_add(1, SeqCst);
+        Self(())
+    }
+}
+
+impl Drop for Call {
+    #[inline]
+    fn drop(&mut self) {
+        CALLS.fetch_sub(1, SeqCst);
+    }
+}
+
+/// Whether any thread is inside the driver.
+pub(crate) fn busy() -> bool {
+    CALLS.load(SeqCst) > 0
+}
+
+/// Keeps further calls from the driver. False if that was so already.
+pub(crate) fn begin_exit() -> bool {
+    take_exit_role(ExitRole::Refused);
+    STATE
+        .compare_exchange(RUNNING, EXITING, SeqCst, SeqCst)
+        .is_ok()
+}
+
+pub(crate) fn take_exit_role(role: ExitRole) {
+    EXIT_ROLE.set(role);
+}
+
+/// Has `handler` run at exit, before the destructors of all that has been set up so far.
+#[cfg_attr(not(unix), allow(unused_variables))]
+pub(crate) fn at_exit(handler: extern "C" fn()) {
+    #[cfg(unix)]
+    // SAFETY: the call has no conditions.
+    unsafe {
+        libc::atexit(handler);
+    }
 }
 
 pub(super) fn watch_forks() {
     #[cfg(unix)]
     {
         extern "C" fn in_child() {
-            FORKED.store(true, Ordering::Relaxed);
+            STATE.store(FORKED, SeqCst);
         }
         // SAFETY: the handler only stores to an atomic, which is async-signal-safe.
         unsafe { libc::pthread_atfork(None, None, Some(in_child)) };

@@ -4,6 +4,7 @@ use super::storage::Storage;
 use super::{Image, ImageFormat, Pixel};
 use crate::driver::Box3;
 use crate::launch::padded;
+use crate::memory::Region;
 use crate::order::Access;
 use crate::queue::{host_vec, same_length};
 use crate::{DeviceSlice, Dims, Error, Queue, Result};
@@ -94,6 +95,17 @@ impl Queue {
         if to.pixels_in(&target).and(from.pixels_in(&source))? == 0 {
             return Ok(());
         }
+        if let (Some(to_buffer), Some(from_buffer)) = (to.buffer(), from.buffer()) {
+            // PoCL refuses to copy between these as images.
+            let pixel = to.format.pixel_size();
+            let bytes =
+                |part: Box3| part.origin[0] * pixel..(part.origin[0] + part.size[0]) * pixel;
+            let (to, from) = (
+                to_buffer.slice(bytes(target))?,
+                from_buffer.slice(bytes(source))?,
+            );
+            return self.copy_bytes(to.region(), from.region());
+        }
         self.command(
             &[
                 (from.allocation(), Access::Read),
@@ -117,7 +129,7 @@ impl Queue {
     ) -> Result<()> {
         let image = to.storage();
         same_length("copy", from.len(), elements::<P>(image, &image.whole())?)?;
-        self.buffer_to_image(image, &from.cast()?)
+        self.buffer_to_image(image, from.region())
     }
 
     /// Copies the image into a buffer of the same size, within the device.
@@ -129,7 +141,7 @@ impl Queue {
         let image = from.storage();
         same_length("copy", elements::<P>(image, &image.whole())?, to.len())?;
         if let Some(buffer) = image.buffer() {
-            return self.copy(&mut to.cast_mut()?, buffer);
+            return self.copy_bytes(to.region(), buffer.region());
         }
         let region = to.region();
         region.allocation().map_or(Ok(()), |target| {
@@ -146,16 +158,15 @@ impl Queue {
         })
     }
 
-    fn buffer_to_image(&self, image: &Storage, from: &DeviceSlice<u8>) -> Result<()> {
-        let region = from.region();
+    fn buffer_to_image(&self, image: &Storage, region: &Region) -> Result<()> {
+        if let Some(buffer) = image.buffer() {
+            return self.copy_bytes(buffer.region(), region);
+        }
         region.allocation().map_or(Ok(()), |source| {
             let (target, from) = (image.allocation(), (source.mem(), region.offset));
             self.command(
                 &[(source, Access::Read), (target, Access::Write)],
-                |queue| match image.buffer() {
-                    Some(_) => queue.copy((target.mem(), 0), from, region.bytes),
-                    None => queue.copy_to_image(image.mem(), &image.whole(), from),
-                },
+                |queue| queue.copy_to_image(image.mem(), &image.whole(), from),
             )
         })
     }
@@ -168,7 +179,7 @@ impl Queue {
         let bytes = image.allocation().bytes();
         let filled =
             self.allocate::<u8>(bytes, |buffer| self.fill_bytes(buffer.region(), value))?;
-        self.buffer_to_image(image, &filled)
+        self.buffer_to_image(image, filled.region())
     }
 
     fn write_pixels<P: Pixel>(&self, image: &Storage, part: &Box3, pixels: &[P]) -> Result<()> {

@@ -113,7 +113,7 @@ impl Drop for Allocation {
     fn drop(&mut self) {
         // SAFETY: the field is not used again.
         let block = unsafe { ManuallyDrop::take(&mut self.block) };
-        if *self.reusable.get_mut() && !driver::forked() {
+        if *self.reusable.get_mut() && !driver::gone() {
             self.device.pool().put(block);
         }
     }

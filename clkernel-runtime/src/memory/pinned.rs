@@ -55,7 +55,7 @@ impl Drop for PinnedBlock {
         // SAFETY: this is the mapping from `zeroed`, and nothing borrows it now.
         let unmapped = unsafe { self.queue.unmap(&self.mem, self.start) };
         if let Err(error) = unmapped.and_then(|()| self.queue.finish())
-            && !driver::forked()
+            && !driver::gone()
         {
             tracing::warn!(target: "clkernel", %error, "pinned memory was not unmapped");
         }
@@ -147,7 +147,7 @@ impl<T> DerefMut for PinnedBuffer<T> {
 
 impl<T> Drop for PinnedBuffer<T> {
     fn drop(&mut self) {
-        if !driver::forked() {
+        if !driver::gone() {
             lock(&self.device.pinned_ranges().0).remove(&self.block.start.addr().get());
         }
     }

@@ -52,8 +52,10 @@ impl Queue {
 
     pub(crate) fn wrap(device: Device, queue: driver::Queue) -> Self {
         device.queue_count().fetch_add(1, Ordering::Relaxed);
+        let timeline = Arc::new(Timeline::new(queue));
+        crate::exit::watch(&device, &timeline);
         Self {
-            timeline: Arc::new(Timeline::new(queue)),
+            timeline,
             kernels: KernelTable::default(),
             profiler: OnceCell::new(),
             device,
@@ -171,7 +173,7 @@ impl Drop for Queue {
         self.device.queue_count().fetch_sub(1, Ordering::Relaxed);
         // A waker that owns the last reference to its task drops it on the driver's own thread,
         // where waiting would never end.
-        if !driver::forked()
+        if !driver::gone()
             && !driver::in_callback()
             && let Err(error) = self.finish()
         {

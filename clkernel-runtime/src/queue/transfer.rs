@@ -68,7 +68,11 @@ impl Queue {
     /// If the lengths differ.
     pub fn copy<T: Pod>(&self, to: &mut DeviceSlice<T>, from: &DeviceSlice<T>) -> Result<()> {
         same_length("copy", from.len(), to.len())?;
-        let (to, from) = (to.region(), from.region());
+        self.copy_bytes(to.region(), from.region())
+    }
+
+    /// The regions are of one size.
+    pub(crate) fn copy_bytes(&self, to: &Region, from: &Region) -> Result<()> {
         let (Some(target), Some(source)) = (to.allocation(), from.allocation()) else {
             return Ok(());
         };

@@ -1,0 +1,177 @@
+//! Finding and choosing devices.
+
+use clkernel::{Device, DeviceKind, ErrorKind, Queue, Result, Vendor};
+use clkernel_testkit::{Child, Layer, role, under_layer};
+
+use crate::{assert_usable, refused};
+
+#[test]
+fn limits_are_those_that_another_library_reads() -> Result<()> {
+    let device = Device::preferred()?;
+    println!("device: {device} ({})", device.version());
+    let theirs = opencl3::device::Device::new(device.as_raw());
+    assert_eq!(device.name(), theirs.name().unwrap().trim());
+    assert_eq!(
+        device.compute_units(),
+        theirs.max_compute_units().unwrap() as usize
+    );
+    assert_eq!(
+        device.max_work_group_size(),
+        theirs.max_work_group_size().unwrap()
+    );
+    assert_eq!(
+        device.local_memory_size() as u64,
+        theirs.local_mem_size().unwrap()
+    );
+    assert_eq!(
+        device.view_alignment() * 8,
+        theirs.mem_base_addr_align().unwrap() as usize
+    );
+    assert_eq!(
+        device.supports_double(),
+        device.supports_extension("cl_khr_fp64")
+    );
+    assert!(!device.supports_extension("cl_khr"));
+    match device.platform() {
+        "NVIDIA CUDA" => assert_eq!(
+            (device.vendor(), device.warp_size()),
+            (Vendor::Nvidia, Some(32))
+        ),
+        "Portable Computing Language" if device.kind() == DeviceKind::Cpu => {
+            assert_eq!((device.vendor(), device.warp_size()), (Vendor::Pocl, None));
+        }
+        _ => assert_ne!(device.vendor(), Vendor::Pocl),
+    }
+    Ok(())
+}
+
+#[test]
+fn the_variable_picks_by_index_or_name_and_a_miss_lists_the_choices() -> Result<()> {
+    if role().is_some() {
+        println!(
+            "picked: {:?}",
+            Device::preferred().map(|d| d.name().to_owned())
+        );
+        return Ok(());
+    }
+    let pick = |value: &str| {
+        Child::new()
+            .env("CLKERNEL_DEVICE", value)
+            .run()
+            .value("picked")
+            .to_owned()
+    };
+    let devices = Device::all()?;
+    let last = devices.last().unwrap().name();
+    let found = format!("Ok({last:?})");
+    assert_eq!(pick(&(devices.len() - 1).to_string()), found);
+    assert_eq!(pick(&last[1..].to_uppercase()), found);
+    for miss in ["no such device", &devices.len().to_string()] {
+        assert!(pick(miss).starts_with(&format!("Err(CLKERNEL_DEVICE={miss:?} matches no device")));
+    }
+    Ok(())
+}
+
+#[test]
+fn with_no_platform_the_error_says_what_to_install() {
+    let child = Child::new();
+    let nothing = child.scratch().join("no vendors");
+    std::fs::create_dir(&nothing).unwrap();
+    if child
+        .env("OCL_ICD_VENDORS", nothing)
+        .env_remove("OCL_ICD_FILENAMES")
+        .enter()
+    {
+        refused(
+            Device::preferred(),
+            ErrorKind::NoDevice,
+            &["Install", "pocl-opencl-icd"],
+        );
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn with_no_loader_the_error_says_what_to_install() {
+    let child = Child::new();
+    // The dynamic linker stops at the first file of the name, and cannot load this one.
+    std::fs::write(child.scratch().join("libOpenCL.so.1"), "").unwrap();
+    let folder = child.scratch().to_owned();
+    if child.env("LD_LIBRARY_PATH", folder).enter() {
+        let parts = ["cannot load the OpenCL library", "ocl-icd-libopencl1"];
+        refused(Device::all(), ErrorKind::NoDevice, &parts);
+    }
+}
+
+#[test]
+fn a_broken_platform_does_not_hide_the_others() -> Result<()> {
+    if role().is_none() {
+        Child::new().layer().run();
+        return Ok(());
+    }
+    let layer = Layer::install();
+    layer.repeat_platforms(2);
+    layer.fail("clGetDeviceIDs", -6, 1);
+    let (devices, trace) = clkernel_testkit::capture(Device::all);
+    assert!(
+        trace.warnings()[0]
+            .field("error")
+            .contains("CL_OUT_OF_HOST_MEMORY")
+    );
+    assert_usable(&Queue::new(&devices?[0])?);
+    Ok(())
+}
+
+#[test]
+fn when_every_platform_is_broken_the_error_says_how() {
+    let Some(layer) = under_layer() else { return };
+    layer.fail("clGetDeviceIDs", -5, usize::MAX);
+    refused(
+        Device::all(),
+        ErrorKind::NoDevice,
+        &["is broken", "CL_OUT_OF_RESOURCES"],
+    );
+}
+
+#[test]
+fn a_device_gets_one_context_and_only_when_it_is_used() -> Result<()> {
+    let Some(layer) = under_layer() else {
+        return Ok(());
+    };
+    let device = Device::preferred()?;
+    assert_eq!(layer.count("clCreateContext"), 0);
+    let queues = [Queue::new(&device)?, Queue::new(&Device::preferred()?)?];
+    assert_eq!(queues[0].device(), queues[1].device());
+    assert_eq!(
+        (
+            layer.count("clCreateContext"),
+            layer.count("clBuildProgram")
+        ),
+        (1, 0)
+    );
+    Ok(())
+}
+
+#[test]
+fn handles_cross_threads() {
+    fn shared<T: Send + Sync>() {}
+    shared::<(
+        Device,
+        Queue,
+        clkernel::Error,
+        clkernel::Event,
+        clkernel::Sampler,
+        clkernel::Image2d,
+    )>();
+    shared::<(
+        clkernel::Buffer<u8>,
+        clkernel::ViewMut<u8>,
+        clkernel::PinnedBuffer<u8>,
+        clkernel::Download<u8>,
+    )>();
+    let error = Queue::new(&Device::preferred().unwrap())
+        .unwrap()
+        .zeros::<u64>(usize::MAX)
+        .unwrap_err();
+    assert_eq!(format!("{error:?}"), error.to_string());
+}

@@ -1,0 +1,104 @@
+//! Parts of buffers.
+
+use std::ops::Bound;
+
+use clkernel::{Result, cl_kernel};
+
+use crate::{assert_usable, invalid, queue, stir};
+
+#[test]
+fn views_nest_and_are_bounded() -> Result<()> {
+    let queue = queue();
+    let buffer = queue.upload(&[0, 1, 2, 3, 4, 5])?;
+    let view = buffer.slice(1..=4)?;
+    assert_eq!(
+        queue.download(&view.slice((Bound::Excluded(0), Bound::Unbounded))?)?,
+        [2, 3, 4]
+    );
+    assert!(view.slice(4..)?.is_empty());
+    invalid(view.slice(..5), &["0..5", "4 elements"]);
+    invalid(view.slice(5..), &["5..4"]);
+    invalid(view.slice(..=usize::MAX), &["4 elements"]);
+    Ok(())
+}
+
+#[test]
+fn casts_keep_the_bytes_and_check_size_and_alignment() -> Result<()> {
+    let queue = queue();
+    let mut floats = queue.upload(&[1.0_f32, -2.0, 0.5])?;
+    assert_eq!(
+        queue.download(&floats.cast::<u32>()?)?[1],
+        (-2.0_f32).to_bits()
+    );
+    queue.fill(&mut floats.slice_mut(1..2)?.cast_mut::<u8>()?, 0)?;
+    assert_eq!(queue.download(&floats)?, [1.0, 0.0, 0.5]);
+    invalid(floats.cast::<u64>(), &["12 bytes", "u64"]);
+    invalid(floats.cast::<()>(), &["12 bytes"]);
+    invalid(
+        floats.slice(1..)?.cast::<u64>(),
+        &["byte 4", "alignment is 8"],
+    );
+    Ok(())
+}
+
+#[test]
+fn halves_of_one_buffer_go_to_one_kernel() -> Result<()> {
+    let queue = queue();
+    let half = queue.device().view_alignment();
+    let mut buffer = queue.upload(&[vec![1; half], vec![10; half]].concat())?;
+    let (mut front, mut back) = buffer.split_at_mut(half)?;
+    stir(0, &front, &mut back).launch(&queue, half)?;
+    stir(0, &back, &mut front).launch(&queue, 1)?;
+    let expected = [vec![12], vec![1; half - 1], vec![11; half]];
+    assert_eq!(queue.download(&buffer)?, expected.concat());
+    invalid(buffer.split_at_mut(2 * half + 1), &["not within"]);
+    Ok(())
+}
+
+#[test]
+fn a_misaligned_view_is_refused_with_the_alignment_it_needs() -> Result<()> {
+    let queue = queue();
+    let (from, mut to) = (queue.zeros(8)?, queue.zeros(8)?);
+    let alignment = format!("alignment of {} bytes", queue.device().view_alignment());
+    let launched = stir(0, &from, &mut to.slice_mut(1..)?).launch(&queue, 1);
+    invalid(
+        launched,
+        &["kernel `stir`", "argument `to`", "byte 4", &alignment],
+    );
+    assert_usable(&queue);
+    Ok(())
+}
+
+#[test]
+fn an_alias_serves_as_output_and_for_a_missing_const() -> Result<()> {
+    cl_kernel! {
+        kernel void forgetful(global uint *in, global uint *out) { out[0] = in[1]; }
+    }
+    let queue = queue();
+    let (shared, mut out) = (queue.upload(&[1, 2])?, queue.zeros(1)?);
+    // SAFETY: `stir` reads and writes only a work-item's own element, and `forgetful` only reads.
+    unsafe {
+        stir(0, &shared, &mut shared.alias_mut()).launch(&queue, 2)?;
+        forgetful(&mut shared.alias_mut(), &mut out).launch(&queue, 1)?;
+    }
+    assert_eq!(
+        (queue.download(&shared)?, queue.download(&out)?),
+        (vec![2, 4], vec![4])
+    );
+    Ok(())
+}
+
+#[test]
+fn swapping_and_forgetting_views_harms_nothing() -> Result<()> {
+    let queue = queue();
+    let (mut first, mut second) = (queue.upload(&[1, 2])?, queue.upload(&[3])?);
+    let (mut a, mut b) = (first.slice_mut(1..)?, second.slice_mut(..)?);
+    std::mem::swap(&mut a, &mut b);
+    queue.fill(&mut a, 7)?;
+    std::mem::forget(b);
+    drop(a);
+    drop(first);
+    assert_eq!(queue.download(&queue.zeros::<i32>(2)?)?, [0, 0]);
+    assert_eq!(queue.download(&second)?, [7]);
+    Ok(())
+}

@@ -1,1 +1,66 @@
-//! Benchmarks of clkernel beside its peers.
+//! Times contenders against each other in one run.
+
+use std::time::{Duration, Instant};
+
+/// Does the work once, checks its result, and gives the time of the part that counts.
+pub type Trial<'a> = Box<dyn FnMut() -> Duration + 'a>;
+
+/// What a trial's time is reported as.
+#[derive(Clone, Copy)]
+pub enum Unit {
+    /// The time of one of this many operations.
+    Each(usize),
+    /// The rate at which this many bytes moved.
+    Bytes(usize),
+}
+
+/// How long `work` takes.
+pub fn timed(work: impl FnOnce()) -> Duration {
+    let start = Instant::now();
+    work();
+    start.elapsed()
+}
+
+/// Warms each contender up, runs them in turn `rounds` times, and prints one line.
+///
+/// Each has its median. Each after the first also has the median over the rounds of its time
+/// divided by the first's, so a ratio above 1 means that the first is faster.
+pub fn compare(title: &str, unit: Unit, rounds: usize, mut contenders: Vec<(&str, Trial<'_>)>) {
+    let mut seconds = vec![Vec::new(); contenders.len()];
+    let mut order: Vec<usize> = (0..contenders.len()).collect();
+    let mut random = fastrand::Rng::with_seed(0);
+    for (_, trial) in &mut contenders {
+        trial();
+    }
+    for _ in 0..rounds {
+        // What ran just before affects a trial, so nobody keeps a neighbour.
+        random.shuffle(&mut order);
+        for &n in &order {
+            seconds[n].push(contenders[n].1().as_secs_f64());
+        }
+    }
+    print!("{title:<28}");
+    for (n, (name, _)) in contenders.iter().enumerate() {
+        let typical = median(seconds[n].clone());
+        match unit {
+            Unit::Each(count) => print!(
+                " | {name} {:.2?}",
+                Duration::from_secs_f64(typical / count as f64)
+            ),
+            Unit::Bytes(bytes) => print!(" | {name} {:.1} GB/s", bytes as f64 / typical / 1e9),
+        }
+        if n > 0 {
+            let ratios = seconds[n]
+                .iter()
+                .zip(&seconds[0])
+                .map(|(theirs, first)| theirs / first);
+            print!(" ({:.2}x)", median(ratios.collect()));
+        }
+    }
+    println!();
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}

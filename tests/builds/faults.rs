@@ -92,6 +92,32 @@ fn a_renamed_kernel_runs_with_one_warning() {
     );
 }
 
+cl_kernel! {
+    kernel void step(global int *x) { x[0] += 1; }
+    kernel void rotate(int by, global int *x) { x[0] <<= by; }
+    kernel void normalize(global int *x) { x[0] = max(x[0], 0) - 1; }
+}
+
+#[test]
+fn kernels_may_have_the_names_of_built_ins() {
+    if role().is_some() {
+        tell(Layer::install(), || {
+            let queue = queue();
+            let mut x = queue.upload(&[2]).unwrap();
+            // SAFETY: each kernel touches only the one element.
+            unsafe {
+                step(&mut x).launch(&queue, 1).unwrap();
+                rotate(4, &mut x).launch(&queue, 1).unwrap();
+                normalize(&mut x).launch(&queue, 1).unwrap();
+            }
+            assert_eq!(queue.download(&x).unwrap(), [47]);
+        });
+        return;
+    }
+    let child = child();
+    assert_eq!([&child, &child].map(origin), ["source", "cache"]);
+}
+
 #[test]
 fn a_kernel_is_never_guessed() {
     let Some(layer) = under_layer() else { return };

@@ -1,6 +1,6 @@
 //! `BuildOptions`.
 
-use clkernel::{BuildOptions, ErrorKind, cl_kernel};
+use clkernel::{BuildOptions, ErrorKind};
 use clkernel_testkit::{Child, capture, under_layer};
 
 use crate::probe::*;
@@ -35,43 +35,23 @@ fn each_distinct_value_is_built_once() {
     }
 }
 
-cl_kernel! {
-    #![options = "-cl-std=CL1.2"]
-    kernel void settings(global int *out) {
-        out[0] = __OPENCL_C_VERSION__;
-        #ifdef __FAST_RELAXED_MATH__
-        out[1] = 1;
-        #endif
-        #ifdef SMUGGLED
-        out[2] = 1;
-        #endif
-    }
-}
-
-pub fn settings_under(options: &BuildOptions) -> Vec<i32> {
-    let queue = queue();
-    let mut out = queue.zeros::<i32>(3).unwrap();
-    // SAFETY: one work-item writes three elements.
-    unsafe {
-        settings(&mut out)
-            .options(options)
-            .launch(&queue, 1)
-            .unwrap()
-    };
-    queue.download(&out).unwrap()
-}
-
 #[test]
 fn flags_reach_the_driver_and_a_value_does_not() {
-    if !Child::new().enter() {
-        return;
-    }
+    let Some(layer) = under_layer() else { return };
     let flags = BuildOptions::new()
-        .flag("-cl-std=CL1.1 -cl-fast-relaxed-math")
+        .flag("-cl-mad-enable -cl-std=CL1.1")
         .flag("-cl-nv-verbose");
-    assert_eq!(settings_under(&flags), [110, 1, 0]);
-    let value = BuildOptions::new().define("A", "1 -DSMUGGLED -cl-fast-relaxed-math");
-    assert_eq!(settings_under(&value), [120, 0, 0]);
+    assert_eq!(scaled(&flags).unwrap(), [3, 6, 9]);
+    let value = BuildOptions::new().define("A", "1 -DFACTOR=0 -w");
+    assert_eq!(scaled(&value).unwrap(), [3, 6, 9]);
+
+    let verbose = if device().platform() == NVIDIA {
+        " -cl-nv-verbose"
+    } else {
+        ""
+    };
+    let with_flags = format!("-cl-std=CL1.1 -cl-mad-enable{verbose}");
+    assert_eq!(layer.build_options(), [&with_flags, "-cl-std=CL1.2"]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! One build for each device and value of the options, and what the guards refuse.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Barrier};
+use std::sync::{Arc, Barrier, Mutex};
 use std::thread;
 
 use clkernel::{BuildOptions, ErrorKind, Origin, Program, cl_kernel};
@@ -12,19 +12,19 @@ use crate::probe::*;
 #[test]
 fn racing_threads_build_once() {
     let Some(layer) = under_layer() else { return };
-    let start = Barrier::new(8);
+    let (start, running) = (Barrier::new(8), Mutex::new(()));
     thread::scope(|scope| {
-        for index in 0..8 {
-            let start = &start;
-            scope.spawn(move || {
+        for _ in 0..8 {
+            scope.spawn(|| {
                 start.wait();
-                if index % 2 == 0 {
-                    assert_eq!(SMALL.build(&device()).unwrap().origin(), Origin::Source);
-                }
+                assert_eq!(SMALL.build(&device()).unwrap().origin(), Origin::Source);
+                // Oclgrind can run one kernel at a time.
+                let _turn = running.lock().unwrap();
                 run_small();
             });
         }
     });
+    assert_eq!(layer.count("clCreateProgramWithSource"), 1);
     assert_eq!(layer.count("clBuildProgram"), 1);
 }
 
@@ -108,6 +108,8 @@ cl_kernel! {
     kernel void optional(global int *x) { x[0] = 1; }
     #endif
     kernel void required(global int *x) { x[0] = 2; }
+    /// Not to be taken for a renamed `optional`.
+    kernel void _cl_optional(global int *x) { x[0] = 3; }
 }
 
 #[test]

@@ -5,7 +5,6 @@ use std::fs;
 use clkernel::{BuildOptions, ErrorKind};
 use clkernel_testkit::{Child, Layer, role};
 
-use crate::options::settings_under;
 use crate::probe::*;
 
 #[test]
@@ -61,15 +60,21 @@ fn off_neither_reads_nor_writes() {
 #[test]
 fn options_join_every_build_and_its_key() {
     if role().is_some() {
-        return println!("relaxed: {}", settings_under(&BuildOptions::new())[1]);
+        let layer = Layer::install();
+        tell(layer, run_small);
+        return println!("flags: {}", layer.build_options().join(", "));
     }
-    let child = Child::new();
-    assert_eq!(child.run().value("relaxed"), "0");
-    let relaxed = child
-        .clone()
-        .env("CLKERNEL_OPTIONS", " -cl-fast-relaxed-math  -cl-nv-verbose");
-    assert_eq!(relaxed.run().value("relaxed"), "1");
-    assert_eq!(child.run().value("relaxed"), "0");
+    let child = child();
+    assert_eq!(child.run().value("flags"), "-cl-std=CL1.2");
+    let child = child.env("CLKERNEL_OPTIONS", " -cl-fast-relaxed-math  -w");
+    for origin in ["source", "cache"] {
+        let output = child.run();
+        assert_eq!(output.value("origin"), origin);
+        assert_eq!(
+            output.value("flags"),
+            "-cl-std=CL1.2 -cl-fast-relaxed-math -w"
+        );
+    }
 }
 
 #[test]

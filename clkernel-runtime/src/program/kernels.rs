@@ -31,13 +31,14 @@ pub(super) fn create(
         Err(error) if error.code() == Some(CL_INVALID_KERNEL_NAME) => {
             let names = built.program.kernel_names().unwrap_or_default();
             let names: Vec<_> = names.split(';').filter(|name| !name.is_empty()).collect();
-            let alias = alias(spec.name, &names).ok_or_else(|| absent(device, spec, &names))?;
+            let alias =
+                alias(program, spec.name, &names).ok_or_else(|| absent(device, spec, &names))?;
             (named(alias)?, Some(alias.to_owned()))
         }
         Err(error) => return Err(error),
     };
     if !built.compared[index].swap(true, Ordering::Relaxed) {
-        if let Some(alias) = alias {
+        if let Some(alias) = alias.filter(|alias| alias.contains('.')) {
             let (driver, kernel) = (describe(device), spec.name);
             tracing::warn!(target: TARGET, kernel, alias, "{driver} renamed kernel `{kernel}` to `{alias}`");
         }
@@ -64,14 +65,23 @@ pub(crate) fn disagreement(
     }
 }
 
-/// The one kernel called `name.NUMBER`, as LLVM names a copy. No C name holds a dot.
-fn alias<'n>(name: &str, names: &[&'n str]) -> Option<&'n str> {
-    let mut copies = names.iter().copied().filter(|candidate| {
-        candidate
-            .split_once('.')
-            .is_some_and(|(stem, number)| stem == name && number.parse::<u32>().is_ok())
-    });
-    copies.next().filter(|_| copies.next().is_none())
+/// The one kernel that stands for `name`. LLVM calls a copy `name.NUMBER`, which is a fault. PoCL's
+/// headers turn every name of a built-in, such as `step`, into `_cl_step`, which is routine.
+fn alias<'n>(program: &ProgramSpec, name: &str, names: &[&'n str]) -> Option<&'n str> {
+    let mut aliases = names
+        .iter()
+        .copied()
+        .filter(|&candidate| match candidate.split_once('.') {
+            Some((stem, number)) => stem == name && number.parse::<u32>().is_ok(),
+            None => {
+                candidate.strip_prefix("_cl_") == Some(name)
+                    && program
+                        .kernels
+                        .iter()
+                        .all(|kernel| kernel.name != candidate)
+            }
+        });
+    aliases.next().filter(|_| aliases.next().is_none())
 }
 
 fn absent(device: &Device, spec: &KernelSpec, names: &[&str]) -> Error {

@@ -145,10 +145,31 @@ unsafe extern "C" fn list_platforms(room: u32, out: *mut Object, count: *mut u32
     status
 }
 
+unsafe extern "C" fn build_program(
+    program: Object,
+    count: u32,
+    devices: *const Object,
+    options: *const c_char,
+    notify: Option<unsafe extern "C" fn(Object, Object)>,
+    data: Object,
+) -> i32 {
+    // SAFETY: the arguments are the application's own, and its options are null or a C string.
+    unsafe {
+        let text = if options.is_null() {
+            c""
+        } else {
+            CStr::from_ptr(options)
+        };
+        state().build_options.push(text.to_string_lossy().into());
+        driver!(clBuildProgram)(program, count, devices, options, notify, data)
+    }
+}
+
 pub(super) fn wrap(mut table: Table) -> Table {
     DRIVER.get_or_init(|| table);
     wrap_queries(&mut table);
     table.clGetPlatformIDs = Some(list_platforms);
+    table.clBuildProgram = Some(build_program);
     table.clCreateKernel = Some(create_kernel);
     table.clCreateProgramWithSource = Some(create_program);
     table

@@ -46,6 +46,7 @@ struct State {
     source: Option<Rewrite>,
     kernel_suffix: Option<String>,
     platform_copies: usize,
+    build_options: Vec<String>,
 }
 
 #[derive(Default)]
@@ -66,6 +67,7 @@ fn state() -> MutexGuard<'static, State> {
         source: None,
         kernel_suffix: None,
         platform_copies: 1,
+        build_options: Vec::new(),
     });
     STATE.lock().unwrap_or_else(|poison| poison.into_inner())
 }
@@ -112,6 +114,11 @@ impl Layer {
     pub fn live(self, kind: Handle) -> usize {
         let state = state();
         state.references.keys().filter(|key| key.0 == kind).count()
+    }
+
+    /// The options of each build that has reached the driver.
+    pub fn build_options(self) -> Vec<String> {
+        state().build_options.clone()
     }
 
     /// Sets the counts of calls and of requested events to zero.

@@ -2,6 +2,7 @@
 
 mod lower;
 mod operand;
+mod place;
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use syn::ext::IdentExt;

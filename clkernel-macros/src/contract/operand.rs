@@ -1,29 +1,20 @@
 //! What the names in a clause mean.
 //!
 //! A name is the kernel's parameter if it has one, else a constant of the C source, which a guard
-//! holds to its value, else a Rust constant. Fields are read at their C offsets, so that a bound
-//! type cannot show the contract other bytes than it shows the device.
+//! holds to its value, else a Rust constant.
 
-use clkernel_syntax::{Body, Image, Number, ParamKind, Scalar, Space, Type};
+use clkernel_syntax::{Image, Number, ParamKind, Space, Type};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprIndex, ExprMethodCall, ExprPath, Lit, Member};
+use syn::{Expr, ExprIndex, ExprMethodCall, ExprPath, Lit};
 
 use super::lower::{Kind, Lowering, Mistake, Term, geometry, mistake};
-use crate::expand::{members, scalar_type};
 use crate::report::suggest;
 
 const SUBSET: &str = "a clause holds only parameters, their fields, `.len()`, constants, \
      `global[d]`, `local[d]`, arithmetic, comparisons, `&&` and `||`";
-
-/// A part of a parameter that is passed by value.
-struct Place {
-    param: usize,
-    offset: u64,
-    ty: Type,
-}
 
 impl Lowering<'_> {
     pub(super) fn operand(&mut self, expr: &Expr) -> Result<Term, Mistake> {
@@ -76,7 +67,7 @@ impl Lowering<'_> {
         self.kernel.params.iter().position(is_it)
     }
 
-    fn named_param(&self, expr: &Expr) -> Result<usize, Mistake> {
+    pub(super) fn named_param(&self, expr: &Expr) -> Result<usize, Mistake> {
         match (self.param(expr), name(expr)) {
             (Some(param), _) => Ok(param),
             (None, Some(name)) => {
@@ -174,127 +165,6 @@ impl Lowering<'_> {
         Ok(self.capture(Kind::Integer, &size))
     }
 
-    fn place(&self, expr: &Expr) -> Result<Place, Mistake> {
-        let interface = self.program.interface();
-        let part = |whole: Place, offset, ty| {
-            Ok(Place {
-                offset: whole.offset + offset,
-                ty,
-                ..whole
-            })
-        };
-        match expr {
-            Expr::Paren(paren) => self.place(&paren.expr),
-            Expr::Group(group) => self.place(&group.expr),
-            Expr::Index(index) => {
-                let whole = self.place(&index.expr)?;
-                let (element, len) = match &whole.ty {
-                    Type::Array(element, len) => ((**element).clone(), *len),
-                    Type::Vector(scalar, lanes) => (Type::Scalar(*scalar), u64::from(*lanes)),
-                    _ => return mistake(&index.expr, "only an array or a vector can be indexed"),
-                };
-                part(
-                    whole,
-                    literal_index(index, len)? * interface.layout(&element).size,
-                    element,
-                )
-            }
-            Expr::Field(field) => {
-                let whole = self.place(&field.base)?;
-                let fields: Vec<(&str, u64, Type)> = match &whole.ty {
-                    Type::Vector(scalar, lanes) => {
-                        let lanes = ["x", "y", "z", "w"].into_iter().zip(0..u64::from(*lanes));
-                        lanes
-                            .map(|(name, lane)| (name, lane * scalar.size(), Type::Scalar(*scalar)))
-                            .collect()
-                    }
-                    Type::Defined(id) => match &interface.definition(*id).body {
-                        Body::Enum(scalar, _) => vec![("value", 0, Type::Scalar(*scalar))],
-                        _ => members(interface, *id)
-                            .iter()
-                            .map(|member| (&*member.name.text, member.offset, member.ty.clone()))
-                            .collect(),
-                    },
-                    _ => Vec::new(),
-                };
-                let name = match &field.member {
-                    Member::Named(name) => name.unraw().to_string(),
-                    Member::Unnamed(index) => index.index.to_string(),
-                };
-                match fields
-                    .iter()
-                    .find(|field| field.0 == name || crate::names::spelling(field.0) == name)
-                {
-                    Some((_, offset, ty)) => part(whole, *offset, ty.clone()),
-                    None => {
-                        let help = suggest(&name, fields.iter().map(|field| field.0));
-                        mistake(&field.member, format!("there is no field `{name}`{help}"))
-                    }
-                }
-            }
-            _ => {
-                let param = self.named_param(expr)?;
-                let name = &self.kernel.params[param].name.text;
-                match &self.kernel.params[param].kind {
-                    ParamKind::Value(ty) => Ok(Place {
-                        param,
-                        offset: 0,
-                        ty: ty.clone(),
-                    }),
-                    ParamKind::Pointer { .. } => mistake(
-                        expr,
-                        format!(
-                            "a clause cannot read the memory behind `{name}`\nhelp: its length is `{name}.len()`"
-                        ),
-                    ),
-                    ParamKind::Image(..) => mistake(
-                        expr,
-                        format!("`{name}` is an image\nhelp: use `{name}.size()`"),
-                    ),
-                    _ => mistake(
-                        expr,
-                        format!("a clause cannot use `{name}`, which is not a number"),
-                    ),
-                }
-            }
-        }
-    }
-
-    fn read(&mut self, place: &Place, expr: &Expr) -> Result<Term, Mistake> {
-        let scalars = match &place.ty {
-            Type::Scalar(scalar) | Type::Mapped(_, scalar) => vec![*scalar],
-            Type::Generic(_) => self.program.generic_types().to_vec(),
-            Type::Defined(id) => match self.program.interface().definition(*id).body {
-                Body::Enum(scalar, _) => vec![scalar],
-                _ => return mistake(expr, "this is not a number\nhelp: name one of its fields"),
-            },
-            _ => {
-                return mistake(
-                    expr,
-                    "this is not a number\nhelp: name one of its elements, as in `v[0]`",
-                );
-            }
-        };
-        let (param, offset) = (
-            &self.params[place.param],
-            Literal::u64_unsuffixed(place.offset),
-        );
-        let read = |&scalar: &Scalar| {
-            let ty = scalar_type(scalar);
-            let (kind, wide) = if scalar.is_float() {
-                (Kind::Float, quote!(f64))
-            } else {
-                (Kind::Integer, quote!(i128))
-            };
-            let value = quote!(::clkernel::__private::read::<#ty, _>(&#param, #offset));
-            (
-                kind,
-                quote!(<::core::primitive::#wide as ::core::convert::From<#ty>>::from(#value)),
-            )
-        };
-        self.for_instance(scalars.iter().map(read).collect(), expr)
-    }
-
     fn constant(&mut self, path: &ExprPath) -> Result<Term, Mistake> {
         let count = if self.kernel.generic {
             self.program.instances.len()
@@ -353,7 +223,7 @@ impl Lowering<'_> {
     }
 
     /// The one of `values` that belongs to the instance being launched, or the only one.
-    fn for_instance(
+    pub(super) fn for_instance(
         &mut self,
         values: Vec<(Kind, TokenStream)>,
         at: &impl quote::ToTokens,
@@ -392,7 +262,7 @@ fn is_name(expr: &Expr, text: &str) -> bool {
     name(expr).is_some_and(|name| name == text)
 }
 
-fn literal_index(index: &ExprIndex, len: u64) -> Result<u64, Mistake> {
+pub fn literal_index(index: &ExprIndex, len: u64) -> Result<u64, Mistake> {
     let mut expr = &*index.index;
     while let Expr::Group(group) = expr {
         expr = &group.expr;

@@ -2,13 +2,14 @@
 
 use clkernel_syntax::{Access, Fault, Kernel, ParamKind, Space};
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::quote;
 
 use super::{Context, LARGE, allowances};
 use crate::contract::{self, Check, Contract};
 use crate::docs;
 use crate::names::Scope;
 use crate::report::Report;
+use crate::source::in_ide;
 
 pub fn expand(
     context: &Context,
@@ -68,7 +69,7 @@ pub fn expand(
     let target = context.program_at(&instance);
     let (returned, body) = match contract {
         None => (
-            quote!(Launch),
+            "Launch",
             quote!(::clkernel::__private::launch(#target, #index, #args)),
         ),
         Some(contract) => {
@@ -84,9 +85,17 @@ pub fn expand(
                 let #checked = ::clkernel::__private::Checked { args: #args, contract: #contract, holds: #holds };
                 unsafe { ::clkernel::__private::checked(#target, #index, #checked) }
             };
-            (quote!(CheckedLaunch), body)
+            ("CheckedLaunch", body)
         }
     };
+    // rust-analyzer misjudges `impl Trait` in a function that is declared inside another one.
+    let body = if in_ide() {
+        quote!(let _ = (#(#params,)*); loop {})
+    } else {
+        body
+    };
+    let [returned, sealed] =
+        [returned, "Args"].map(|name| context.library(&quote!(::clkernel), name));
     let (name, allow, doc) = (
         context.ident(&kernel.name),
         allowances(),
@@ -96,13 +105,14 @@ pub fn expand(
         #[doc = #doc]
         #allow
         #[inline]
-        pub fn #name #generics(#(#params: #types),*) -> ::clkernel::#returned<#lifetime, impl ::clkernel::Args + #lifetime> {
+        pub fn #name #generics(#(#params: #types),*) -> #returned<#lifetime, impl #sealed + #lifetime> {
             #body
         }
     }
 }
 
 fn parameter_type(context: &Context, kind: &ParamKind) -> TokenStream {
+    let library = |name: &str| context.library(&quote!(::clkernel), name);
     match kind {
         ParamKind::Value(ty) => context.ty(ty),
         ParamKind::Pointer {
@@ -111,18 +121,26 @@ fn parameter_type(context: &Context, kind: &ParamKind) -> TokenStream {
             pointee,
         } => {
             let element = context.ty(pointee);
+            let holder = library(if *space == Space::Local {
+                "Local"
+            } else {
+                "DeviceSlice"
+            });
             match (space, read_only) {
-                (Space::Local, _) => quote!(::clkernel::Local<#element>),
-                (_, true) => quote!(&'a ::clkernel::DeviceSlice<#element>),
-                (_, false) => quote!(&'a mut ::clkernel::DeviceSlice<#element>),
+                (Space::Local, _) => quote!(#holder<#element>),
+                (_, true) => quote!(&'a #holder<#element>),
+                (_, false) => quote!(&'a mut #holder<#element>),
             }
         }
         ParamKind::Image(image, access) => {
-            let image = format_ident!("{}", format!("{image:?}"));
+            let image = library(&format!("{image:?}"));
             let mutable = (*access != Access::ReadOnly).then(|| quote!(mut));
-            quote!(&'a #mutable ::clkernel::#image)
+            quote!(&'a #mutable #image)
         }
-        ParamKind::Sampler => quote!(&'a ::clkernel::Sampler),
+        ParamKind::Sampler => {
+            let sampler = library("Sampler");
+            quote!(&'a #sampler)
+        }
         ParamKind::Pipe(_) | ParamKind::Handle(..) | ParamKind::Invalid => quote!(()),
     }
 }

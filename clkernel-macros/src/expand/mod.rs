@@ -1,10 +1,7 @@
 //! The Rust items for a program.
-//!
-//! They stand in a private module and are re-exported, because Rust reads a parameter `N` as a
-//! pattern wherever a `const N` is in scope. But a module sees no item of a function's body, so
-//! where an attribute names a Rust item by a relative path, they stand at the call instead.
 
 mod bind;
+mod context;
 mod enumeration;
 mod export;
 mod kernel;
@@ -13,10 +10,9 @@ mod record;
 mod spec;
 mod types;
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
-use clkernel_syntax::{Body, Fault, Name};
+use clkernel_syntax::{Body, Fault};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
@@ -25,21 +21,12 @@ use crate::names::{self, Scope};
 use crate::program::Program;
 use crate::report::Report;
 use crate::source::in_ide;
-use layout::Shape;
+use context::Context;
 pub use layout::members;
 pub use types::scalar_type;
 
 /// The size above which a value is kept off the stack.
 const LARGE: u64 = 64 * 1024;
-
-struct Context<'a> {
-    program: &'a Program,
-    /// The module's name, and the start of every hidden name.
-    prefix: Ident,
-    in_module: bool,
-    /// For each definition, how Rust lays it out.
-    shapes: Vec<Shape>,
-}
 
 #[derive(Default)]
 pub struct Items {
@@ -106,18 +93,13 @@ pub fn items(program: &Program, spirv: Option<&Path>, report: &mut Report) -> It
         }
     }
     export::expand(&context, &mut types, &mut values, &mut items, report);
-    items.outer.extend(bind::checks(&context));
-    items.outer.extend(spec::dependencies(program));
+    items
+        .outer
+        .extend((!in_ide()).then(|| spec::dependencies(program)));
     spec::expand(&context, spirv, report.is_empty(), &mut items);
 
-    let (prefix, inner, public) = (&context.prefix, &items.inner, &items.public);
-    if context.in_module {
-        items.inner = quote! {
-            mod #prefix { #inner }
-            #[allow(unused_imports)]
-            pub use #prefix::{#(#public),*};
-        };
-    }
+    items.inner = context.place(&items.inner, &items.public);
+    items.outer.extend(bind::checks(&context.at_call()));
     items
 }
 
@@ -142,7 +124,7 @@ impl Items {
         let broken = format_ident!("{}_Broken", self.prefix);
         let mut errors = report.into_calls();
         let stubs = (!broken_values.is_empty() || !broken_types.is_empty()).then(|| {
-            // An IDE reports no error inside a type, and is as silent about one that it cannot find.
+            // An IDE shows no error inside a type, and is as silent about one that does not resolve.
             let error = (!in_ide()).then(|| errors.next()).flatten().unwrap_or_else(|| quote!(0));
             quote! {
                 #[allow(non_camel_case_types)]
@@ -153,105 +135,6 @@ impl Items {
         });
         quote!(#stubs #(#errors)* #inner #outer)
     }
-}
-
-impl<'a> Context<'a> {
-    fn new(program: &'a Program) -> Self {
-        let mut hasher = DefaultHasher::new();
-        let source = &program.source;
-        (source.line, source.column, &source.text).hash(&mut hasher);
-        let kernels = program
-            .interface()
-            .kernels
-            .iter()
-            .map(|kernel| &kernel.name.text);
-        let definitions = program
-            .interface()
-            .definitions
-            .iter()
-            .map(|definition| &definition.name.text);
-        kernels
-            .chain(definitions)
-            .for_each(|name| name.hash(&mut hasher));
-        let attributes = &program.attributes;
-        attributes
-            .program
-            .iter()
-            .chain(&attributes.exports)
-            .for_each(|name| name.hash(&mut hasher));
-        Self {
-            program,
-            prefix: format_ident!("__clkernel_{:08x}", hasher.finish() as u32),
-            in_module: !names_relative_path(program),
-            shapes: layout::shapes(program),
-        }
-    }
-
-    fn ident(&self, name: &Name) -> Ident {
-        names::ident(&name.text, self.program.source.span(name.site))
-    }
-
-    fn hidden(&self, suffix: &str) -> Ident {
-        format_ident!("{}_{suffix}", self.prefix)
-    }
-
-    /// Names for a function's parameters that Rust does not read as patterns.
-    fn parameters<'n>(&self, names: impl Iterator<Item = &'n Name> + Clone) -> Vec<Ident> {
-        let mut scope = Scope::default();
-        let is_pattern = |name: &str| {
-            matches!(name, "None" | "Some" | "Ok" | "Err")
-                || !self.in_module && name.starts_with(char::is_uppercase)
-        };
-        for name in names.clone().filter(|name| is_pattern(&name.text)) {
-            scope.reserve(&name.text, "a pattern");
-        }
-        names
-            .map(|name| {
-                names::ident(
-                    &scope.fresh(&names::spelling(&name.text)),
-                    self.program.source.span(name.site),
-                )
-            })
-            .collect()
-    }
-}
-
-/// Whether an attribute names a Rust item that a nested module might not see.
-fn names_relative_path(program: &Program) -> bool {
-    let is_absolute = |path: &syn::Path| {
-        let first = &path.segments[0].ident;
-        let plain = path
-            .segments
-            .iter()
-            .all(|segment| segment.arguments.is_none());
-        plain && (path.leading_colon.is_some() || first == "crate" || first == "$crate")
-    };
-    let interface = program.interface();
-    let bound = program.attributes.binds.iter().any(|bind| {
-        let mut ty = &bind.ty;
-        while let syn::Type::Group(group) = ty {
-            ty = &group.elem;
-        }
-        !matches!(ty, syn::Type::Path(path) if path.qself.is_none() && is_absolute(&path.path))
-    });
-    bound
-        || program.attributes.contracts.iter().any(|contract| {
-            let kernel = interface
-                .kernels
-                .iter()
-                .find(|kernel| contract.kernel.unraw() == kernel.name.text);
-            contract.paths().any(|path| {
-                match path.path.get_ident().map(|name| name.unraw().to_string()) {
-                    Some(name) if path.qself.is_none() => {
-                        let is_param = kernel.is_some_and(|kernel| {
-                            kernel.params.iter().any(|param| param.name.text == name)
-                        });
-                        !is_param && program.constant(interface, &name).is_none()
-                    }
-                    _ => path.qself.is_some() || !is_absolute(&path.path),
-                }
-            })
-        })
 }
 
 /// Lints that C's names and shapes would raise in any item.

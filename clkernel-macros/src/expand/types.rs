@@ -9,11 +9,18 @@ use quote::{format_ident, quote};
 use super::{Context, members};
 
 pub fn scalar_type(scalar: Scalar) -> TokenStream {
-    let name = format_ident!("{}", scalar.rust_name());
+    let (module, name) = (
+        scalar_module(scalar),
+        format_ident!("{}", scalar.rust_name()),
+    );
+    quote!(#module::#name)
+}
+
+fn scalar_module(scalar: Scalar) -> TokenStream {
     if scalar == Scalar::Half {
-        quote!(::clkernel::f16)
+        quote!(::clkernel)
     } else {
-        quote!(::core::primitive::#name)
+        quote!(::core::primitive)
     }
 }
 
@@ -47,11 +54,12 @@ pub fn carried(kind: &ParamKind) -> Option<&Type> {
 impl Context<'_> {
     pub(super) fn ty(&self, ty: &Type) -> TokenStream {
         match ty {
-            Type::Scalar(scalar) | Type::Mapped(_, scalar) => scalar_type(*scalar),
-            Type::Opaque(_) => scalar_type(Scalar::Uchar),
+            Type::Scalar(scalar) | Type::Mapped(_, scalar) => {
+                self.library(&scalar_module(*scalar), scalar.rust_name())
+            }
+            Type::Opaque(_) => self.ty(&Type::Scalar(Scalar::Uchar)),
             Type::Vector(scalar, lanes) => {
-                let name = format_ident!("{}", vector_name(*scalar, *lanes));
-                quote!(::clkernel::vector::#name)
+                self.library(&quote!(::clkernel::vector), &vector_name(*scalar, *lanes))
             }
             Type::Array(element, len) => {
                 let (element, len) = (self.ty(element), Literal::u64_unsuffixed(*len));

@@ -29,6 +29,8 @@ pub fn is_running() -> bool {
 pub fn rebuild(leaves: &[Leaf], folder: &Path) -> Source {
     let saved = LazyCell::new(|| saved_files(folder));
     let mut source = Source::at(String::new(), 1, 1);
+    // C allows `$` in a name, and Rust's tokens do not tell which words it touches.
+    source.guessed = leaves.iter().any(|leaf| leaf.is("$"));
     let mut at = 0;
     while at < leaves.len() {
         let rest = &leaves[at..];

@@ -67,7 +67,11 @@ impl Source {
     fn at(file: String, line: usize, column: usize) -> Self {
         Self {
             text: String::new(),
-            file,
+            file: if file.is_empty() {
+                "<source>".into()
+            } else {
+                file
+            },
             line: u32::try_from(line).unwrap_or(u32::MAX).max(1),
             column: u32::try_from(column).unwrap_or(u32::MAX).max(1),
             guessed: false,
@@ -185,6 +189,11 @@ impl Source {
     /// Reports a mistake in the C text. Where rustc cannot point at it, the message does.
     pub fn report(&self, diagnostic: &Diagnostic, sources: &Sources, report: &mut Report) {
         let site = diagnostic.site;
+        let mut diagnostic = diagnostic.clone();
+        if in_ide() && !self.quoted {
+            // The lines and columns of a rebuilt text are not those of the editor.
+            diagnostic.notes.retain(|(site, _)| site.span != site.root);
+        }
         let message = if site.span == site.root && !self.quoted {
             diagnostic.brief(sources)
         } else {

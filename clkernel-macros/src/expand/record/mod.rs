@@ -1,0 +1,172 @@
+//! Structs and unions.
+
+mod methods;
+mod traits;
+
+use std::ops::Range;
+
+use clkernel_syntax::{Body, Definition, DefinitionId};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::quote;
+
+use super::layout::{self, Member, Shape};
+use super::types::bytes;
+use super::{Context, LARGE, allowances, members};
+use crate::docs;
+use crate::names::{self, Scope};
+use crate::report::Report;
+
+struct Record<'a> {
+    context: &'a Context<'a>,
+    definition: &'a Definition,
+    shape: Shape,
+    members: Vec<Member<'a>>,
+    name: Ident,
+}
+
+pub fn expand(context: &Context, id: DefinitionId, report: &mut Report) -> TokenStream {
+    let interface = context.program.interface();
+    let definition = interface.definition(id);
+    let mut record = Record {
+        context,
+        definition,
+        shape: context.shapes[id.0],
+        members: members(interface, id),
+        name: names::ident(&definition.name.text, Span::call_site()),
+    };
+    let mut scope = Scope::default();
+    record
+        .members
+        .retain(|member| scope.claim("the field", member.name, context.program, report));
+    let slots = record.slots(&mut scope);
+    let declaration = record.declaration(&slots);
+    let methods = record.methods(&slots, report);
+    let (name, allow, traits) = (&record.name, allowances(), record.traits());
+    let fingerprint = record.shape.fingerprint;
+    quote! {
+        #declaration
+        #allow
+        impl #name {
+            #methods
+            #[doc(hidden)]
+            pub const __CLKERNEL_FINGERPRINT: ::core::option::Option<::core::primitive::u64> =
+                ::core::option::Option::Some(#fingerprint);
+        }
+        #traits
+    }
+}
+
+/// A field of the Rust struct.
+enum Slot<'a> {
+    Field(&'a Member<'a>),
+    /// Padding, or the storage of what has accessors.
+    Bytes(Ident, Range<u64>),
+}
+
+impl Record<'_> {
+    fn is_union(&self) -> bool {
+        matches!(self.definition.body, Body::Union(_))
+    }
+
+    fn is_large(&self) -> bool {
+        self.definition.layout.size > LARGE
+    }
+
+    fn member_shape(&self, member: &Member) -> Shape {
+        layout::shape(
+            &self.context.shapes,
+            self.context.program.interface(),
+            member.ty,
+        )
+    }
+
+    fn has_accessors(&self, member: &Member) -> bool {
+        member.union.is_some() || self.shape.packed.is_some() && self.member_shape(member).aligned
+    }
+
+    fn slots(&self, scope: &mut Scope) -> Vec<Slot<'_>> {
+        let mut hidden = |kind, bytes: Range<u64>| {
+            let name = scope.fresh(&format!("_{kind}{}", bytes.start));
+            Slot::Bytes(Ident::new(&name, Span::call_site()), bytes)
+        };
+        let size = self.definition.layout.size;
+        if self.is_union() {
+            return vec![hidden("bytes", 0..size)];
+        }
+        let (mut slots, mut end) = (Vec::new(), 0);
+        for member in &self.members {
+            let bytes = member
+                .union
+                .clone()
+                .unwrap_or(member.offset..member.offset + member.size);
+            if member.union.is_some() && bytes.end <= end {
+                continue;
+            }
+            if end < bytes.start {
+                slots.push(hidden("pad", end..bytes.start));
+            }
+            end = bytes.end;
+            slots.push(match member.union {
+                Some(_) => hidden("union", bytes),
+                None if self.has_accessors(member) => {
+                    Slot::Bytes(names::ident(&member.name.text, Span::call_site()), bytes)
+                }
+                None => Slot::Field(member),
+            });
+        }
+        slots.extend((end < size).then(|| hidden("pad", end..size)));
+        slots
+    }
+
+    fn declaration(&self, slots: &[Slot]) -> TokenStream {
+        let (name, declared) = (&self.name, self.context.ident(&self.definition.name));
+        let visibility = (!self.is_union()).then(|| quote!(#[doc(hidden)] pub));
+        let fields = slots.iter().map(|slot| match slot {
+            Slot::Field(member) => {
+                let (name, ty) = (self.context.ident(member.name), self.context.ty(member.ty));
+                let doc = docs::attribute(
+                    member.doc,
+                    &format!("The field at offset {}.", member.offset),
+                );
+                quote!(#doc pub #name: #ty)
+            }
+            Slot::Bytes(name, range) => {
+                let ty = bytes(range.end - range.start);
+                quote!(#visibility #name: #ty)
+            }
+        });
+        let offsets = slots.iter().map(|slot| {
+            let (field, offset) = match slot {
+                Slot::Field(member) => (
+                    names::ident(&member.name.text, Span::call_site()),
+                    member.offset,
+                ),
+                Slot::Bytes(name, range) => (name.clone(), range.start),
+            };
+            let offset = Literal::u64_unsuffixed(offset);
+            quote!(::core::assert!(::core::mem::offset_of!(#name, #field) == #offset);)
+        });
+        let packed = self.shape.packed.map(Literal::u64_unsuffixed).into_iter();
+        let raised = self.shape.raised.map(Literal::u64_unsuffixed).into_iter();
+        let size = Literal::u64_unsuffixed(self.definition.layout.size);
+        let kind = if self.is_union() { "union" } else { "struct" };
+        let doc = docs::attribute(
+            &self.definition.doc,
+            &format!("An OpenCL C {kind} of {size} bytes."),
+        );
+        let allow = allowances();
+        quote! {
+            #doc
+            #allow
+            #[derive(::core::clone::Clone, ::core::marker::Copy, ::clkernel::bytemuck::Pod, ::clkernel::bytemuck::Zeroable)]
+            #[bytemuck(crate = "::clkernel::bytemuck")]
+            #[repr(C #(, packed(#packed))* #(, align(#raised))*)]
+            pub struct #declared { #(#fields),* }
+
+            const _: () = {
+                ::core::assert!(::core::mem::size_of::<#name>() == #size);
+                #(#offsets)*
+            };
+        }
+    }
+}

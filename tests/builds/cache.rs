@@ -1,11 +1,18 @@
 //! What the cache serves, and what it must not.
 
-use std::fs;
+use std::env::consts::ARCH;
+use std::{fs, ptr};
 
-use clkernel::{BuildOptions, Origin, cl_kernel};
+use clkernel::{BuildOptions, Origin, Queue, cl_kernel};
 use clkernel_testkit::{Child, Layer, role};
-use opencl_sys::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
-use opencl3::device::{CL_DEVICE_EXTENSIONS, CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION};
+use opencl_sys::{
+    CL_DEVICE_EXTENSIONS, CL_DEVICE_NAME, CL_DEVICE_TYPE, CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU,
+    CL_DEVICE_TYPE_GPU, CL_DEVICE_VERSION, CL_DRIVER_VERSION, CL_PLATFORM_NAME,
+    CL_PLATFORM_VERSION,
+};
+use opencl3::command_queue::CommandQueue;
+use opencl3::context::Context;
+use opencl3::platform::Platform;
 
 use crate::probe::*;
 
@@ -196,4 +203,56 @@ fn a_failed_build_is_not_stored() {
     child.run();
     assert!(child.cache_dir().is_dir());
     assert_eq!(files(&child.cache_dir()).len(), 0);
+}
+
+#[test]
+fn the_key_covers_the_architecture_and_for_a_cpu_device_the_processor() {
+    if let Some(role) = role() {
+        let layer = Layer::install();
+        let kind = if role == "cpu" {
+            CL_DEVICE_TYPE_CPU
+        } else {
+            CL_DEVICE_TYPE_GPU
+        };
+        layer.answer("clGetDeviceInfo", CL_DEVICE_TYPE, move |_| {
+            kind.to_ne_bytes().into()
+        });
+        tell(layer, run_small);
+        return;
+    }
+    let child = child();
+    assert_eq!(origin(&child.clone().role("gpu")), "source");
+    let entry = fs::read(only_entry(&child)).unwrap();
+    // The key comes first in an entry, well before a binary that might name its target too.
+    assert!(String::from_utf8_lossy(&entry[..128]).contains(ARCH));
+    // The kind is not in the key, so only the processor can make this one differ.
+    assert_eq!(origin(&child.role("cpu")), "source");
+}
+
+#[test]
+fn each_device_of_an_adopted_context_gets_its_own_binary() {
+    if role().is_some() {
+        tell(Layer::install(), || {
+            let ours = opencl3::device::Device::new(device().as_raw());
+            let platform = Platform::new(ours.platform().unwrap());
+            let ids = platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap();
+            let context = Context::from_devices(&ids, &[], None, ptr::null_mut()).unwrap();
+            for &id in ids.iter().rev() {
+                // SAFETY: the device is the context's, and there is one work-item for each element.
+                unsafe {
+                    #[allow(deprecated, reason = "its successor needs OpenCL 2.0")]
+                    let foreign = CommandQueue::create(&context, id, 0).unwrap();
+                    let queue = Queue::from_raw(foreign.get()).unwrap();
+                    let mut x = queue.upload(&[1, 2]).unwrap();
+                    scale(&mut x).launch(&queue, 2).unwrap();
+                    assert_eq!(queue.download(&x).unwrap(), [3, 6]);
+                }
+            }
+        });
+        return;
+    }
+    // PoCL then shows two different devices.
+    let child = child().env("POCL_DEVICES", "basic pthread");
+    assert_eq!(child.run().values("origin")[0], "source");
+    assert_eq!(child.run().value("sources"), "0");
 }

@@ -65,8 +65,10 @@ impl Program {
         let devices: Vec<usize> = query_all!(clGetProgramInfo(self.raw(), cl::CL_PROGRAM_DEVICES))?;
         let mut sizes = vec![0usize; devices.len()];
         self.fill(cl::CL_PROGRAM_BINARY_SIZES, &mut sizes)?;
-        let ours = devices.iter().position(|&id| id == device.raw().addr());
-        let Some(ours) = ours.filter(|&index| sizes[index] > 0) else {
+        // PoCL 3 lists every device but answers only for those built for, and that is ours alone.
+        let filled: Vec<_> = (0..sizes.len()).filter(|&index| sizes[index] > 0).collect();
+        let is_ours = |&&index: &&usize| filled.len() == 1 || devices[index] == device.raw().addr();
+        let Some(&ours) = filled.iter().find(is_ours) else {
             return Ok(Vec::new());
         };
         let mut binaries: Vec<Vec<u8>> = sizes.iter().map(|&size| vec![0; size]).collect();

@@ -5,6 +5,7 @@
 
 use std::rc::Rc;
 
+use crate::sources::OriginId;
 use crate::token::Token;
 use crate::{Access, Image, Layout, Scalar, limits};
 
@@ -153,6 +154,8 @@ pub struct Tagged {
     pub owner: Option<Owner>,
     /// Whether it is declared within a parameter list, and so unknown outside that function.
     pub local: bool,
+    /// Where the macros are defined that wrote it.
+    pub macro_origins: Vec<OriginId>,
     pub doc: String,
     pub packed: bool,
     pub aligned: Option<u64>,
@@ -279,14 +282,19 @@ impl Types {
         }
     }
 
-    /// The struct, union or enum at the bottom of arrays and pointers, and how many of those.
-    pub fn innermost(&self, mut ty: CType) -> Option<(TaggedId, usize)> {
+    /// The type at the bottom of arrays and pointers, and how many of those lie above it.
+    pub fn bottom(&self, mut ty: CType) -> (CType, usize) {
         let mut levels = 0;
         while let Some(element) = self.element(ty) {
             (ty, levels) = (element, levels + 1);
         }
-        if let Node::Tagged(id) = self.node(ty) {
-            Some((*id, levels))
+        (ty, levels)
+    }
+
+    /// The struct, union or enum at the bottom of arrays and pointers.
+    pub fn innermost(&self, ty: CType) -> Option<TaggedId> {
+        if let Node::Tagged(id) = self.node(self.bottom(ty).0) {
+            Some(*id)
         } else {
             None
         }

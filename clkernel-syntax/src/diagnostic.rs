@@ -115,14 +115,12 @@ fn snippet(sources: &Sources, span: Span) -> Snippet<'_, annotate_snippets::Anno
     let (line, indent) = (file.line_range(span.start), file.indent(span.start));
     let place =
         |offset: u32| file.before(line.end.min(offset as usize)).len() - line.start + indent;
-    Snippet::source(format!(
-        "{}{} ",
-        " ".repeat(indent),
-        &file.text[line.clone()]
-    ))
-    .path(&file.name)
-    .line_start(file.line(span.start) as usize)
-    .annotation(AnnotationKind::Primary.span(place(span.start)..place(span.end.max(span.start))))
+    Snippet::source(" ".repeat(indent) + &file.text[line.clone()])
+        .path(&file.name)
+        .line_start(file.line(span.start) as usize)
+        .annotation(
+            AnnotationKind::Primary.span(place(span.start)..place(span.end.max(span.start))),
+        )
 }
 
 /// The candidate that `word` is most likely a misspelling of.

@@ -199,8 +199,16 @@ fn check_flag(word: &str) -> Result<(), String> {
         .copied()
         .filter(|flag| flag.len() > 2)
         .chain(["-cl-std"]);
-    let meant = closest(name, known.clone())
-        .or_else(|| closest(&format!("-cl-{}", name.trim_start_matches('-')), known));
+    let abridges = |flag: &&str| {
+        name.len() > 3
+            && name
+                .split('-')
+                .all(|part| flag.split('-').any(|whole| whole == part))
+    };
+    let meant = known
+        .clone()
+        .find(abridges)
+        .or_else(|| closest(name, known));
     let vendor = VENDOR_PREFIXES
         .iter()
         .any(|prefix| word.starts_with(prefix));
@@ -210,9 +218,9 @@ fn check_flag(word: &str) -> Result<(), String> {
     });
     match meant {
         _ if vendor && !slip => Ok(()),
-        Some("-cl-std") if value.is_empty() => {
-            Err("write the version as in `-cl-std=CL2.0`".into())
-        }
+        Some("-cl-std") if value.is_empty() => Err(format!(
+            "`{word}` is no option; write a version as in `-cl-std=CL2.0`"
+        )),
         Some("-cl-std") => Err(format!(
             "unknown option `{word}`; did you mean `-cl-std{value}`?"
         )),

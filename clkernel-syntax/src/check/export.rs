@@ -19,7 +19,7 @@ impl Checker<'_> {
             (None, Some(ty)) => parser
                 .types
                 .innermost(*ty)
-                .and_then(|(id, _)| parser.types.tagged[id].tag)
+                .and_then(|id| parser.types.tagged[id].tag)
                 .zip(Some(*ty)),
             _ => None,
         };

@@ -31,7 +31,8 @@ impl Checker<'_> {
         kernels
     }
 
-    fn kernel(&mut self, definition: KernelDefinition) -> Kernel {
+    fn kernel(&mut self, mut definition: KernelDefinition) -> Kernel {
+        self.head = std::mem::take(&mut definition.head);
         let mut sound = self.check_head(&definition).is_some() && definition.flaws.is_empty();
         for &flaw in &definition.flaws {
             self.report::<()>(flaw);
@@ -65,7 +66,7 @@ impl Checker<'_> {
         });
         Kernel {
             name: self.name(definition.name),
-            signature: signature::declaration(&self.parser.pp, &definition.head),
+            signature: signature::declaration(&self.parser.pp, &self.head),
             condition: signature::condition(&self.parser.pp, &definition),
             doc: definition.doc,
             reqd_work_group_size: definition.work_group_size,
@@ -119,7 +120,7 @@ impl Checker<'_> {
             let types = &self.parser.types;
             local |= types
                 .innermost(written.ty)
-                .is_some_and(|(id, _)| types.tagged[id].local);
+                .is_some_and(|id| types.tagged[id].local);
             if Speller::new(&self.parser).parameter(written.ty).is_none() {
                 return Err(format!(
                     "the type of parameter `{name}` has no name by which the device could confirm it"
@@ -214,7 +215,12 @@ impl Checker<'_> {
 
     fn pointer(&mut self, parameter: &Parameter, pointee: CType, place: &str) -> Option<ParamKind> {
         let token = parameter.type_token;
-        let lowered = match *self.parser.types.node(pointee) {
+        let types = &self.parser.types;
+        // A misspelt word may be the address space, so a flaw is all there is to say.
+        if let Node::Flawed(flaw) = *types.node(types.bottom(pointee).0) {
+            return self.report(flaw);
+        }
+        let lowered = match *types.node(pointee) {
             Node::Handle(name) => return Some(ParamKind::Handle(name, None)),
             Node::Pointer(_) if self.parser.pp.input.options.version() < 200 => {
                 let help =
@@ -225,8 +231,7 @@ impl Checker<'_> {
                     Some(help.into()),
                 );
             }
-            // A misspelt word may be the address space.
-            Node::Flawed(flaw) => return self.report(flaw),
+
             _ => self.lower_pointee(pointee, token, place),
         };
         let space = match pointee.qualifiers.space {

@@ -34,20 +34,11 @@ impl Checker<'_> {
             Node::Tagged(id) => Type::Defined(self.definition(id, ty, token, place)?),
             Node::Flawed(flaw) => return self.report(flaw),
             Node::Void => return self.error(token, "a value cannot have the type `void`", None),
-            Node::Function(..) => {
-                return self.error(token, "OpenCL C has no pointers to functions", None);
-            }
-            Node::Image(_) | Node::Sampler | Node::Handle(_) | Node::Pipe(_) => {
-                let message = format!(
-                    "`{}` cannot be kept in memory that the host shares",
-                    self.text(token)
-                );
-                return self.error(
-                    token,
-                    message,
-                    Some("pass it as a parameter of its own".into()),
-                );
-            }
+            Node::Function(..)
+            | Node::Image(_)
+            | Node::Sampler
+            | Node::Handle(_)
+            | Node::Pipe(_) => return self.layout(ty, token).and(None),
         })
     }
 

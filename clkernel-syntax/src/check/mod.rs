@@ -56,6 +56,8 @@ pub struct Checker<'a> {
     reported: HashSet<FlawId>,
     /// The parameter whose type is being followed, with its kernel.
     via: Option<(Token, Token)>,
+    /// The tokens of that kernel's declaration.
+    head: Vec<Token>,
 }
 
 impl<'a> Checker<'a> {
@@ -69,6 +71,7 @@ impl<'a> Checker<'a> {
             unfit_for_value: Vec::new(),
             reported: HashSet::new(),
             via: None,
+            head: Vec::new(),
         }
     }
 
@@ -91,12 +94,15 @@ impl<'a> Checker<'a> {
         help: Option<String>,
     ) -> Option<T> {
         let pp = &self.parser.pp;
+        if pp.is_silent() {
+            return None;
+        }
         let mut diagnostic = pp.diagnostic(token, message);
         diagnostic.help = help;
         if let Some((parameter, kernel)) = self.via {
             let (site, start) = (pp.site(parameter), pp.site(kernel).span);
             let within = start.file == token.span.file && start.start <= token.span.start;
-            if !within {
+            if !within && self.head.iter().all(|written| written.span != token.span) {
                 diagnostic.notes.push((
                     site,
                     format!("kernel `{}` needs it for this parameter", pp.text(kernel)),

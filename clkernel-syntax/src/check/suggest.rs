@@ -36,7 +36,7 @@ pub fn help(parser: &Parser, flaw: &Flaw) -> Option<String> {
             return Some(format!("define `{name}` before this point"));
         }
         Help::SimilarType => {
-            if let Some((id, _)) = parser
+            if let Some(id) = parser
                 .tags
                 .get(flaw.token.symbol)
                 .and_then(|ty| parser.types.innermost(*ty))

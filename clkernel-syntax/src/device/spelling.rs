@@ -140,6 +140,7 @@ impl<'p, 'a> Speller<'p, 'a> {
     /// A way to name a struct, union or enum without qualifiers.
     pub fn handle(&mut self, id: TaggedId) -> Option<String> {
         let tagged = &self.parser.types.tagged[id];
+        self.origins.extend(&tagged.macro_origins);
         let plain = tagged
             .typedefs
             .iter()
@@ -180,7 +181,7 @@ impl<'p, 'a> Speller<'p, 'a> {
             Owner::Parameter(name, ty) if tagged.local => (self.name(name), ty),
             Owner::Parameter(..) | Owner::Parent(_) => return None,
         };
-        let (_, levels) = self.parser.types.innermost(ty)?;
+        let (_, levels) = self.parser.types.bottom(ty);
         // The comma operator drops the qualifiers.
         Some(format!(
             "__typeof__((({})0, {object}{}))",

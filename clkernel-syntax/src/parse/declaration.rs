@@ -139,10 +139,13 @@ impl Parser<'_> {
             return Ok(());
         }
         loop {
-            let mut parts = Parts::default();
+            let (start, mut parts) = (self.token, Parts::default());
             let declarator = self.declarator_into(&specifiers, &mut parts);
             let Some(name) = parts.name else {
-                return Err(declarator.err().unwrap_or_else(|| self.expected("a name")));
+                let message = format!("expected a name, found {}", start.quoted(&self.pp.symbols));
+                return Err(declarator
+                    .err()
+                    .unwrap_or_else(|| self.types.flaw(start, message, Help::None)));
             };
             if specifiers.kernel || self.prototypes.contains_key(&name.symbol) {
                 if self.kernel(&specifiers, declarator, name, &doc)? {

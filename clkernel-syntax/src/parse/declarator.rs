@@ -242,7 +242,7 @@ impl Parser<'_> {
 
     /// Makes `owner` the way to the struct, union or enum within `ty`, if that has none yet.
     pub(super) fn adopt(&mut self, ty: CType, owner: Owner) {
-        if let Some((id, _)) = self.types.innermost(ty) {
+        if let Some(id) = self.types.innermost(ty) {
             self.types.tagged[id].owner.get_or_insert(owner);
         }
     }

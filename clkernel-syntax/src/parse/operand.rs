@@ -33,7 +33,12 @@ impl Parser<'_> {
                 )
             }
             (_, Node::Void) => "`void` has no size".to_owned(),
-            _ => "this type has no size that the host can know".to_owned(),
+            (_, Node::Function(..)) => "OpenCL C has no pointers to functions".to_owned(),
+            _ => {
+                let message = "an image, a sampler or another handle cannot be kept in memory";
+                let help = Help::Text("pass it as a parameter of its own".into());
+                return Err(self.types.flaw(token, message, help));
+            }
         };
         Err(self.types.flaw(token, message, Help::None))
     }

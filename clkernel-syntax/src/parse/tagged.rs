@@ -43,6 +43,7 @@ impl Parser<'_> {
         if let Some(tag) = tag {
             self.types.tagged[id].tag = Some(tag);
         }
+        self.types.tagged[id].macro_origins = self.pp.definition_origins.clone();
         // Its members may point to it, but not define it again.
         self.types.tagged[id].contents = Contents::Members(Rc::default());
         if keyword == "enum" {
@@ -92,6 +93,7 @@ impl Parser<'_> {
             typedefs: Vec::new(),
             owner: None,
             local,
+            macro_origins: Vec::new(),
             doc: String::new(),
             packed: false,
             aligned: None,

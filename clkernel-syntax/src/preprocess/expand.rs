@@ -200,10 +200,6 @@ impl Preprocessor<'_> {
         let mut origin = name.origin;
         if in_text || !self.in_body {
             origin = self.sources.add_origin(origin, Step::Macro, name.span);
-            let place = definition.name.origin;
-            if place != 0 && !self.definition_origins.contains(&place) {
-                self.definition_origins.push(place);
-            }
         }
         if let Some(used) = &mut self.expansion.used {
             used.push(definition.clone());
@@ -227,6 +223,14 @@ impl Preprocessor<'_> {
         self.substitute(&mut call, &definition.body, &mut replacement);
         if self.halted {
             return;
+        }
+        let place = definition.name.origin;
+        if place != 0
+            && !self.in_body
+            && replacement.iter().any(|token| token.is(sym::OPEN_BRACE))
+            && !self.definition_origins.contains(&place)
+        {
+            self.definition_origins.push(place);
         }
         self.pending.push(Token {
             kind: Kind::EndOfMacro,

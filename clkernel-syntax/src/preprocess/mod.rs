@@ -98,7 +98,8 @@ pub struct Preprocessor<'a> {
     pub branches: HashMap<OriginId, Branch>,
     /// The alignment that `#pragma pack` allows.
     pub pack: Option<u64>,
-    /// Where the macros are defined that the current macro call in the text has used so far.
+    /// Where the macros are defined that have written or passed on a `{` for the current macro call
+    /// in the text. A device with other definitions of them may lack what that call declares.
     pub definition_origins: Vec<OriginId>,
     /// While set, the trail of a token is only its outermost macro call, which saves memory.
     pub in_body: bool,

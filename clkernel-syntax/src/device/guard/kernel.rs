@@ -19,10 +19,7 @@ impl Guard<'_, '_> {
             .filter_map(|parameter| self.parser.types.innermost(parameter.ty));
         (
             spelled,
-            within
-                .map(|(id, _)| id)
-                .filter(|id| self.types.contains_key(id))
-                .collect(),
+            within.filter(|id| self.types.contains_key(id)).collect(),
         )
     }
 

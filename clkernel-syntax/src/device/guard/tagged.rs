@@ -9,7 +9,7 @@ use crate::token::Token;
 
 impl Guard<'_, '_> {
     pub(super) fn export(&mut self, name: Token, ty: CType) {
-        let within = self.parser.types.innermost(ty).map(|(id, _)| id);
+        let within = self.parser.types.innermost(ty);
         let within = within
             .into_iter()
             .filter(|id| self.types.contains_key(id))
@@ -122,7 +122,7 @@ impl Guard<'_, '_> {
         for member in members {
             let offset = base + member.offset;
             let Some(name) = member.name else {
-                if let Some((id, _)) = types.innermost(member.ty)
+                if let Some(id) = types.innermost(member.ty)
                     && let Contents::Members(inner) = &types.tagged[id].contents
                 {
                     self.fields(handle, shown, inner, offset, within);

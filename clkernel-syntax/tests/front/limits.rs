@@ -1,0 +1,148 @@
+//! Hostile input ends in a diagnostic, within the stack of a test thread.
+
+use clkernel_syntax::{Guards, Input, analyze};
+
+use crate::{among_files, input, rendered, sound};
+
+#[track_caller]
+fn assert_refused(input: &Input, expected: &str) {
+    let analysis = analyze(input);
+    assert!(analysis.has_errors());
+    assert!(
+        analysis
+            .diagnostics
+            .iter()
+            .any(|found| found.message.contains(expected)),
+        "{:?}",
+        analysis.diagnostics
+    );
+    assert!(rendered(&analysis).lines().count() < 4000);
+}
+
+#[test]
+fn exponential_macros_are_refused() {
+    let doubling: String = (1..64)
+        .map(|n| format!("#define M{n} M{0} M{0}\n", n - 1))
+        .collect();
+    let nested = |name: &str| format!("{}x{}", format!("{name}(").repeat(64), ")".repeat(64));
+    let texts = [
+        format!("{doubling}M63"),
+        format!("#define M0\n{doubling}#if M63\n#endif"),
+        format!("#define D(x) x x\n{}", nested("D")),
+        format!("#define C(x) x ## x\n#define D(x) C(x)\n{}", nested("D")),
+        format!("#define S(x) #x\n#define D(x) S(x x)\n{}", nested("D")),
+    ];
+    for text in texts {
+        assert_refused(&input(&text, ""), "expands to more than");
+    }
+}
+
+#[test]
+fn endless_includes_are_refused() {
+    let cycle = [
+        ("a.h", "#include \"b.h\""),
+        ("b.h", "#include \"a.h\"\n#include \"a.h\""),
+    ];
+    let (input, _folder) = among_files("#include \"a.h\"", "", &cycle);
+    assert_refused(&input, "includes itself without end");
+
+    let files: Vec<_> = (0..40)
+        .map(|n| {
+            (
+                format!("{n}.h"),
+                format!("#include \"{}.h\"\n", n + 1).repeat(2),
+            )
+        })
+        .collect();
+    let files: Vec<_> = files
+        .iter()
+        .map(|(name, text)| (&**name, &**text))
+        .chain([("40.h", "")])
+        .collect();
+    let (input, _folder) = among_files("#include \"0.h\"", "", &files);
+    assert_refused(&input, "more than 20000 includes");
+}
+
+#[test]
+fn deep_nesting_is_refused() {
+    let nest = |open: &str, inner: &str, close: &str| {
+        format!("{}{inner}{}", open.repeat(5000), close.repeat(5000))
+    };
+    let sized = |size: String| format!("kernel void k(global int (*a)[{size}]) {{}}");
+    let chain = |step: fn(usize) -> String| {
+        format!(
+            "typedef int T0; {} kernel void k(global T5000 *a) {{}}",
+            (0..5000).map(step).collect::<String>()
+        )
+    };
+    let texts = [
+        sized(nest("(", "1", ")")),
+        sized(nest("- ", "1", "")),
+        sized(nest("1 ? 1 : ", "1", "")),
+        sized(nest("(int)", "1", "")),
+        sized(nest("sizeof(int[", "1", "])")),
+        sized(nest(
+            "sizeof(struct __attribute__((aligned(",
+            "1",
+            "))) { int a; })",
+        )),
+        format!("kernel void k({} a) {{}}", nest("__typeof__(", "int", ")")),
+        format!("kernel void k(int {}) {{}}", nest("(", "a", ")")),
+        format!("kernel void k(global int {}) {{}}", nest("*", "a", "")),
+        format!(
+            "kernel void k({}) {{}}",
+            nest("struct { ", "int a", "; } a")
+        ),
+        chain(|n| format!("typedef T{n} T{}[1];", n + 1)),
+        chain(|n| format!("typedef struct {{ T{n} a; }} T{};", n + 1)),
+        format!("#if {}\n#endif", nest("(", "1", ")")),
+        nest("#if 1\n", "", "#endif\n"),
+        format!("#define f(x) x\n{}{}", "f(".repeat(500), ")".repeat(500)),
+    ];
+    for text in texts {
+        assert_refused(&input(&text, ""), "nested more than 128 deep");
+    }
+}
+
+#[test]
+fn long_flat_input_is_accepted() {
+    let chain: String = (0..5000)
+        .map(|n| format!("#define M{} M{n}\n", n + 1))
+        .collect();
+    let sum = " + 1".repeat(5000);
+    let body = format!("{}{}", "{".repeat(5000), "}".repeat(5000));
+    let analysis = sound(&format!(
+        "#define M0 1\n{chain}kernel void k(global char (*a)[M5000{sum}]) {body}"
+    ));
+    assert_eq!(analysis.kernels[0].params[0].layout.unwrap().size, 5001);
+}
+
+#[test]
+fn a_flood_of_errors_is_cut_short() {
+    let text: String = (0..1000)
+        .map(|n| format!("kernel void k{n}(unknown{n} a) {{}}\n"))
+        .collect();
+    assert_refused(&input(&text, ""), "too many errors");
+}
+
+#[test]
+fn random_tokens_cause_no_panic() {
+    let words: Vec<_> = "kernel void int float4 global const struct union enum typedef a b c S ( ) ( ) [ ] { } , ; * = \
+        1 0 - ? : sizeof __attribute__((aligned( __typeof__( # ## ... __VA_ARGS__ __VA_OPT__ _Pragma \"é\" ' \\ \
+        /** */ ??/ defined __has_include __LINE__ \n \n#define~a \n#define~b(c,...) \n#if \n#else \n#endif \n#line"
+        .split(' ')
+        .map(|word| word.replace('~', " "))
+        .collect();
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut refused = 0;
+    for _ in 0..500 {
+        let text: Vec<_> = (0..rng.usize(..80))
+            .map(|_| words[rng.usize(..words.len())].as_str())
+            .collect();
+        let analysis = analyze(&input(&text.join(" "), ""));
+        refused += usize::from(!rendered(&analysis).is_empty());
+        let source = analysis.device_source(Guards::With);
+        assert!(source.lines.is_sorted_by_key(|run| run.start));
+    }
+    assert!(refused > 100);
+}

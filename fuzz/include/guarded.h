@@ -1,0 +1,7 @@
+#ifndef G
+#define G
+#include "once.h"
+#ifdef a
+#include "open.h"
+#endif
+#endif

@@ -1,0 +1,3 @@
+#pragma once
+#include "guarded.h"
+struct S { a b; };

@@ -1,0 +1,5 @@
+#if b
+#undef b
+#include "open.h"
+#endif
+kernel void c(a

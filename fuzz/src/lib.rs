@@ -1,0 +1,49 @@
+//! What every fuzz target asks of the front end. docs/language.md says how to run them.
+
+use clkernel_syntax::{Fault, FileId, Guards, Input, Options, Scalar, analyze};
+
+/// Text in which each byte picks one of the `words`, with `~` for a space within a word. Such text
+/// gets far deeper into a grammar than raw bytes do.
+pub fn sentence(bytes: &[u8], words: &str) -> String {
+    let words: Vec<_> = words.split(' ').collect();
+    let picked: Vec<_> = bytes
+        .iter()
+        .map(|&byte| words[usize::from(byte) % words.len()])
+        .collect();
+    picked.join(" ").replace('~', " ")
+}
+
+/// Takes `text` through the whole front end, and panics if a result contradicts itself.
+pub fn exercise(text: &str, options: &str) {
+    let mut input = Input::new(
+        "main.cl",
+        text,
+        concat!(env!("CARGO_MANIFEST_DIR"), "/include"),
+    );
+    input.options = Options::parse(options).0;
+    input.column = 5;
+    input.generic = Some(("T".into(), Scalar::Float));
+    input.exports = ["a", "S"].map(String::from).into();
+    input.constants = ["a", "b"].map(String::from).into();
+    let analysis = analyze(&input);
+
+    for diagnostic in analysis.diagnostics.iter().take(8) {
+        let root = diagnostic.site.root;
+        assert!(
+            root.file == FileId::ROOT && root.start <= root.end && root.end as usize <= text.len()
+        );
+        assert!(!diagnostic.render(&analysis.sources).is_empty());
+        assert!(analysis.sources.position(diagnostic.site.span).line > 0);
+    }
+    let broken = analysis
+        .kernels
+        .iter()
+        .any(|kernel| kernel.fault == Some(Fault::Broken));
+    assert!(!broken || analysis.has_errors());
+    for definition in &analysis.definitions {
+        assert_eq!(definition.layout.size % definition.layout.align, 0);
+    }
+    let source = analysis.device_source(Guards::With);
+    assert!(source.lines.is_sorted_by_key(|run| run.start));
+    assert!(source.text.is_char_boundary(source.defines_end));
+}

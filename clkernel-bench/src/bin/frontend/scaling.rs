@@ -1,0 +1,120 @@
+//! Time and memory at ten times the input, for each way in which a program can grow.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+use clkernel_bench::timed;
+use clkernel_syntax::Input;
+
+const SMALL: usize = 2000;
+const ROUNDS: usize = 9;
+
+static LIVE: AtomicUsize = AtomicUsize::new(0);
+static PEAK: AtomicUsize = AtomicUsize::new(0);
+
+struct Counting;
+
+fn count(added: usize, freed: usize) {
+    let live = LIVE.load(Relaxed).wrapping_add(added).wrapping_sub(freed);
+    LIVE.store(live, Relaxed);
+    PEAK.store(PEAK.load(Relaxed).max(live), Relaxed);
+}
+
+// SAFETY: every call is passed on to the system's allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        count(layout.size(), 0);
+        // SAFETY: the caller keeps the same contract.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        count(0, layout.size());
+        // SAFETY: the caller keeps the same contract.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+
+    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        count(size, layout.size());
+        // SAFETY: the caller keeps the same contract.
+        unsafe { System.realloc(pointer, layout, size) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// A name, the text before, the part that repeats with `@` for its number, and the text after.
+const SHAPES: [[&str; 4]; 7] = [
+    [
+        "kernels",
+        "",
+        "kernel void k@(float a, global float *x) { x[get_global_id(0)] *= a; }\n",
+        "",
+    ],
+    [
+        "types",
+        "",
+        "typedef struct { char c; float4 v[2]; } T@; kernel void k@(global T@ *t) {}\n",
+        "",
+    ],
+    [
+        "conditionals",
+        "",
+        "#ifndef A@\nstruct S@ { int a; }; kernel void k@(struct S@ s) {}\n#else\n#endif\n",
+        "",
+    ],
+    [
+        "macros",
+        "#define ADD(a, b) ((a) + (b))\nkernel void k(global int *x) {\n",
+        "#define M@ ADD(@, 1)\nx[@] = ADD(M@, ADD(1, 2));\n",
+        "}",
+    ],
+    [
+        "fields",
+        "struct S {\n",
+        "int f@;\n",
+        "}; kernel void k(global struct S *s) {}",
+    ],
+    [
+        "parameters",
+        "kernel void k(int first\n",
+        ", global float *p@\n",
+        ") {}",
+    ],
+    [
+        "table",
+        "constant uint TABLE[] = {\n",
+        "0x@,\n",
+        "}; kernel void k(void) {}",
+    ],
+];
+
+pub fn run() {
+    for [name, before, part, after] in SHAPES {
+        let inputs = [SMALL, 10 * SMALL].map(|count| {
+            let parts: String = (0..count)
+                .map(|n| part.replace('@', &format!("{}", 100_000 + n)))
+                .collect();
+            Input::new(name, [before, &parts, after].concat(), ".")
+        });
+        let mut best = [(Duration::MAX, 0); 2];
+        for _ in 0..ROUNDS {
+            for (input, best) in inputs.iter().zip(&mut best) {
+                let before = LIVE.load(Relaxed);
+                PEAK.store(before, Relaxed);
+                let time = timed(|| drop(crate::read(input)));
+                *best = (time.min(best.0), PEAK.load(Relaxed) - before);
+            }
+        }
+        let [(small, little), (large, much)] = best;
+        println!(
+            "10 times the {name:<12} | {small:.2?} to {large:.2?} ({:.1}x) | {:.1} to {:.1} MB ({:.1}x)",
+            large.div_duration_f64(small),
+            little as f64 / 1e6,
+            much as f64 / 1e6,
+            much as f64 / little as f64,
+        );
+    }
+}

@@ -170,7 +170,8 @@ pub enum Owner {
     Member(TaggedId, Token, CType),
     /// It is an anonymous member of this type.
     Parent(TaggedId),
-    Parameter(Token, CType),
+    /// A variable, or a parameter.
+    Object(Token, CType),
 }
 
 #[derive(Clone)]

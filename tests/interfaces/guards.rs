@@ -143,6 +143,16 @@ fn a_type_that_only_a_pointer_typedef_names_is_guarded() {
 }
 
 #[test]
+fn a_type_that_only_a_variable_names_is_guarded() {
+    let text = "constant struct { X a; } v = { 1 }; kernel void k(__typeof__(v) *p) {}";
+    assert_refused(
+        &with_x("int", "float", text),
+        &elsewhere(),
+        "the type of field `a` of the struct of `v`",
+    );
+}
+
+#[test]
 fn macros_cannot_rewrite_the_guards() {
     let text = "typedef struct { float a; } S; kernel void k(float a, global const S *s) {}";
     let define = |name, value| BuildOptions::new().define(name, value);

@@ -53,7 +53,7 @@ impl Checker<'_> {
         let (constant, pp) = (self.constant(symbol), &mut self.parser.pp);
         let before = pp.diagnostics.len();
         let (_, macros) = pp.expand_and_list(&[alone(symbol)]);
-        pp.diagnostics.truncate(before);
+        pp.retract(before);
         let mut names = macros
             .iter()
             .map(|definition| definition.name.symbol)

@@ -178,8 +178,11 @@ impl<'p, 'a> Speller<'p, 'a> {
                     ty,
                 )
             }
-            Owner::Parameter(name, ty) if tagged.local => (self.name(name), ty),
-            Owner::Parameter(..) | Owner::Parent(_) => return None,
+            Owner::Object(name, ty) => {
+                self.origins.insert(name.origin);
+                (self.name(name), ty)
+            }
+            Owner::Parent(_) => return None,
         };
         let (_, levels) = self.parser.types.bottom(ty);
         // The comma operator drops the qualifiers.

@@ -16,8 +16,8 @@ pub struct Attributes {
     reshape: Option<(Token, Reshape)>,
     /// Something that leaves a layout unknown.
     pub flaw: Option<FlawId>,
-    /// A misspelling of an attribute that matters.
-    pub slip: Option<FlawId>,
+    /// A mistake in an attribute of a kernel.
+    pub kernel_flaw: Option<FlawId>,
 }
 
 #[derive(Clone, Copy)]
@@ -88,7 +88,7 @@ impl Parser<'_> {
                     Ok(_) => {
                         let message = "`reqd_work_group_size` takes three sizes above zero";
                         let help = Help::Text("write 1 for a dimension that is not used".into());
-                        into.slip = Some(self.types.flaw(token, message, help));
+                        into.kernel_flaw = Some(self.types.flaw(token, message, help));
                         None
                     }
                     Err(_) => None,
@@ -116,12 +116,9 @@ impl Parser<'_> {
             _ => {
                 let near = |meant: &&str| strsim::osa_distance(meant, name) <= 2;
                 if let Some(meant) = closest(name, NAMES).filter(near) {
-                    let help = Help::Text(format!("did you mean `{meant}`?"));
-                    into.slip = Some(self.types.flaw(
-                        token,
-                        format!("unknown attribute `{name}`"),
-                        help,
-                    ));
+                    let message = format!("unknown attribute `{name}`, which has no effect");
+                    self.pp
+                        .warn(token, message, format!("did you mean `{meant}`?"));
                 }
             }
         }

@@ -37,8 +37,9 @@ impl Parser<'_> {
         }
     }
 
-    fn at_kernel(&self) -> bool {
-        matches!(self.word(), Some(Word::Kernel))
+    /// Whether a kernel's declaration goes on from here. The word may also be misused as a name.
+    pub(super) fn at_kernel(&mut self) -> bool {
+        matches!(self.word(), Some(Word::Kernel)) && self.peek().is_identifier()
     }
 
     /// Skips to the end of the body, or to a `kernel` within it, where a `}` may be missing.
@@ -50,8 +51,10 @@ impl Parser<'_> {
                 sym::OPEN_BRACE => self.open.braces += 1,
                 sym::CLOSE_BRACE if self.open.braces <= 1 => break,
                 sym::CLOSE_BRACE => self.open.braces -= 1,
+                _ if token.is_end() => break,
                 symbol
-                    if token.is_end() || matches!(self.words.get(symbol), Some(Word::Kernel)) =>
+                    if matches!(self.words.get(symbol), Some(Word::Kernel))
+                        && self.peek().is_identifier() =>
                 {
                     break;
                 }
@@ -92,7 +95,9 @@ impl Parser<'_> {
         let is_typedef =
             |token: &Token| matches!(self.words.get(token.symbol), Some(Word::Typedef));
         let typedef = self.consumed.iter().any(is_typedef);
-        if self.consumed.iter().any(is_kernel) || typedef && self.at_kernel() {
+        let unended = typedef || self.consumed.iter().any(|token| token.is(sym::ASSIGN));
+        let declares_kernel = |pair: &[Token]| is_kernel(&pair[0]) && pair[1].is_identifier();
+        if self.consumed.windows(2).any(declares_kernel) || unended && self.at_kernel() {
             self.errors.push(flaw);
         }
         if self.body.is_some() {
@@ -103,15 +108,17 @@ impl Parser<'_> {
         }
         let mut open = None;
         while !self.token.is_end() {
-            if self.open.braces == 0 && !self.consumed.is_empty() {
-                if self.at_kernel() || self.at(sym::CLOSE_BRACE) || self.eat(sym::SEMICOLON) {
+            if self.open.braces == 0 {
+                let starts_type = !typedef
+                    && self.open.brackets == 0
+                    && matches!(self.word(), Some(Word::Typedef | Word::Tag(_)));
+                let starts_another = !self.consumed.is_empty() && (starts_type || self.at_kernel());
+                if starts_another || self.at(sym::CLOSE_BRACE) || self.eat(sym::SEMICOLON) {
                     break;
                 }
                 if self.at(sym::OPEN_BRACE) && !typedef {
                     return self.enter_body();
                 }
-            }
-            if self.open.braces == 0 {
                 open = Some(self.token);
             }
             let token = self.advance();
@@ -135,7 +142,7 @@ impl Parser<'_> {
         {
             tagged.doc = doc.clone();
         }
-        if !specifiers.kernel && self.eat(sym::SEMICOLON) {
+        if specifiers.kernel.is_none() && self.eat(sym::SEMICOLON) {
             return Ok(());
         }
         loop {
@@ -147,7 +154,7 @@ impl Parser<'_> {
                     .err()
                     .unwrap_or_else(|| self.types.flaw(start, message, Help::None)));
             };
-            if specifiers.kernel || self.prototypes.contains_key(&name.symbol) {
+            if specifiers.kernel.is_some() || self.prototypes.contains_key(&name.symbol) {
                 if self.kernel(&specifiers, declarator, name, &doc)? {
                     return Ok(());
                 }
@@ -188,7 +195,7 @@ impl Parser<'_> {
                 _ => return Err(self.expected("`(`")),
             }
             kernel.work_group_size = attributes.work_group_size.or(kernel.work_group_size);
-            kernel.flaws.extend(attributes.slip);
+            kernel.flaws.extend(attributes.kernel_flaw);
             match self.token.symbol {
                 sym::OPEN_BRACE => Ok(true),
                 sym::SEMICOLON | sym::COMMA => Ok(false),
@@ -241,6 +248,7 @@ impl Parser<'_> {
             self.enter_body();
             return Ok(true);
         } else if !matches!(self.types.node(ty), Node::Function(..)) {
+            self.adopt(ty, Owner::Object(name, ty));
             let operand = self.variable(ty, name);
             let variable = Variable {
                 name,
@@ -275,9 +283,7 @@ impl Parser<'_> {
                 .expression()
                 .and_then(|value| self.cast(value, ty, name).value);
         }
-        if !self.at_kernel() {
-            self.recover(depth, &[sym::COMMA]);
-        }
+        self.recover(depth, &[sym::COMMA]);
         operand
     }
 

@@ -85,7 +85,7 @@ impl Parser<'_> {
 
     /// A declarator's type, unless its attributes leave that unknown.
     pub(super) fn attributed(&mut self, declarator: &Declarator) -> CType {
-        match declarator.attributes.flaw.or(declarator.attributes.slip) {
+        match declarator.attributes.flaw {
             Some(flaw) => self.types.add(Node::Flawed(flaw)),
             None => declarator.ty,
         }
@@ -215,6 +215,15 @@ impl Parser<'_> {
     fn parameter(&mut self, parts: &mut Parts) -> Parsed<(Token, CType)> {
         let specifiers = self.nested(Self::specifiers)?;
         let declarator = self.declarator_into(&specifiers, parts)?;
+        let misused = matches!(self.word(), Some(Word::Kernel)) && !self.at_kernel();
+        if let Some(word) = specifiers.kernel.or(misused.then_some(self.token)) {
+            let message = format!("`{}` is a keyword of OpenCL C", self.pp.text(word));
+            return Err(self.types.flaw(
+                word,
+                message,
+                Help::Text("give the parameter another name".into()),
+            ));
+        }
         if !self.at(sym::COMMA) && !self.at(sym::CLOSE_PAREN) {
             return Err(self.after_parameter(&declarator, parts));
         }
@@ -223,7 +232,7 @@ impl Parser<'_> {
             ty = self.types.add(Node::Pointer(element));
         }
         if let Some(name) = declarator.name {
-            self.adopt(ty, Owner::Parameter(name, ty));
+            self.adopt(ty, Owner::Object(name, ty));
         }
         Ok((specifiers.type_token, ty))
     }

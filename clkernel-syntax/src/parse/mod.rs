@@ -114,7 +114,7 @@ impl<'a> Parser<'a> {
         let reported = self.pp.diagnostics.len();
         self.advance();
         let result = read(self);
-        self.pp.diagnostics.truncate(reported);
+        self.pp.retract(reported);
         if self.token.is_end() {
             result
         } else {
@@ -203,6 +203,7 @@ impl<'a> Parser<'a> {
                 let closes = self.at(sym::CLOSE_PAREN) || self.at(sym::CLOSE_BRACKET);
                 if self.at(sym::SEMICOLON)
                     || self.at(sym::CLOSE_BRACE)
+                    || self.at_kernel()
                     || level && (closes && depth.brackets > 0 || stops.contains(&self.token.symbol))
                 {
                     break;

@@ -14,7 +14,7 @@ pub struct Specifiers {
     /// Whether a type is written, not left to be `int`.
     pub explicit: bool,
     pub attributes: Attributes,
-    pub kernel: bool,
+    pub kernel: Option<Token>,
     pub typedef: bool,
     pub is_static: Option<Token>,
 }
@@ -39,7 +39,7 @@ impl Parser<'_> {
         let first = self.token;
         let mut written = Written::default();
         let mut attributes = Attributes::default();
-        let (mut kernel, mut typedef, mut is_static, mut any) = (false, false, None, false);
+        let (mut kernel, mut typedef, mut is_static, mut any) = (None, false, None, false);
         loop {
             let token = self.token;
             let typed = written.type_token.is_some();
@@ -50,7 +50,7 @@ impl Parser<'_> {
                 }
                 Some(Word::Qualifier(qualifiers)) => self.qualify(&mut written, qualifiers),
                 Some(Word::Ignored) => {}
-                Some(Word::Kernel) => kernel = true,
+                Some(Word::Kernel) => kernel = Some(token),
                 Some(Word::Typedef) => typedef = true,
                 Some(Word::Static) => is_static = Some(token),
                 Some(Word::Pipe) => written.pipe = true,
@@ -65,7 +65,7 @@ impl Parser<'_> {
                 }
                 None if token.is_identifier() && self.is_unknown_specifier(typed) => {
                     if !typed && self.is_misspelt_kernel() {
-                        kernel = true;
+                        kernel = Some(token);
                     }
                     written.unknown.get_or_insert(token);
                 }

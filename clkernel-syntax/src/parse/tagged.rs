@@ -124,7 +124,7 @@ impl Parser<'_> {
             }
         }
         let closed = self.close_definition(open, &mut attributes);
-        let flaw = closed.err().or(attributes.flaw).or(attributes.slip);
+        let flaw = closed.err().or(attributes.flaw);
         members.extend(flaw.map(|flaw| self.flawed_member(flaw)));
         self.check_members(id, &mut members);
         self.apply(id, &attributes);
@@ -208,7 +208,9 @@ impl Parser<'_> {
             };
             let ty = self.attributed(&declarator);
             let ty = self.complete(ty, type_token);
-            self.adopt(ty, Owner::Member(parent, name, ty));
+            if self.types.innermost(ty).is_some_and(|id| id > parent) {
+                self.adopt(ty, Owner::Member(parent, name, ty));
+            }
             let more = self.eat(sym::COMMA);
             if !more && !self.at(sym::CLOSE_BRACE) {
                 self.expect(sym::SEMICOLON)?;
@@ -293,11 +295,7 @@ impl Parser<'_> {
         let closed = self.close_definition(open, &mut attributes);
         self.apply(id, &attributes);
         let scalar = self.enum_type(id, &members, fixed);
-        let flaw = closed
-            .err()
-            .or(attributes.flaw)
-            .or(attributes.slip)
-            .or(scalar.err());
+        let flaw = closed.err().or(attributes.flaw).or(scalar.err());
         let scalar = scalar.unwrap_or(Scalar::Int);
         for member in &members {
             self.declare_enumerator(member, ty, fixed);

@@ -24,7 +24,7 @@ use crate::lexer::{self, Lexed};
 use crate::sources::{File, OriginId, Step};
 use crate::symbol::{self as sym, Symbol, SymbolMap, Symbols};
 use crate::token::{Kind, Token};
-use crate::{Diagnostic, FileId, Input, Site, Sources, Span, limits};
+use crate::{Diagnostic, FileId, Input, Severity, Site, Sources, Span, limits};
 
 /// What the preprocessor knows of a file beyond its text.
 pub struct Unit {
@@ -309,7 +309,10 @@ impl<'a> Preprocessor<'a> {
         let repeats = |earlier: &Diagnostic| {
             earlier.site.span == diagnostic.site.span && earlier.message == diagnostic.message
         };
-        if self.is_silent() || self.diagnostics.iter().any(repeats) {
+        // Warnings must leave room for errors.
+        let crowded = diagnostic.severity == Severity::Warning
+            && self.diagnostics.len() >= limits::DIAGNOSTICS / 2;
+        if self.is_silent() || crowded || self.diagnostics.iter().any(repeats) {
             return;
         }
         if self.diagnostics.len() == limits::DIAGNOSTICS {
@@ -322,6 +325,21 @@ impl<'a> Preprocessor<'a> {
     pub fn error(&mut self, token: Token, message: impl Into<String>) {
         if !self.is_silent() {
             self.report(self.diagnostic(token, message));
+        }
+    }
+
+    pub fn warn(&mut self, token: Token, message: impl Into<String>, help: impl Into<String>) {
+        let diagnostic = self.diagnostic(token, message).with_help(help);
+        self.report(Diagnostic {
+            severity: Severity::Warning,
+            ..diagnostic
+        });
+    }
+
+    /// Drops the diagnostics after the first `count`, unless a limit has ended the stream.
+    pub fn retract(&mut self, count: usize) {
+        if !self.halted {
+            self.diagnostics.truncate(count);
         }
     }
 

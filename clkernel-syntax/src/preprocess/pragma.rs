@@ -43,11 +43,13 @@ impl Preprocessor<'_> {
             (sym::PACK, _) => {
                 let operands = self.expand_all(rest);
                 if self.pack(&operands).is_none() {
-                    let mut diagnostic = self
-                        .diagnostic(*name, "this `#pragma pack` is malformed, and has no effect")
-                        .with_help("write `pack(N)`, `pack(push, N)`, `pack(pop)` or `pack()`, with N one of 1, 2, 4, 8 and 16");
-                    diagnostic.severity = crate::Severity::Warning;
-                    self.report(diagnostic);
+                    let help = "write `pack(N)`, `pack(push, N)`, `pack(pop)` or `pack()`, \
+                        with N one of 1, 2, 4, 8 and 16";
+                    self.warn(
+                        *name,
+                        "this `#pragma pack` is malformed, and has no effect",
+                        help,
+                    );
                 }
             }
             (sym::PUSH_MACRO | sym::POP_MACRO, [_, string, _]) if string.kind == Kind::String => {

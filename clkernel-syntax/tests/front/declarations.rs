@@ -253,7 +253,10 @@ fn what_no_interface_reaches_is_no_error() {
         constant sampler_t SAMPLER = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
         _Static_assert(sizeof(vendor_t) == 4, \"size\");
         template <class T> T twice(T a) { return a + a; }
-        kernel void second(int a) {}",
+        int old_style(a) int a; { return a * kernel * b; }
+        typedef struct { int a; } After;
+        VENDOR_PRAGMA(3) struct Last { After a; };
+        kernel void second(struct Last a) {}",
     );
     assert_eq!(kernel_names(&analysis), ["first", "second"]);
     assert!(analysis.kernels.iter().all(|kernel| kernel.fault.is_none()));

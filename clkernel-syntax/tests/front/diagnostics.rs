@@ -54,6 +54,8 @@ fn a_mistake_in_a_signature_is_shown_at_its_token_with_what_to_write() {
         ("global int (*a)[1 @/ 0]", "divides by zero", ""),
         ("int a, int @a", "already a parameter `a`", ""),
         ("int a @int b", "expected `,` or `)`", ""),
+        ("global float *@kernel", "is a keyword", "another name"),
+        ("int @kernel, int b", "is a keyword", "another name"),
         ("int a, @b", "expected a type", ""),
         ("int a, @", "expected a type", ""),
         ("int a, @...", "fixed number", ""),
@@ -122,6 +124,11 @@ fn other_mistakes_are_shown_at_their_token() {
         ("kernel void @(int a) {}", "expected a name", ""),
         ("kernel void k(int a @{ a++; }", "expected `,` or `)`", ""),
         ("kernel void k() @{ if (1) {", "never closed", ""),
+        (
+            "constant sampler_t S = A | B @kernel void k() {}",
+            "expected `;`",
+            "",
+        ),
         ("kernel void k() {} @}", "closes nothing", ""),
         (
             "struct S { int a; } kernel @void k() {}",

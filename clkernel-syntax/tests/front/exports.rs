@@ -90,6 +90,16 @@ fn what_cannot_be_exported_says_why() {
 }
 
 #[test]
+fn an_export_past_a_limit_is_an_error() {
+    let doubling: String = (1..64)
+        .map(|n| format!("#define M{n} M{0} M{0}\n", n - 1))
+        .collect();
+    let mut input = input(&format!("#define M0\n{doubling}#define N 1 M63"), "");
+    input.exports = vec!["N".into()];
+    assert!(clkernel_syntax::analyze(&input).has_errors());
+}
+
+#[test]
 fn the_host_may_rely_only_on_constants_that_never_change() {
     let mut input = input(TEXT, "-DHALF=8");
     input.constants = ["TILE", "RUST_ONLY", "CHANGES", "USES", "SCALE"]

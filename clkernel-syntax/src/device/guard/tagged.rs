@@ -100,9 +100,7 @@ impl Guard<'_, '_> {
             (Some(name), _) => format!("{} `{}`", tagged.keyword, pp.text(name)),
             (
                 _,
-                Some(
-                    Owner::Typedef(name, _) | Owner::Member(_, name, _) | Owner::Parameter(name, _),
-                ),
+                Some(Owner::Typedef(name, _) | Owner::Member(_, name, _) | Owner::Object(name, _)),
             ) => {
                 format!("the {} of `{}`", tagged.keyword, pp.text(name))
             }

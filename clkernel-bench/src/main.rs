@@ -17,7 +17,7 @@ use clkernel::Device;
 use clkernel_bench::{Trial, Unit, compare};
 
 use peers::{Peer, bare::Bare, ocl::Ocl, opencl3::Opencl3, ours::Ours, python::Python};
-use work::{Launches, System, Transfers};
+use work::{Launches, RANGE, System, Transfers};
 
 const NAMES: [&str; 8] = [
     "launch",
@@ -94,19 +94,24 @@ impl Field {
         let count = 1000;
         match name {
             "launch" => {
-                for (title, changing) in [
-                    ("launch, same arguments", false),
-                    ("launch, all five change", true),
+                for (title, range, changing) in [
+                    ("launch, same arguments", RANGE, false),
+                    ("launch, all five change", RANGE, true),
+                    ("launch of one work-item", 1, true),
                 ] {
-                    self.race(title, Unit::Each(count), 101, |peer| {
-                        peer.launches(Launches { count, changing })
-                    });
+                    let work = Launches {
+                        count,
+                        range,
+                        changing,
+                    };
+                    self.race(title, Unit::Each(count), 101, |peer| peer.launches(work));
                 }
             }
             "overhead" => overhead::run(),
             "threads" => {
                 let work = Launches {
                     count,
+                    range: RANGE,
                     changing: true,
                 };
                 self.race(
@@ -129,9 +134,14 @@ impl Field {
                 self.transfers("", &sizes, Peer::transfers);
             }
             "pinned" => self.transfers("pinned ", &[256 << 20, 1 << 20], Peer::pinned_transfers),
-            "temporary" => self.race("temporary of 512 KiB", Unit::Each(200), 21, |peer| {
-                peer.temporaries(200)
-            }),
+            "temporary" => {
+                for kib in [512, 4096] {
+                    let title = format!("temporary of {kib} KiB");
+                    self.race(&title, Unit::Each(100), 21, |peer| {
+                        peer.temporaries(100, kib << 8)
+                    });
+                }
+            }
             "solver" => {
                 for side in [50, 256] {
                     let system = System::new(side);

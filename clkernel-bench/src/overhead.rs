@@ -9,7 +9,7 @@ use clkernel::Device;
 use clkernel_bench::{Trial, Unit, compare, timed};
 
 use crate::peers::ours::Launcher;
-use crate::work::Launches;
+use crate::work::{Launches, RANGE};
 
 /// The name under which the benchmark runs itself again, with the null driver.
 pub const INNER: &str = "overhead-inner";
@@ -89,6 +89,7 @@ pub fn inner(device: &Device) {
     ] {
         let work = Launches {
             count: 200_000,
+            range: RANGE,
             changing,
         };
         let mut launcher = Launcher::new(device);

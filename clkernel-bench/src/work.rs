@@ -9,13 +9,15 @@ use crate::matrix::Matrix;
 pub const TALLY_SOURCE: &str = include_str!("tally.cl");
 pub const SOLVER_SOURCE: &str = include_str!("../examples/conjugate_gradient/kernels.cl");
 
-/// The elements of a temporary buffer: 512 KiB.
-pub const TEMPORARY: usize = 128 << 10;
+/// The work-items of a launch, unless a benchmark says otherwise.
+pub const RANGE: usize = 256;
 
 /// A run of launches of `tally`, whose two `x` buffers hold 1 and whose two `y` buffers start at 0.
 #[derive(Clone, Copy)]
 pub struct Launches {
     pub count: usize,
+    /// The work-items of each, which the driver groups.
+    pub range: usize,
     /// Whether all five arguments differ from one launch to the next, or none does.
     pub changing: bool,
 }
@@ -96,7 +98,9 @@ impl System {
 
     pub fn new(side: u16) -> Self {
         let a = Matrix::poisson(side);
-        let b = (0..a.size()).map(|n| (n % 7) as f32 - 3.0).collect();
+        let b = (0..a.size())
+            .map(|n| (n * n % 1009) as f32 - 504.0)
+            .collect();
         Self { a, b }
     }
 

@@ -14,7 +14,7 @@ fn solve_and_check<T: Real + From<f32> + Into<f64>>(
 ) -> clkernel::Result<()> {
     let a = Matrix::<T>::poisson(50);
     let b: Vec<T> = (0..a.size())
-        .map(|n| T::from((n % 7) as f32 - 3.0))
+        .map(|n| T::from((n * n % 1009) as f32 - 504.0))
         .collect();
     let (x, iterations) = solve(queue, &a, &b, T::from(tolerance))?;
 

@@ -86,10 +86,8 @@ fn their_calls_work_on_our_handles() -> Result<()> {
     assert_eq!(found, [7, 7]);
     assert!(queue.zeros::<u8>(0)?.as_raw()?.is_null());
     // SAFETY: the handle is live.
-    assert_eq!(
-        unsafe { Queue::from_raw(queue.as_raw())? }.device(),
-        queue.device()
-    );
+    let again = unsafe { Queue::from_raw(queue.as_raw())? };
+    assert_eq!(again.device(), queue.device());
     Ok(())
 }
 

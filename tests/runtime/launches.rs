@@ -170,6 +170,20 @@ fn empty_ranges_and_buffers_just_work() -> Result<()> {
 }
 
 #[test]
+fn a_struct_that_ends_in_padding_arrives_by_value() -> Result<()> {
+    cl_kernel! {
+        typedef struct { long wide; char narrow; } Tailed;
+        kernel void add_fields(Tailed value, global long *out) { out[0] = value.wide + value.narrow; }
+    }
+    let queue = queue();
+    let mut out = queue.zeros(1)?;
+    // SAFETY: one work-item writes the one element.
+    unsafe { add_fields(Tailed::new(1 << 40, 3), &mut out).launch(&queue, 1)? };
+    assert_eq!(queue.download(&out)?, [(1 << 40) + 3]);
+    Ok(())
+}
+
+#[test]
 fn a_new_buffer_at_an_old_address_is_passed_again() -> Result<()> {
     let queue = queue();
     let mut total = queue.zeros(1)?;

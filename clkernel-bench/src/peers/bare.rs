@@ -9,14 +9,14 @@ use opencl3::memory::ClMem;
 
 use super::Peer;
 use super::opencl3::{Opencl3, Station};
-use crate::work::{Launches, TEMPORARY, Transfers, in_parallel};
+use crate::work::{Launches, RANGE, Transfers, in_parallel};
 
 pub struct Bare(pub Opencl3);
 
 #[inline]
-fn launch(station: &Station, scalars: [u32; 3], buffers: [*mut c_void; 2]) {
+fn launch(station: &Station, range: usize, scalars: [u32; 3], buffers: [*mut c_void; 2]) {
     let (queue, kernel) = (station.queue.get(), station.kernel.get());
-    // SAFETY: these are `tally`'s five parameters, for one work-item.
+    // SAFETY: these are `tally`'s five parameters, and one work-item uses them.
     let failures = unsafe {
         cl::clSetKernelArg(kernel, 0, 4, (&raw const scalars[0]).cast())
             | cl::clSetKernelArg(kernel, 1, 4, (&raw const scalars[1]).cast())
@@ -38,7 +38,7 @@ fn launch(station: &Station, scalars: [u32; 3], buffers: [*mut c_void; 2]) {
                 kernel,
                 1,
                 null(),
-                &1,
+                &range,
                 null(),
                 0,
                 null(),
@@ -52,6 +52,7 @@ fn launch_all(station: &Station, work: Launches) {
     for side in work.sides() {
         launch(
             station,
+            work.range,
             [side as u32; 3],
             [station.x[side].get(), station.y[side].get()],
         );
@@ -167,10 +168,10 @@ impl Peer for Bare {
         self.transfers_of(host, work)
     }
 
-    fn temporaries(&self, count: usize) -> Option<Trial<'_>> {
+    fn temporaries(&self, count: usize, len: usize) -> Option<Trial<'_>> {
         let enqueue = move |station: &Station| {
             for _ in 0..count {
-                let (temporary, zero) = (self.0.buffer::<u32>(TEMPORARY), 0_u32);
+                let (temporary, zero) = (self.0.buffer::<u32>(len), 0_u32);
                 let (queue, mem, zero) = (
                     station.queue.get(),
                     temporary.get(),
@@ -178,20 +179,10 @@ impl Peer for Bare {
                 );
                 // SAFETY: the pattern is four bytes, and the range is the whole buffer.
                 let code = unsafe {
-                    cl::clEnqueueFillBuffer(
-                        queue,
-                        mem,
-                        zero,
-                        4,
-                        0,
-                        4 * TEMPORARY,
-                        0,
-                        null(),
-                        null_mut(),
-                    )
+                    cl::clEnqueueFillBuffer(queue, mem, zero, 4, 0, 4 * len, 0, null(), null_mut())
                 };
                 assert_eq!(code, 0);
-                launch(station, [1, 0, 0], [mem, station.y[0].get()]);
+                launch(station, RANGE, [1, 0, 0], [mem, station.y[0].get()]);
             }
         };
         self.0

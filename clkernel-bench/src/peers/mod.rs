@@ -18,8 +18,8 @@ pub trait Peer {
 
     fn transfers(&self, work: Transfers) -> Option<Trial<'_>>;
 
-    /// `count` times: makes a zeroed buffer, gives it to a kernel, and drops it.
-    fn temporaries(&self, count: usize) -> Option<Trial<'_>>;
+    /// `count` times: makes a buffer of `len` zeroed words, gives it to a kernel, and drops it.
+    fn temporaries(&self, count: usize, len: usize) -> Option<Trial<'_>>;
 
     /// The launches of `work` on each of `threads`, each with its own queue.
     fn threads(&self, _threads: usize, _work: Launches) -> Option<Trial<'_>> {

@@ -5,7 +5,7 @@ use ocl::{Buffer, Context, Device, Kernel, OclPrm, Platform, Program, Queue};
 
 use super::Peer;
 use crate::solver::{CHECK_EVERY, GROUP};
-use crate::work::{Launches, SOLVER_SOURCE, System, TALLY_SOURCE, TEMPORARY, Transfers};
+use crate::work::{Launches, RANGE, SOLVER_SOURCE, System, TALLY_SOURCE, Transfers};
 
 pub struct Ocl {
     context: Context,
@@ -128,7 +128,8 @@ impl Peer for Ocl {
 
     fn launches(&self, work: Launches) -> Option<Trial<'_>> {
         let [x, y] = [1_u32, 0].map(|value| [(); 2].map(|()| self.upload(&[value])));
-        let kernel = prepared!(self, &self.program, "tally", 1; 0_u32, 0_u32, 0_u32, &x[0], &y[0]);
+        let kernel =
+            prepared!(self, &self.program, "tally", work.range; 0_u32, 0_u32, 0_u32, &x[0], &y[0]);
         Some(Box::new(move || {
             let time = timed(|| {
                 for side in work.sides() {
@@ -156,13 +157,13 @@ impl Peer for Ocl {
         }))
     }
 
-    fn temporaries(&self, count: usize) -> Option<Trial<'_>> {
+    fn temporaries(&self, count: usize, len: usize) -> Option<Trial<'_>> {
         let y = self.upload(&[0_u32]);
-        let kernel = prepared!(self, &self.program, "tally", 1; 1_u32, 0_u32, 0_u32, &y, &y);
+        let kernel = prepared!(self, &self.program, "tally", RANGE; 1_u32, 0_u32, 0_u32, &y, &y);
         Some(Box::new(move || {
             let time = timed(|| {
                 for _ in 0..count {
-                    kernel.set_arg(3, self.zeros::<u32>(TEMPORARY)).unwrap();
+                    kernel.set_arg(3, self.zeros::<u32>(len)).unwrap();
                     enqueue(&kernel);
                 }
                 self.queue.finish().unwrap();

@@ -13,7 +13,7 @@ use opencl3::types::CL_BLOCKING;
 
 use super::Peer;
 use crate::solver::{CHECK_EVERY, GROUP};
-use crate::work::{Launches, SOLVER_SOURCE, System, TALLY_SOURCE, TEMPORARY, Transfers};
+use crate::work::{Launches, RANGE, SOLVER_SOURCE, System, TALLY_SOURCE, Transfers};
 
 pub struct Opencl3 {
     pub context: Context,
@@ -170,7 +170,7 @@ impl Peer for Opencl3 {
         let enqueue = move |s: &Station| {
             for side in work.sides() {
                 let value = side as u32;
-                execute!(&s.queue, &s.kernel, 1; &value, &value, &value, &s.x[side], &s.y[side]);
+                execute!(&s.queue, &s.kernel, work.range; &value, &value, &value, &s.x[side], &s.y[side]);
             }
         };
         self.station().trial(enqueue, move |y| work.check(y))
@@ -187,11 +187,11 @@ impl Peer for Opencl3 {
         }))
     }
 
-    fn temporaries(&self, count: usize) -> Option<Trial<'_>> {
+    fn temporaries(&self, count: usize, len: usize) -> Option<Trial<'_>> {
         let enqueue = move |s: &Station| {
             for _ in 0..count {
-                let temporary = self.zeros::<u32>(&s.queue, TEMPORARY);
-                execute!(&s.queue, &s.kernel, 1; &1_u32, &0_u32, &0_u32, &temporary, &s.y[0]);
+                let temporary = self.zeros::<u32>(&s.queue, len);
+                execute!(&s.queue, &s.kernel, RANGE; &1_u32, &0_u32, &0_u32, &temporary, &s.y[0]);
             }
         };
         self.station()

@@ -6,7 +6,7 @@ use clkernel::{Buffer, Device, Queue, cl_kernel};
 use clkernel_bench::{Trial, timed};
 
 use super::Peer;
-use crate::work::{Launches, System, TEMPORARY, Transfers, in_parallel};
+use crate::work::{Launches, RANGE, System, Transfers, in_parallel};
 
 cl_kernel! {
     #include "src/tally.cl"
@@ -36,8 +36,8 @@ impl Launcher {
                 &self.x[side],
                 &mut self.y[side],
             );
-            // SAFETY: one work-item, and one element in each buffer.
-            unsafe { launch.launch(&self.queue, 1).unwrap() };
+            // SAFETY: one work-item uses one element of each buffer.
+            unsafe { launch.launch(&self.queue, work.range).unwrap() };
         }
         self.queue.finish().unwrap();
     }
@@ -107,7 +107,7 @@ impl Peer for Ours {
         Some(transfers(queue, host, work))
     }
 
-    fn temporaries(&self, count: usize) -> Option<Trial<'_>> {
+    fn temporaries(&self, count: usize, len: usize) -> Option<Trial<'_>> {
         let mut launcher = Launcher::new(&self.0);
         Some(Box::new(move || {
             let Launcher {
@@ -115,9 +115,9 @@ impl Peer for Ours {
             } = &mut launcher;
             let time = timed(|| {
                 for _ in 0..count {
-                    let temporary = queue.zeros(TEMPORARY).unwrap();
-                    // SAFETY: one work-item, and neither buffer is empty.
-                    unsafe { tally(1, 0, 0, &temporary, y).launch(queue, 1).unwrap() };
+                    let temporary = queue.zeros(len).unwrap();
+                    // SAFETY: one work-item uses one element of each buffer.
+                    unsafe { tally(1, 0, 0, &temporary, y).launch(queue, RANGE).unwrap() };
                 }
                 queue.finish().unwrap();
             });

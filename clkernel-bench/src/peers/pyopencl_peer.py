@@ -1,7 +1,7 @@
 """PyOpenCL's side of the benchmarks.
 
 Takes a device's name and the kernel's source as arguments. For each line of input, such as
-`launches 1000 1`, does that work, checks its result and prints the seconds it took.
+`launches 1000 256 1`, does that work, checks its result and prints the seconds it took.
 """
 
 import functools
@@ -40,12 +40,12 @@ def timed(count: int, step: Callable[[int], object]) -> float:
     return time.perf_counter() - start
 
 
-def launches(count: int, changing: int) -> float:
+def launches(count: int, items: int, changing: int) -> float:
     x, y = [upload(1), upload(1)], [upload(0), upload(0)]
 
     def step(n: int) -> None:
         side = n & changing
-        TALLY(QUEUE, (1,), None, side, side, side, x[side], y[side])
+        TALLY(QUEUE, (items,), None, side, side, side, x[side], y[side])
 
     seconds = timed(count, step)
     odd = count // 2 * changing
@@ -74,13 +74,13 @@ def transfers(count: int, size: int, write: int) -> float:
     return seconds
 
 
-def temporaries(count: int, size: int) -> float:
+def temporaries(count: int, items: int, size: int) -> float:
     total, zero = upload(0), np.uint32(0)
 
     def step(_: int) -> None:
         temporary = POOL.allocate(size)
         cl.enqueue_fill_buffer(QUEUE, temporary, zero, 0, size)
-        TALLY(QUEUE, (1,), None, 1, 0, 0, temporary, total)
+        TALLY(QUEUE, (items,), None, 1, 0, 0, temporary, total)
 
     seconds = timed(count, step)
     assert download(total) == count

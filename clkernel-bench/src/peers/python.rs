@@ -9,7 +9,7 @@ use clkernel::Device;
 use clkernel_bench::Trial;
 
 use super::Peer;
-use crate::work::{Launches, TALLY_SOURCE, TEMPORARY, Transfers};
+use crate::work::{Launches, RANGE, TALLY_SOURCE, Transfers};
 
 pub struct Python {
     process: Child,
@@ -62,8 +62,9 @@ impl Peer for Python {
 
     fn launches(&self, work: Launches) -> Option<Trial<'_>> {
         self.trial(format!(
-            "launches {} {}",
+            "launches {} {} {}",
             work.count,
+            work.range,
             u8::from(work.changing)
         ))
     }
@@ -77,7 +78,7 @@ impl Peer for Python {
         ))
     }
 
-    fn temporaries(&self, count: usize) -> Option<Trial<'_>> {
-        self.trial(format!("temporaries {count} {}", 4 * TEMPORARY))
+    fn temporaries(&self, count: usize, len: usize) -> Option<Trial<'_>> {
+        self.trial(format!("temporaries {count} {RANGE} {}", 4 * len))
     }
 }

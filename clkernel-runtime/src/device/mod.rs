@@ -51,6 +51,10 @@ impl Device {
     fn new(id: DeviceId, context: Option<Context>) -> Result<Self> {
         let info = Info::query(id)?;
         crate::exit::guard(&info);
+        // Oclgrind aborts when two threads run commands at once.
+        if info.platform == "Oclgrind" {
+            driver::take_turns();
+        }
         Ok(Self(Arc::new(Shared {
             id,
             builds: Builds::default(),

@@ -10,9 +10,9 @@
 macro_rules! call {
     ($name:ident($($arg:expr),* $(,)?)) => {
         $crate::driver::api().and_then(|api| {
-            use $crate::driver::process::Call;
-            let _call = const { Call::is_counted(stringify!($name)) }.then(Call::begin);
-            api.$name($($arg),*).ok_or_else(|| $crate::driver::missing(stringify!($name)))
+            use $crate::driver::call::Call;
+            Call::around(const { Call::is_counted(stringify!($name)) }, || api.$name($($arg),*))
+                .ok_or_else(|| $crate::driver::missing(stringify!($name)))
         })
     };
 }
@@ -47,6 +47,7 @@ macro_rules! query {
     };
 }
 
+mod call;
 mod event;
 mod handle;
 mod kernel;
@@ -61,11 +62,12 @@ use std::ffi::c_void;
 use bytemuck::Pod;
 use once_cell::sync::OnceCell;
 
+pub(crate) use call::{busy, take_turns};
 pub(crate) use event::in_callback;
 pub(crate) use handle::{Context, Event, Kernel, Mem, Program, Queue, Raw, Sampler};
 pub(crate) use memory::{ImageShape, MemInfo};
 pub(crate) use platform::{DeviceId, PlatformId};
-pub(crate) use process::{ExitRole, at_exit, begin_exit, busy, gone, take_exit_role, usable};
+pub(crate) use process::{ExitRole, at_exit, begin_exit, gone, take_exit_role, usable};
 pub(crate) use queue::{Box3, WorkSize};
 
 use crate::{Error, ErrorKind, Result};

@@ -2,7 +2,7 @@
 //! would wait for ever, and not once the process has begun to exit.
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicU8, Ordering::SeqCst};
 use std::thread;
 use std::time::Duration;
 
@@ -17,7 +17,6 @@ const FORKED: u8 = 2;
 const HOLD: Duration = Duration::from_secs(15);
 
 static STATE: AtomicU8 = AtomicU8::new(RUNNING);
-static CALLS: AtomicUsize = AtomicUsize::new(0);
 
 /// What a thread does once the process is exiting.
 #[derive(Clone, Copy)]
@@ -62,37 +61,6 @@ fn refusal() -> Result<()> {
         ErrorKind::Driver,
         "OpenCL cannot be used while the process exits",
     ))
-}
-
-/// Counts a driver call as in progress for as long as it lives.
-pub(super) struct Call(());
-
-impl Call {
-    /// The two calls of a launch are brief, and are left out so that threads share no counter.
-    pub(super) const fn is_counted(name: &str) -> bool {
-        !matches!(
-            name.as_bytes(),
-            b"clSetKernelArg" | b"clEnqueueNDRangeKernel"
-        )
-    }
-
-    #[inline]
-    pub(super) fn begin() -> Self {
-        CALLS.fetch_add(1, SeqCst);
-        Self(())
-    }
-}
-
-impl Drop for Call {
-    #[inline]
-    fn drop(&mut self) {
-        CALLS.fetch_sub(1, SeqCst);
-    }
-}
-
-/// Whether any thread is inside the driver.
-pub(crate) fn busy() -> bool {
-    CALLS.load(SeqCst) > 0
 }
 
 /// Keeps further calls from the driver. False if that was so already.

@@ -8,7 +8,7 @@ use cl3::memory as cl;
 use super::ImageFormat;
 use crate::driver::{Box3, ImageShape, Mem};
 use crate::memory::{Allocation, Region, byte_size};
-use crate::{Buffer, Device, Error, ErrorKind, Queue, Result};
+use crate::{Buffer, Device, Error, ErrorKind, Queue, Result, Vendor};
 
 /// One of OpenCL's image types.
 pub struct Kind {
@@ -174,6 +174,11 @@ impl Storage {
 
     pub(super) fn buffer_mut(&mut self) -> Option<&mut Buffer<u8>> {
         self.over_buffer.as_mut().map(|(_, buffer)| buffer)
+    }
+
+    /// NVIDIA refuses every copy between an `Image1dArray` and a buffer.
+    pub(super) fn copies_through_host(&self) -> bool {
+        self.kind.code == Kind::LINES.code && self.allocation.device().vendor() == Vendor::Nvidia
     }
 
     pub(super) fn whole(&self) -> Box3 {

@@ -129,6 +129,9 @@ impl Queue {
     ) -> Result<()> {
         let image = to.storage();
         same_length("copy", from.len(), elements::<P>(image, &image.whole())?)?;
+        if image.copies_through_host() {
+            return self.write_pixels(image, &image.whole(), &self.download(from)?);
+        }
         self.buffer_to_image(image, from.region())
     }
 
@@ -142,6 +145,9 @@ impl Queue {
         same_length("copy", elements::<P>(image, &image.whole())?, to.len())?;
         if let Some(buffer) = image.buffer() {
             return self.copy_bytes(to.region(), buffer.region());
+        }
+        if image.copies_through_host() {
+            return self.write(to, &self.download_image(from)?);
         }
         let region = to.region();
         region.allocation().map_or(Ok(()), |target| {
@@ -177,6 +183,13 @@ impl Queue {
             return self.fill_bytes(buffer.region(), value);
         }
         let bytes = image.allocation().bytes();
+        if image.copies_through_host() {
+            let pixels = value.repeat(bytes / value.len());
+            return self.blocking_write(image.allocation(), |queue| {
+                // SAFETY: these are as many bytes as the image has.
+                unsafe { queue.write_image(image.mem(), &image.whole(), &pixels) }
+            });
+        }
         let filled =
             self.allocate::<u8>(bytes, |buffer| self.fill_bytes(buffer.region(), value))?;
         self.buffer_to_image(image, filled.region())

@@ -1,10 +1,12 @@
 //! Giving a kernel object its arguments.
 
+use cl3::error_codes::CL_INVALID_ARG_SIZE;
+
 use super::table::Prepared;
 use crate::driver::{Kernel, Mem, WorkSize};
 use crate::memory::{Allocation, Region};
 use crate::order::Access;
-use crate::{Error, Queue, Result, Sampler};
+use crate::{Device, Error, Queue, Result, Sampler};
 
 /// Takes a launch's arguments in order, and passes on those that differ from the last launch's.
 pub struct Binder<'a> {
@@ -19,7 +21,7 @@ pub struct Binder<'a> {
 
 impl Binder<'_> {
     /// A `key` of `None` identifies nothing, so that argument is always set.
-    #[inline]
+    #[inline(always)]
     fn set(
         &mut self,
         key: Option<u128>,
@@ -35,14 +37,20 @@ impl Binder<'_> {
         Ok(())
     }
 
-    #[inline]
-    pub(super) fn value(&mut self, bytes: &[u8]) -> Result<()> {
+    // Inlining makes the length a constant, and the key a register.
+    #[inline(always)]
+    pub(super) fn value(&mut self, bytes: &[u8], alignment: usize) -> Result<()> {
         let mut key = [0; size_of::<u128>()];
         let fits = key
             .get_mut(..bytes.len())
             .map(|key| key.copy_from_slice(bytes));
-        // SAFETY: the guards made the device's compiler confirm that the parameter is a value.
-        let set = |kernel: &mut Kernel, index| unsafe { kernel.set_value(index, bytes) };
+        let device = self.queue.device();
+        let set = |kernel: &mut Kernel, index| {
+            // SAFETY: the guards made the device's compiler confirm that the parameter is a value.
+            let mut set = |len| unsafe { kernel.set_value(index, &bytes[..len]) };
+            set(bytes.len())
+                .or_else(|error| without_padding(device, error, bytes.len(), alignment, &mut set))
+        };
         self.set(fits.map(|()| u128::from_ne_bytes(key)), set)
     }
 
@@ -108,4 +116,23 @@ impl Binder<'_> {
             "a work-group needs {needed} bytes of local memory, but {device} has {available}"
         )))
     }
+}
+
+/// rusticl leaves the padding at a struct's end out of its size, and takes no other size.
+#[cold]
+fn without_padding(
+    device: &Device,
+    error: Error,
+    size: usize,
+    alignment: usize,
+    set: &mut dyn FnMut(usize) -> Result<()>,
+) -> Result<()> {
+    let mut shorter = (size.saturating_sub(alignment) + 1..size).rev();
+    if device.platform() == "rusticl"
+        && error.code() == Some(CL_INVALID_ARG_SIZE)
+        && shorter.any(|len| set(len).is_ok())
+    {
+        return Ok(());
+    }
+    Err(error)
 }

@@ -3,6 +3,7 @@
 mod args;
 mod binder;
 mod contract;
+mod grouping;
 mod range;
 mod submit;
 mod table;

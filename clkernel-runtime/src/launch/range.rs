@@ -117,7 +117,7 @@ impl NdRange {
     }
 
     /// The work-items to enqueue for a kernel that requires the work-group `required`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn resolve(&self, required: Option<[usize; 3]>, device: &Info) -> Result<WorkSize> {
         let mut work = WorkSize {
             dimensions: self.global.dimensions,

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use cl3::error_codes::{CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES};
 use cl3::kernel::CL_KERNEL_WORK_GROUP_SIZE;
+use tracing::Level;
+use tracing::level_filters::{LevelFilter, STATIC_MAX_LEVEL};
 
 use super::NdRange;
 use super::args::{Bind, Enqueued};
@@ -72,7 +74,7 @@ fn submit<R>(
         queue.kernels().prepare(device, key)?;
         rows = queue.kernels().lock();
     };
-    let work = range
+    let mut work = range
         .resolve(prepared.required_group, device.info())
         .map_err(|e| refused(key, e))?;
     let local_bytes = prepared.own_local;
@@ -92,15 +94,18 @@ fn submit<R>(
     if work.global.contains(&0) {
         return Ok(None);
     }
+    prepared.grouping.choose(&mut work);
     let result = (device.pool().relieving(|| enqueue(&prepared.kernel, &work)))
         .map_err(|e| not_enqueued(key, queue, prepared, &work, e))?;
     drop(rows);
     args.record(Enqueued(queue));
-    trace(key, queue, &work);
+    if Level::TRACE <= STATIC_MAX_LEVEL && Level::TRACE <= LevelFilter::current() {
+        trace(key, queue, &work);
+    }
     Ok(Some(result))
 }
 
-#[inline]
+#[cold]
 fn trace(key: &Key<'_>, queue: &Queue, work: &WorkSize) {
     tracing::trace!(
         target: "clkernel::launch",

@@ -7,6 +7,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use cl3::kernel as cl;
 
+use super::grouping::Grouping;
 use crate::lock::lock;
 use crate::spec::KernelSpec;
 use crate::{BuildOptions, Device, Program, Result, driver};
@@ -20,6 +21,7 @@ pub(super) struct Prepared {
     /// For each parameter, what identifies the argument that the kernel object holds.
     pub held: Box<[Option<u128>]>,
     pub required_group: Option<[usize; 3]>,
+    pub grouping: Grouping,
     /// The bytes of the kernel's own `local` variables.
     pub own_local: usize,
 }
@@ -95,6 +97,7 @@ impl Prepared {
         Ok(Self {
             is_plain: options == BuildOptions::new(),
             options,
+            grouping: Grouping::new(device, &kernel)?,
             kernel,
             held: vec![None; key.spec().params.len()].into(),
             required_group: Some(required).filter(|&required| required != [0; 3]),

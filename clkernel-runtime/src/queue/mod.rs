@@ -140,6 +140,11 @@ impl Queue {
         allocation: &Allocation,
         mut read: impl FnMut(&driver::Queue) -> Result<R>,
     ) -> Result<R> {
+        driver::usable()?;
+        if self.is_alone() {
+            self.check_owner("memory", allocation.device())?;
+            return self.device.pool().relieving(|| read(&self.timeline.queue));
+        }
         self.acquire(&[(allocation, Access::Read)])?;
         self.device
             .pool()
@@ -155,10 +160,16 @@ impl Queue {
         self.command(&[(allocation, Access::Write)], write)?;
         // Before OpenCL 2.2 such a write may return once the driver has its own copy. Seeing it
         // out costs little now, and spares other queues a wait behind this one's later commands.
-        match self.device.queue_count().load(Ordering::Relaxed) {
-            1 => Ok(()),
-            _ => self.finish(),
+        if self.is_alone() {
+            Ok(())
+        } else {
+            self.finish()
         }
+    }
+
+    /// Whether every other queue of the device has been dropped, and has finished.
+    fn is_alone(&self) -> bool {
+        self.device.queue_count().load(Ordering::Acquire) == 1
     }
 
     fn acquire(&self, uses: &[(&Allocation, Access)]) -> Result<()> {
@@ -170,14 +181,16 @@ impl Queue {
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        self.device.queue_count().fetch_sub(1, Ordering::Relaxed);
         // A waker that owns the last reference to its task drops it on the driver's own thread,
-        // where waiting would never end.
-        if !driver::gone()
-            && !driver::in_callback()
-            && let Err(error) = self.finish()
-        {
-            tracing::warn!(target: "clkernel", %error, "a dropped queue did not finish");
+        // where waiting would never end. Such a queue stays counted, as it may still be at work.
+        if driver::gone() || driver::in_callback() {
+            return;
+        }
+        match self.finish() {
+            Ok(()) => _ = self.device.queue_count().fetch_sub(1, Ordering::Release),
+            Err(error) => {
+                tracing::warn!(target: "clkernel", %error, "a dropped queue did not finish")
+            }
         }
     }
 }

@@ -23,6 +23,13 @@ pub fn help(parser: &Parser, flaw: &Flaw) -> Option<String> {
     let similar = match &flaw.help {
         Help::None => return None,
         Help::Text(text) => return Some(text.clone()),
+        Help::SimilarType
+            if matches!(parser.words.get(flaw.token.symbol), Some(Word::Variable(_))) =>
+        {
+            return Some(format!(
+                "`{name}` is declared as a value; write `typedef` before its declaration"
+            ));
+        }
         _ if Parser::needs_version_2(name) => {
             return Some("it needs OpenCL C 2.0; add `-cl-std=CL2.0` to the options".into());
         }

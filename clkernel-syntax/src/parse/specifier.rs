@@ -63,7 +63,9 @@ impl Parser<'_> {
                     any = true;
                     continue;
                 }
-                None if token.is_identifier() && self.is_unknown_specifier(typed) => {
+                None | Some(Word::Variable(_))
+                    if token.is_identifier() && self.is_unknown_specifier(typed) =>
+                {
                     if !typed && self.is_misspelt_kernel() {
                         kernel = Some(token);
                     }

@@ -129,6 +129,11 @@ fn other_mistakes_are_shown_at_their_token() {
             "expected `;`",
             "",
         ),
+        (
+            "struct { int a; } P; kernel void k(@P p) {}",
+            "unknown type",
+            "write `typedef`",
+        ),
         ("kernel void k() {} @}", "closes nothing", ""),
         (
             "struct S { int a; } kernel @void k() {}",

@@ -1,12 +1,12 @@
-//! The front end's speed: beside clang, as its input grows, and within the macro.
+//! The front end's speed: beside clang, and as its input grows.
 //!
 //! ```text
 //! cargo run --release -p clkernel-bench --bin frontend -- [LIST]
 //! ```
 //!
 //! Each line of LIST is the path of an OpenCL C file, and may go on with a tab and its options.
+//! `CLANG` names the compiler.
 
-mod expansion;
 mod scaling;
 
 use std::process::{Command, Stdio};
@@ -42,9 +42,8 @@ fn main() {
             }
         })
         .collect();
-    let slowest = beside_clang(&rows);
+    beside_clang(&rows);
     scaling::run();
-    expansion::run(slowest);
 }
 
 fn input(path: &str, options: &str) -> Input {
@@ -76,8 +75,8 @@ fn run(command: &mut Command) -> Duration {
     })
 }
 
-/// Starts a process for each file on both sides. Gives the file that takes us longest.
-fn beside_clang(rows: &[Row]) -> Option<&Row> {
+/// Starts a process for each file on both sides.
+fn beside_clang(rows: &[Row]) {
     let clang = std::env::var("CLANG").unwrap_or("clang".into());
     let this = std::env::current_exe().unwrap();
     let times: Vec<[Duration; 2]> = rows
@@ -101,7 +100,9 @@ fn beside_clang(rows: &[Row]) -> Option<&Row> {
             ]
         })
         .collect();
-    let slowest = (0..rows.len()).max_by_key(|&row| times[row][0])?;
+    let Some(slowest) = (0..rows.len()).max_by_key(|&row| times[row][0]) else {
+        return;
+    };
     let total = [0, 1].map(|side| times.iter().map(|pair| pair[side]).sum::<Duration>());
     for (title, [ours, theirs]) in [
         (&format!("{} files", rows.len()), total),
@@ -112,5 +113,4 @@ fn beside_clang(rows: &[Row]) -> Option<&Row> {
             theirs.div_duration_f64(ours)
         );
     }
-    Some(&rows[slowest])
 }

@@ -9,11 +9,13 @@ pub const TEXT_BYTES: usize = 64 << 20;
 /// Bytes embedded a second time for branches that compile time did not take.
 pub const REPEATED_BYTES: usize = 4 << 20;
 /// Levels of brackets, operators, conditionals, macro arguments or types within types.
-pub const NESTING: u32 = 128;
+pub const NESTING: u32 = 256;
 /// Tokens handled for one macro call in the text, with all the calls that it leads to.
-pub const EXPANSION_TOKENS: usize = 1 << 20;
+pub const EXPANSION_TOKENS: usize = 1 << 22;
+/// How many times a token counts outside function bodies, where it is parsed as well.
+pub const DECLARATION_WEIGHT: usize = 4;
 /// Tokens handled for all macro calls.
-pub const TOTAL_TOKENS: usize = 1 << 26;
+pub const TOTAL_TOKENS: usize = 1 << 25;
 /// Bytes in one type.
 pub const TYPE_BYTES: u64 = 1 << 40;
 /// The largest alignment that Rust can express.

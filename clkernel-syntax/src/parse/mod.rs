@@ -134,7 +134,7 @@ impl<'a> Parser<'a> {
             sym::CLOSE_BRACE => self.open.braces = self.open.braces.saturating_sub(1),
             _ => {}
         }
-        if self.consumed.len() < limits::EXPANSION_TOKENS {
+        if self.consumed.len() < limits::EXPANSION_TOKENS / limits::DECLARATION_WEIGHT {
             self.consumed.push(token);
         }
         self.fresh_origins = self.pp.sources.origins.len() as OriginId;

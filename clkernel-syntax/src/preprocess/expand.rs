@@ -169,13 +169,18 @@ impl Preprocessor<'_> {
 
     /// Charges work to the limits, and says whether to go on.
     pub(super) fn spend(&mut self, tokens: usize) -> bool {
+        let weight = if self.in_body {
+            1
+        } else {
+            limits::DECLARATION_WEIGHT
+        };
         let state = &mut self.expansion;
-        state.call_tokens += tokens;
+        state.call_tokens += tokens * weight;
         state.total_tokens += tokens;
         let message = if state.call_tokens > limits::EXPANSION_TOKENS {
             format!(
                 "this expands to more than {} tokens",
-                limits::EXPANSION_TOKENS
+                limits::EXPANSION_TOKENS / weight
             )
         } else if state.total_tokens > limits::TOTAL_TOKENS {
             format!(

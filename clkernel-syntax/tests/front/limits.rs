@@ -1,4 +1,4 @@
-//! Hostile input ends in a diagnostic, within the stack of a test thread.
+//! Hostile input ends in a diagnostic.
 
 use clkernel_syntax::{Guards, Input, analyze};
 
@@ -27,6 +27,7 @@ fn exponential_macros_are_refused() {
     let nested = |name: &str| format!("{}x{}", format!("{name}(").repeat(64), ")".repeat(64));
     let texts = [
         format!("{doubling}M63"),
+        format!("{doubling}void f() {{ M63 }}"),
         format!("#define M0\n{doubling}#if M63\n#endif"),
         format!("#define D(x) x x\n{}", nested("D")),
         format!("#define C(x) x ## x\n#define D(x) C(x)\n{}", nested("D")),
@@ -99,9 +100,15 @@ fn deep_nesting_is_refused() {
         nest("#if 1\n", "", "#endif\n"),
         format!("#define f(x) x\n{}{}", "f(".repeat(500), ")".repeat(500)),
     ];
-    for text in texts {
-        assert_refused(&input(&text, ""), "nested more than 128 deep");
-    }
+    // Half of the 8 MiB on which rustc and rust-analyzer run a macro.
+    let thread = std::thread::Builder::new()
+        .stack_size(4 << 20)
+        .spawn(move || {
+            for text in texts {
+                assert_refused(&input(&text, ""), "nested more than 256 deep");
+            }
+        });
+    thread.unwrap().join().unwrap();
 }
 
 #[test]

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use crate::lock::lock;
-use crate::{Result, driver};
+use crate::{Device, Result, driver};
 
 /// Queues that share a lane evict each other's tickets, which is slower but no less correct.
 const LANES: usize = 16;
@@ -30,6 +30,7 @@ pub(crate) enum Access {
 /// A driver's queue, and what the host knows of its progress.
 pub(crate) struct Timeline {
     pub queue: driver::Queue,
+    finish_forgets_flushed: bool,
     lane: usize,
     /// Changes whenever the host starts to wait for the queue. No two queues ever share a value.
     epoch: AtomicU64,
@@ -38,10 +39,11 @@ pub(crate) struct Timeline {
 }
 
 impl Timeline {
-    pub(crate) fn new(queue: driver::Queue) -> Self {
+    pub(crate) fn new(queue: driver::Queue, device: &Device) -> Self {
         static QUEUES: AtomicUsize = AtomicUsize::new(0);
         Self {
             queue,
+            finish_forgets_flushed: device.info().quirks.finish_forgets_flushed,
             lane: QUEUES.fetch_add(1, SeqCst) % LANES,
             epoch: AtomicU64::new(EPOCHS.fetch_add(1, SeqCst)),
             ended_below: AtomicU64::new(0),
@@ -58,7 +60,10 @@ impl Timeline {
     }
 
     pub(crate) fn finish(&self) -> Result<()> {
-        self.drain(driver::Queue::finish)
+        self.drain(|queue| match self.finish_forgets_flushed {
+            true => queue.finish_after_marker(),
+            false => queue.finish(),
+        })
     }
 }
 
@@ -211,7 +216,7 @@ impl Order {
     }
 
     /// Whether `timeline` could overwrite the allocation without waiting for another queue.
-    pub(crate) fn is_free_for(&mut self, timeline: &Arc<Timeline>) -> bool {
+    pub(crate) fn is_free_for(&self, timeline: &Arc<Timeline>) -> bool {
         let state = lock(&self.state);
         state
             .uses
@@ -220,7 +225,7 @@ impl Order {
     }
 
     /// Blocks until no queue is working on the allocation.
-    pub(crate) fn finish(&mut self) -> Result<()> {
+    pub(crate) fn finish(&self) -> Result<()> {
         let state = lock(&self.state);
         state
             .uses

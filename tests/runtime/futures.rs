@@ -6,13 +6,15 @@ use std::task::{Context, Poll, Waker};
 use clkernel::{Buffer, Queue, Result};
 use clkernel_testkit::Child;
 
-use crate::{allocations, invalid, queue, stir, stir_on_host};
+use crate::{SLOW, allocations, invalid, queue, stir, stir_on_host};
 
 /// A buffer that a slow kernel is still writing, and what it will hold.
 fn in_progress(queue: &Queue, len: usize) -> Result<(Buffer<u32>, Vec<u32>)> {
     let (from, mut to, mut expected) = (queue.upload(&[1])?, queue.zeros(len)?, vec![0; len]);
-    stir_on_host(200_000, &[1], &mut expected);
-    stir(200_000, &from, &mut to).launch(queue, 1)?;
+    for _ in 0..4 {
+        stir_on_host(SLOW, &[1], &mut expected);
+    }
+    (0..4).try_for_each(|_| stir(SLOW, &from, &mut to).launch(queue, 1))?;
     Ok((to, expected))
 }
 

@@ -28,6 +28,9 @@ cl_kernel! {
     }
 }
 
+/// Many rounds, but fewer than the 65,535 at which llvmpipe ends any loop.
+const SLOW: u32 = 60_000;
+
 fn stir_on_host(rounds: u32, from: &[u32], to: &mut [u32]) {
     for (from, value) in from.iter().zip(to) {
         for _ in 0..rounds {

@@ -3,7 +3,7 @@
 use clkernel::{ErrorKind, Result};
 use clkernel_testkit::{Handle, under_layer};
 
-use crate::{assert_usable, queue, refused, stir, stir_on_host};
+use crate::{SLOW, assert_usable, queue, refused, stir, stir_on_host};
 
 const CL_MEM_OBJECT_ALLOCATION_FAILURE: i32 = -4;
 
@@ -30,8 +30,9 @@ fn what_is_kept_is_bounded_in_number_and_size() -> Result<()> {
     let queue = queue();
     (1..200).try_for_each(|len| queue.zeros::<u8>(len).map(drop))?;
     assert_eq!(layer.live(Handle::Memory), 64);
-    (0..5).try_for_each(|n| queue.zeros::<u8>((60 << 20) + n).map(drop))?;
-    assert!(layer.live(Handle::Memory) <= 4);
+    let limit = (queue.device().global_memory_size() / 16).min(256 << 20) as usize;
+    (1..6).try_for_each(|n| queue.zeros::<u8>(limit / 4 + n).map(drop))?;
+    assert_eq!(layer.live(Handle::Memory), 3);
     Ok(())
 }
 
@@ -42,14 +43,14 @@ fn a_buffer_is_not_reused_under_another_queues_kernel_or_a_raw_handle() -> Resul
     };
     let (first, second) = (queue(), queue());
     let (from, mut to) = (first.upload(&[5; 3])?, first.zeros(1)?);
-    stir(100_000, &from, &mut to).launch(&first, 1)?;
+    stir(SLOW, &from, &mut to).launch(&first, 1)?;
     drop(from);
     layer.reset();
     second.zeros::<u32>(3)?.as_raw()?;
     second.zeros::<u32>(3)?.as_raw()?;
     assert_eq!(layer.count("clCreateBuffer"), 2);
     let mut expected = [0];
-    stir_on_host(100_000, &[5], &mut expected);
+    stir_on_host(SLOW, &[5], &mut expected);
     assert_eq!(first.download(&to)?, expected);
     second.zeros::<u32>(3)?;
     assert_eq!(

@@ -56,6 +56,29 @@ fn halves_of_one_buffer_go_to_one_kernel() -> Result<()> {
 }
 
 #[test]
+fn a_sliding_window_keeps_few_sub_buffers_and_reuses_them() -> Result<()> {
+    let Some(layer) = clkernel_testkit::under_layer() else {
+        return Ok(());
+    };
+    let queue = queue();
+    let stride = queue.device().view_alignment();
+    let (one, mut buffer) = (queue.upload(&[1])?, queue.zeros(300 * stride)?);
+    for n in 0..600 {
+        stir(0, &one, &mut buffer.slice_mut(n / 2 * stride..)?).launch(&queue, 1)?;
+    }
+    assert_eq!(layer.count("clCreateSubBuffer"), 299);
+    assert!(layer.live(clkernel_testkit::Handle::Memory) <= 2 + 64);
+    assert!(
+        queue
+            .download(&buffer)?
+            .iter()
+            .step_by(stride)
+            .all(|&total| total == 2)
+    );
+    Ok(())
+}
+
+#[test]
 fn a_misaligned_view_is_refused_with_the_alignment_it_needs() -> Result<()> {
     let queue = queue();
     let (from, mut to) = (queue.zeros(8)?, queue.zeros(8)?);

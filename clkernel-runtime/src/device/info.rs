@@ -3,10 +3,9 @@
 use cl3::device as cl;
 use cl3::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
 
+use super::quirks::{POCL, Quirks};
 use crate::Result;
 use crate::driver::DeviceId;
-
-const POCL: &str = "Portable Computing Language";
 
 /// Who made a device, for choosing between tunings of a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,8 +63,7 @@ pub(crate) struct Info {
     pub view_alignment: usize,
     pub double: bool,
     pub images: bool,
-    /// Whether the driver goes on compiling after a launch has returned.
-    pub compiles_in_background: bool,
+    pub quirks: Quirks,
 }
 
 impl Info {
@@ -79,6 +77,8 @@ impl Info {
         let platform_name = platform.text(CL_PLATFORM_NAME)?;
         let extensions = id.text(cl::CL_DEVICE_EXTENSIONS)?;
         let kind = kind(id.get(cl::CL_DEVICE_TYPE)?);
+        let vendor = vendor(id.get(cl::CL_DEVICE_VENDOR_ID)?, kind, &platform_name);
+        let driver_version = id.text(cl::CL_DRIVER_VERSION)?;
         let item_sizes: Vec<usize> = id.get_all(cl::CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
         let warp_query = extensions
             .split_whitespace()
@@ -91,9 +91,8 @@ impl Info {
             name: id.text(cl::CL_DEVICE_NAME)?.trim().to_owned(),
             platform_version: platform.text(CL_PLATFORM_VERSION)?,
             version: id.text(cl::CL_DEVICE_VERSION)?,
-            driver_version: id.text(cl::CL_DRIVER_VERSION)?,
             kind,
-            vendor: vendor(id.get(cl::CL_DEVICE_VENDOR_ID)?, kind, &platform_name),
+            vendor,
             warp_size: warp_query
                 .and_then(|what| number(what).ok())
                 .filter(|&size| size > 0),
@@ -112,7 +111,8 @@ impl Info {
                 .get::<u64>(cl::CL_DEVICE_DOUBLE_FP_CONFIG)
                 .is_ok_and(|flags| flags != 0),
             images: number(cl::CL_DEVICE_IMAGE_SUPPORT)? != 0,
-            compiles_in_background: [POCL, "rusticl"].contains(&platform_name.as_str()),
+            quirks: Quirks::of(&platform_name, vendor, &driver_version),
+            driver_version,
             platform: platform_name,
             extensions,
         })

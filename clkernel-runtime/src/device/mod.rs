@@ -3,6 +3,7 @@
 mod adoption;
 mod discovery;
 mod info;
+mod quirks;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -51,8 +52,7 @@ impl Device {
     fn new(id: DeviceId, context: Option<Context>) -> Result<Self> {
         let info = Info::query(id)?;
         crate::exit::guard(&info);
-        // Oclgrind aborts when two threads run commands at once.
-        if info.platform == "Oclgrind" {
+        if info.quirks.single_threaded {
             driver::take_turns();
         }
         Ok(Self(Arc::new(Shared {

@@ -8,31 +8,43 @@ use crate::lock::lock;
 static IN_PROGRESS: AtomicUsize = AtomicUsize::new(0);
 static IN_TURN: AtomicBool = AtomicBool::new(false);
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// One of the two calls of a launch. They are brief, and are not counted, so that launching
+    /// threads share no counter.
+    Launch,
+    /// A call that may compile. It never takes a turn, so that it holds up nothing else.
+    Compiler,
+    Other,
+}
+
+impl Kind {
+    pub(super) const fn of(name: &str) -> Self {
+        match name.as_bytes() {
+            b"clSetKernelArg" | b"clEnqueueNDRangeKernel" => Self::Launch,
+            b"clBuildProgram" | b"clGetProgramInfo" => Self::Compiler,
+            _ => Self::Other,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn around<R>(self, call: impl FnOnce() -> R) -> R {
+        let _call = (self != Self::Launch || IN_TURN.load(SeqCst)).then(|| Call::begin(self));
+        call()
+    }
+}
+
 /// Lives for as long as the call.
-pub(super) struct Call {
+struct Call {
     _turn: Option<MutexGuard<'static, ()>>,
 }
 
 impl Call {
-    /// The two calls of a launch are brief, and are left out so that threads share no counter.
-    pub(super) const fn is_counted(name: &str) -> bool {
-        !matches!(
-            name.as_bytes(),
-            b"clSetKernelArg" | b"clEnqueueNDRangeKernel"
-        )
-    }
-
-    #[inline(always)]
-    pub(super) fn around<R>(counted: bool, call: impl FnOnce() -> R) -> R {
-        let _call = (counted || IN_TURN.load(SeqCst)).then(Self::begin);
-        call()
-    }
-
-    fn begin() -> Self {
+    fn begin(kind: Kind) -> Self {
         static TURN: Mutex<()> = Mutex::new(());
         IN_PROGRESS.fetch_add(1, SeqCst);
-        // A callback runs within a call, which has the turn already.
-        let waits = IN_TURN.load(SeqCst) && !super::in_callback();
+        // The call that has the turn may be waiting for a callback to return.
+        let waits = IN_TURN.load(SeqCst) && kind != Kind::Compiler && !super::in_callback();
         Self {
             _turn: waits.then(|| lock(&TURN)),
         }
@@ -50,8 +62,7 @@ pub(crate) fn busy() -> bool {
     IN_PROGRESS.load(SeqCst) > 0
 }
 
-/// From now on, lets one thread at a time into any driver, for the sake of one that is not
-/// thread-safe.
+/// From now on, lets one thread at a time into any driver, for the sake of one that needs it.
 pub(crate) fn take_turns() {
     IN_TURN.store(true, SeqCst);
 }

@@ -10,8 +10,8 @@
 macro_rules! call {
     ($name:ident($($arg:expr),* $(,)?)) => {
         $crate::driver::api().and_then(|api| {
-            use $crate::driver::call::Call;
-            Call::around(const { Call::is_counted(stringify!($name)) }, || api.$name($($arg),*))
+            let kind = const { $crate::driver::call::Kind::of(stringify!($name)) };
+            kind.around(|| api.$name($($arg),*))
                 .ok_or_else(|| $crate::driver::missing(stringify!($name)))
         })
     };

@@ -75,6 +75,12 @@ impl Queue {
         check!(clFinish(self.raw()))
     }
 
+    /// Like `finish`, for a driver that waits only if it has a command to flush.
+    pub(crate) fn finish_after_marker(&self) -> Result<()> {
+        enqueue!(clEnqueueMarkerWithWaitList(self.raw()))?;
+        self.finish()
+    }
+
     /// An event that ends after all commands so far.
     pub(crate) fn marker(&self) -> Result<Event> {
         with_event(|event| enqueue!(clEnqueueMarkerWithWaitList(self.raw()), event))

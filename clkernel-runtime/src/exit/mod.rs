@@ -63,7 +63,7 @@ fn register() {
 /// so again when it ends.
 pub(crate) fn guard(device: &Info) {
     static COUNT: AtomicUsize = AtomicUsize::new(0);
-    if device.compiles_in_background && COUNT.fetch_add(1, Ordering::Relaxed) < MAX_GUARDS {
+    if device.quirks.compiles_in_background && COUNT.fetch_add(1, Ordering::Relaxed) < MAX_GUARDS {
         NEEDED.store(true, Ordering::Relaxed);
         register();
         enlist_thread();
@@ -72,7 +72,7 @@ pub(crate) fn guard(device: &Info) {
 
 pub(crate) fn watch(device: &Device, timeline: &Arc<Timeline>) {
     guard(device.info());
-    if device.info().compiles_in_background {
+    if device.info().quirks.compiles_in_background {
         let mut queues = lock(&QUEUES);
         queues.retain(|queue| queue.strong_count() > 0);
         queues.push(Arc::downgrade(timeline));

@@ -8,7 +8,7 @@ use cl3::memory as cl;
 use super::ImageFormat;
 use crate::driver::{Box3, ImageShape, Mem};
 use crate::memory::{Allocation, Region, byte_size};
-use crate::{Buffer, Device, Error, ErrorKind, Queue, Result, Vendor};
+use crate::{Buffer, Device, Error, ErrorKind, Queue, Result};
 
 /// One of OpenCL's image types.
 pub struct Kind {
@@ -176,9 +176,19 @@ impl Storage {
         self.over_buffer.as_mut().map(|(_, buffer)| buffer)
     }
 
-    /// NVIDIA refuses every copy between an `Image1dArray` and a buffer.
+    /// Where `part` of an `Image1dBuffer` lies. Drivers move such pixels reliably only as bytes.
+    pub(super) fn in_buffer(&self, part: &Box3) -> Option<Region> {
+        let pixel = self.format.pixel_size();
+        Some(
+            self.buffer()?
+                .region()
+                .part(part.origin[0] * pixel, part.size[0] * pixel),
+        )
+    }
+
     pub(super) fn copies_through_host(&self) -> bool {
-        self.kind.code == Kind::LINES.code && self.allocation.device().vendor() == Vendor::Nvidia
+        self.kind.code == Kind::LINES.code
+            && self.allocation.device().info().quirks.no_1d_array_copies
     }
 
     pub(super) fn whole(&self) -> Box3 {

@@ -95,16 +95,8 @@ impl Queue {
         if to.pixels_in(&target).and(from.pixels_in(&source))? == 0 {
             return Ok(());
         }
-        if let (Some(to_buffer), Some(from_buffer)) = (to.buffer(), from.buffer()) {
-            // PoCL refuses to copy between these as images.
-            let pixel = to.format.pixel_size();
-            let bytes =
-                |part: Box3| part.origin[0] * pixel..(part.origin[0] + part.size[0]) * pixel;
-            let (to, from) = (
-                to_buffer.slice(bytes(target))?,
-                from_buffer.slice(bytes(source))?,
-            );
-            return self.copy_bytes(to.region(), from.region());
+        if let (Some(to), Some(from)) = (to.in_buffer(&target), from.in_buffer(&source)) {
+            return self.copy_bytes(&to, &from);
         }
         self.command(
             &[
@@ -200,6 +192,9 @@ impl Queue {
         if pixels.is_empty() {
             return Ok(());
         }
+        if let Some(region) = image.in_buffer(part) {
+            return self.write_bytes(&region, bytemuck::cast_slice(pixels));
+        }
         self.blocking_write(image.allocation(), |queue| {
             // SAFETY: the length was just checked against the region and the format.
             unsafe { queue.write_image(image.mem(), part, bytemuck::cast_slice(pixels)) }
@@ -210,6 +205,9 @@ impl Queue {
         same_length("read", elements::<P>(image, part)?, into.len())?;
         if into.is_empty() {
             return Ok(());
+        }
+        if let Some(region) = image.in_buffer(part) {
+            return self.read_bytes(&region, bytemuck::cast_slice_mut(into));
         }
         self.blocking_read(image.allocation(), |queue| {
             // SAFETY: as in `write_pixels`.

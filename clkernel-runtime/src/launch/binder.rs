@@ -118,7 +118,7 @@ impl Binder<'_> {
     }
 }
 
-/// rusticl leaves the padding at a struct's end out of its size, and takes no other size.
+/// Tries each size that a struct may have without the padding at its end.
 #[cold]
 fn without_padding(
     device: &Device,
@@ -128,7 +128,7 @@ fn without_padding(
     set: &mut dyn FnMut(usize) -> Result<()>,
 ) -> Result<()> {
     let mut shorter = (size.saturating_sub(alignment) + 1..size).rev();
-    if device.platform() == "rusticl"
+    if device.info().quirks.trims_structs
         && error.code() == Some(CL_INVALID_ARG_SIZE)
         && shorter.any(|len| set(len).is_ok())
     {

@@ -1,8 +1,10 @@
 //! One memory object of the driver, shared by a buffer and its views.
 
 use std::mem::ManuallyDrop;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::sub_buffers::SubBuffers;
 use crate::driver::{self, Mem};
 use crate::order::{Access, Order};
 use crate::{Device, Error, ErrorKind, Queue, Result};
@@ -15,6 +17,7 @@ pub(crate) struct Block {
 }
 
 pub(crate) struct Allocation {
+    sub_buffers: SubBuffers,
     block: ManuallyDrop<Block>,
     reusable: AtomicBool,
     device: Device,
@@ -61,6 +64,7 @@ impl Allocation {
 
     fn new(device: &Device, block: Block, reusable: bool) -> Self {
         Self {
+            sub_buffers: SubBuffers::default(),
             block: ManuallyDrop::new(block),
             reusable: AtomicBool::new(reusable),
             device: device.clone(),
@@ -78,6 +82,24 @@ impl Allocation {
 
     pub(crate) fn device(&self) -> &Device {
         &self.device
+    }
+
+    /// A memory object for these bytes, whose offset the device can take.
+    pub(super) fn sub_buffer(&self, offset: usize, bytes: usize) -> Result<Arc<Mem>> {
+        // A sub-buffer that is released in use is freed later, by a thread of the driver. Where
+        // that races with commands on the parent, either it is idle or the parent gets no more.
+        let races = self.device.info().quirks.races_on_sub_buffers;
+        if races {
+            self.never_reuse();
+        }
+        let settle = || {
+            if races {
+                self.block.order.finish()
+            } else {
+                Ok(())
+            }
+        };
+        self.sub_buffers.get(self.mem(), [offset, bytes], settle)
     }
 
     /// Keeps the memory out of the pool, because something else may go on using it.
@@ -111,6 +133,7 @@ impl Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
+        self.sub_buffers = SubBuffers::default();
         // SAFETY: the field is not used again.
         let block = unsafe { ManuallyDrop::take(&mut self.block) };
         if *self.reusable.get_mut() && !driver::gone() {

@@ -6,6 +6,7 @@ mod pinned;
 mod pool;
 mod region;
 mod slice;
+mod sub_buffers;
 
 pub(crate) use allocation::{Allocation, byte_size};
 pub use buffer::{Buffer, View, ViewMut};

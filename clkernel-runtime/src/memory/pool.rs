@@ -38,7 +38,7 @@ impl Pool {
     /// to work that it has nothing to do with.
     pub(super) fn take(&self, bytes: usize, timeline: &Arc<Timeline>) -> Option<Block> {
         let mut kept = lock(&self.kept);
-        let index = (kept.blocks.iter_mut())
+        let index = (kept.blocks.iter())
             .rposition(|block| block.bytes == bytes && block.order.is_free_for(timeline))?;
         kept.bytes -= bytes;
         kept.blocks.remove(index)
@@ -78,7 +78,7 @@ impl Pool {
             return false;
         }
         let Kept { blocks, bytes } = std::mem::take(&mut *lock(&self.kept));
-        for mut block in blocks {
+        for block in blocks {
             // The memory is free only once its commands have ended. If they failed, the call that
             // is tried again reports it.
             let _ = block.order.finish();

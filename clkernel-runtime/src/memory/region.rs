@@ -11,7 +11,7 @@ use crate::{Error, Result};
 #[derive(Default)]
 pub(crate) struct Region {
     /// What a kernel gets where the range is not the whole allocation.
-    sub_buffer: OnceCell<Mem>,
+    sub_buffer: OnceCell<Arc<Mem>>,
     /// `None` where the range has no bytes, since OpenCL has no empty buffers.
     allocation: Option<Arc<Allocation>>,
     pub offset: usize,
@@ -53,12 +53,12 @@ impl Region {
             Some(allocation) if self.bytes == allocation.bytes() => Ok(Some(allocation.mem())),
             Some(allocation) => (self.sub_buffer)
                 .get_or_try_init(|| self.make_sub_buffer(allocation))
-                .map(Some),
+                .map(|mem| Some(&**mem)),
         }
     }
 
     #[cold]
-    fn make_sub_buffer(&self, allocation: &Allocation) -> Result<Mem> {
+    fn make_sub_buffer(&self, allocation: &Allocation) -> Result<Arc<Mem>> {
         let device = allocation.device();
         let (offset, alignment) = (self.offset, device.view_alignment());
         if !offset.is_multiple_of(alignment) {
@@ -68,6 +68,6 @@ impl Region {
                  the whole buffer and an offset"
             )));
         }
-        allocation.mem().sub_buffer(offset, self.bytes)
+        allocation.sub_buffer(offset, self.bytes)
     }
 }

@@ -52,7 +52,7 @@ impl Queue {
 
     pub(crate) fn wrap(device: Device, queue: driver::Queue) -> Self {
         device.queue_count().fetch_add(1, Ordering::Relaxed);
-        let timeline = Arc::new(Timeline::new(queue));
+        let timeline = Arc::new(Timeline::new(queue, &device));
         crate::exit::watch(&device, &timeline);
         Self {
             timeline,

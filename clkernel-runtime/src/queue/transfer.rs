@@ -32,11 +32,14 @@ impl Queue {
     /// If the lengths differ; [`DeviceSlice::slice_mut`] selects a part.
     pub fn write<T: Pod>(&self, to: &mut DeviceSlice<T>, data: &[T]) -> Result<()> {
         same_length("write", data.len(), to.len())?;
-        let region = to.region();
+        self.write_bytes(to.region(), bytemuck::cast_slice(data))
+    }
+
+    pub(crate) fn write_bytes(&self, region: &Region, data: &[u8]) -> Result<()> {
         let Some(allocation) = region.allocation() else {
             return Ok(());
         };
-        let (device, data) = (self.device(), bytemuck::cast_slice(data));
+        let device = self.device();
         self.blocking_write(allocation, |queue| {
             device
                 .staging()
@@ -50,11 +53,14 @@ impl Queue {
     /// If the lengths differ; [`DeviceSlice::slice`] selects a part.
     pub fn read<T: Pod>(&self, from: &DeviceSlice<T>, into: &mut [T]) -> Result<()> {
         same_length("read", from.len(), into.len())?;
-        let region = from.region();
+        self.read_bytes(from.region(), bytemuck::cast_slice_mut(into))
+    }
+
+    pub(crate) fn read_bytes(&self, region: &Region, into: &mut [u8]) -> Result<()> {
         let Some(allocation) = region.allocation() else {
             return Ok(());
         };
-        let (device, into) = (self.device(), bytemuck::cast_slice_mut(into));
+        let device = self.device();
         self.blocking_read(allocation, |queue| {
             device
                 .staging()

@@ -81,14 +81,7 @@ fn run(clang: &OsStr, source: &DeviceSource) -> io::Result<Output> {
         .iter()
         .filter(|flag| FORWARDED.iter().any(|known| flag.starts_with(known)));
     let mut child = Command::new(clang)
-        .args([
-            "-x",
-            "cl",
-            "--target=spir64",
-            "-cl-std=CL1.2",
-            "-fsyntax-only",
-            "-w",
-        ])
+        .args(["-x", "cl", "--target=spir64", "-fsyntax-only", "-w"])
         .args([
             "-ferror-limit=0",
             "-fno-caret-diagnostics",

@@ -118,7 +118,8 @@ impl<'a> Context<'a> {
         let mut scope = Scope::default();
         let is_pattern = |name: &str| {
             matches!(name, "None" | "Some" | "Ok" | "Err")
-                || !self.in_module && name.starts_with(char::is_uppercase)
+                || !self.in_module
+                    && (name.starts_with(char::is_uppercase) || self.taken.contains(name))
         };
         for name in names.clone().filter(|name| is_pattern(&name.text)) {
             scope.reserve(&name.text, "a pattern");

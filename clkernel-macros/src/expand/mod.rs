@@ -145,6 +145,7 @@ fn allowances() -> TokenStream {
             clippy::too_many_arguments, clippy::upper_case_acronyms, clippy::type_complexity,
             clippy::disallowed_names, clippy::just_underscores_and_digits, clippy::duplicate_underscore_argument,
             clippy::wrong_self_convention, clippy::should_implement_trait, clippy::approx_constant,
+            clippy::derive_partial_eq_without_eq, clippy::large_stack_frames,
         )]
     }
 }

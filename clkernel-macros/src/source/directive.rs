@@ -1,5 +1,7 @@
 //! Where a preprocessor directive ends, as far as its tokens tell.
 
+use std::ops::Range;
+
 use super::leaves::{Kind, Leaf, continues_token};
 
 const NAMES: [&str; 14] = [
@@ -69,19 +71,27 @@ pub fn fixed_len(leaves: &[Leaf]) -> Option<usize> {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Guess {
     pub len: usize,
-    /// The index of a parenthesis that opens a macro's parameters, and so follows its name directly.
-    pub parameters: Option<usize>,
+    /// The leaves with no space before them: the `(` of a macro's parameters, or a path in `<>`.
+    pub attached: Range<usize>,
     /// Whether no other reading would be sensible C.
     pub sure: bool,
 }
 
 /// For an IDE alone, which hides line breaks.
 pub fn guess(leaves: &[Leaf]) -> Guess {
+    if let Some(len) = fixed_len(leaves) {
+        let path = leaves[..len].iter().position(|leaf| leaf.is("<"));
+        return Guess {
+            len,
+            attached: path.map_or(0..0, |path| path + 1..len),
+            sure: true,
+        };
+    }
     let name = hash(leaves).unwrap_or(1);
     let is = |at: usize, text| leaves.get(at).is_some_and(|leaf| leaf.is(text));
     let is_word = |at: usize| leaves.get(at).is_some_and(|leaf| leaf.kind == Kind::Word);
     let mut body = (name + 1).min(leaves.len());
-    let mut parameters = None;
+    let mut attached = 0..0;
     let mut sure = is(name, "if") || is(name, "elif");
     if is(name, "define") && is_word(body) {
         body += 1;
@@ -92,38 +102,37 @@ pub fn guess(leaves: &[Leaf]) -> Guess {
                 .iter()
                 .all(|leaf| leaf.kind == Kind::Word || leaf.is(",") || leaf.is("."))
             {
-                parameters = Some(body);
+                attached = body..body + 1;
                 body = end;
             }
         }
         // A word may as well start the next line, and `(A) - 1` has no parameters.
         let opens_value = |leaf: &Leaf| {
-            leaf.kind == Kind::Literal || leaf.is("(") || leaf.is("-") && parameters.is_none()
+            leaf.kind == Kind::Literal || leaf.is("(") || leaf.is("-") && attached.is_empty()
         };
         sure = leaves.get(body).is_some_and(opens_value);
     } else if is(name, "pragma") && is(body, "unroll") {
         let counted = leaves
             .get(body + 1)
             .is_some_and(|next| !["for", "while", "do"].contains(&&*next.text));
-        let len = body
-            + 1
-            + if counted {
-                operands_len(&leaves[body + 1..])
-            } else {
-                0
-            };
+        let count = if counted {
+            operands_len(&leaves[body + 1..])
+        } else {
+            0
+        };
+        let len = body + 1 + count;
         return Guess {
             len,
-            parameters,
+            attached,
             sure: true,
         };
     }
     let len = body + operands_len(&leaves[body..]);
-    let bare = len == body && parameters.is_none() && starts_directive(&leaves[len..]);
+    let bare = len == body && attached.is_empty() && starts_directive(&leaves[len..]);
     Guess {
         len,
-        parameters,
-        sure: bare || sure && is_boundary(&leaves[len..]),
+        attached,
+        sure: bare || sure && (leaves[len - 1].is_number() || is_boundary(&leaves[len..])),
     }
 }
 
@@ -213,6 +222,7 @@ mod tests {
             ("#define A 1.f + 2", "kernel void k() {}", true),
             ("#define F(x) ((x) * 2)", "#define B", true),
             ("#define A", "#endif", true),
+            ("#define A 4", "float f(void);", true),
             ("#if defined A && !defined(B)", "typedef int t;", true),
             ("#pragma unroll 4", "for (;;) {}", true),
             ("#pragma unroll", "for (;;) {}", true),
@@ -241,7 +251,7 @@ mod tests {
             "#include <",
         ] {
             let leaves = leaves(&line.replace('(', "()"));
-            assert!(fixed_len(&leaves).unwrap_or_else(|| guess(&leaves).len) <= leaves.len());
+            assert!(guess(&leaves).len <= leaves.len());
         }
     }
 }

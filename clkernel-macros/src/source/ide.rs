@@ -40,20 +40,7 @@ pub fn rebuild(leaves: &[Leaf], folder: &Path) -> Source {
             continue;
         }
         source.text.push('\n');
-        if let Some(len) = directive::fixed_len(rest) {
-            let path = rest[..len].iter().position(|leaf| leaf.is("<"));
-            for index in 0..len {
-                write(
-                    &mut source,
-                    rest,
-                    index,
-                    path.is_some_and(|path| index > path),
-                );
-            }
-            at += len;
-        } else {
-            at += write_open_directive(&mut source, rest, &saved);
-        }
+        at += write_directive(&mut source, rest, &saved);
         source.text.push('\n');
     }
     source
@@ -71,7 +58,7 @@ fn write(source: &mut Source, leaves: &[Leaf], at: usize, attached: bool) {
 }
 
 /// Writes the directive that starts `leaves`, and gives its length.
-fn write_open_directive(source: &mut Source, leaves: &[Leaf], saved: &[String]) -> usize {
+fn write_directive(source: &mut Source, leaves: &[Leaf], saved: &[String]) -> usize {
     let guess = directive::guess(leaves);
     let lines = saved.iter().flat_map(|file| saved_lines(file, leaves));
     // A saved line may be only the start of an edited one, unless the same token follows it.
@@ -84,7 +71,7 @@ fn write_open_directive(source: &mut Source, leaves: &[Leaf], saved: &[String]) 
     let Some(line) = lines.first() else {
         source.guessed |= !guess.sure;
         for index in 0..guess.len {
-            write(source, leaves, index, guess.parameters == Some(index));
+            write(source, leaves, index, guess.attached.contains(&index));
         }
         return guess.len;
     };
@@ -184,7 +171,7 @@ mod tests {
             .map(|text| format!("cl_kernel! {{\n{text}\n}}"))
             .collect();
         let mut source = Source::at(String::new(), 1, 1);
-        write_open_directive(&mut source, &leaves, &saved);
+        write_directive(&mut source, &leaves, &saved);
         (source.text.trim().to_owned(), source.guessed)
     }
 
@@ -195,6 +182,7 @@ mod tests {
             "#define A (x) - 1",
             "#define A(x) - 1",
             "#define E",
+            "#endif TRAILING",
         ] {
             let text = format!("{line} // note\nk(int a) {{}}");
             let edited = text.replace("int", "flaot");

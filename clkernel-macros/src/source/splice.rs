@@ -93,7 +93,11 @@ pub fn rebuild(leaves: &[Leaf], template: Option<String>) -> Result<Source, usiz
                 Gap::LineEnd
             }
             (_, None) if opens_directive && at > 0 => Gap::LineEnd,
-            (Gap::Unknown, Some(start)) => return Err(start),
+            (Gap::Unknown, Some(start))
+                if directive::fixed_len(&leaves[start..]) < Some(at - start) =>
+            {
+                return Err(start);
+            }
             (gap, _) => gap,
         };
         at_seam |= !matches!(gap, Gap::Copied(_)) || !place.spelled;
@@ -269,9 +273,10 @@ impl<'a> Splicer<'a> {
     fn is_whole_line(&self, leaves: Range<usize>) -> bool {
         let places = &self.places[leaves];
         let last = places.last().and_then(|place| place.bytes.as_ref());
-        places
-            .windows(2)
-            .all(|pair| self.between(&pair[0], &pair[1]).is_some())
+        places.iter().all(|place| place.spelled)
+            && places
+                .windows(2)
+                .all(|pair| self.between(&pair[0], &pair[1]).is_some())
             && last.is_some_and(|(page, range)| {
                 align::blank(&self.pages[*page].text[range.end..])
                     .line_end

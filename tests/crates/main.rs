@@ -3,6 +3,7 @@
 mod clang;
 mod docs;
 mod files;
+mod generated;
 mod scratch;
 mod spirv;
 

@@ -32,7 +32,7 @@ cl_kernel! {
 
     typedef enum { OFF, ON } Mode;
     typedef struct { ushort count; } Inner;
-    typedef struct { int2 size; uchar limits[2]; Inner in; Mode mode; float scale; } Grid;
+    typedef struct { int2 size; uchar limits[6]; Inner in; Mode mode; float scale; } Grid;
     kernel void fields(Grid grid) {}
 
     kernel void bits(uint n) {}
@@ -139,12 +139,18 @@ fn local_needs_a_known_size() {
 #[test]
 fn clauses_read_fields_elements_and_floats() {
     let queue = queue();
-    let good = Grid::new(Int2::from([2, 3]), [0, 6], Inner::new(2), Mode::ON, 1.0);
+    let good = Grid::new(
+        Int2::from([2, 3]),
+        [0, 6, 0, 0, 0, 0],
+        Inner::new(6),
+        Mode::ON,
+        1.0,
+    );
     let launch = |grid| fields(grid).launch(&queue, 1);
     launch(good).unwrap();
     assert_breaks(
         launch(Grid {
-            limits: [6, 5],
+            limits: [6, 5, 6, 6, 6, 6],
             ..good
         }),
         "grid.size.x * grid.size[1] <= grid.limits[1]",

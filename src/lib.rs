@@ -13,3 +13,7 @@ pub mod __private {
     pub use crate::private::*;
     pub use clkernel_runtime::__private::*;
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/macro.md")]
+mod macro_page {}

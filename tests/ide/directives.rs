@@ -27,6 +27,10 @@ cl_kernel! {
 
     #define LAST unsigned
     LAST int helper(void) { return 1; }
+    /**
+     * Takes a row.
+     * And bodies.
+     */
     kernel void rows(Row row, global Body *bodies) {}
 }
 

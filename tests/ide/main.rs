@@ -143,6 +143,9 @@ fn hover_shows_the_comment_and_the_c_signature(client: &mut Client) {
     ] {
         assert!(text.contains(part), "expected {part:?} in {text}");
     }
+    let hover = client.ask("hover", FILE, position(SAVED, "rows(Row::new"));
+    let text = hover["contents"]["value"].as_str().unwrap();
+    assert!(text.contains("Takes a row.\nAnd bodies."), "{text}");
 }
 
 fn definitions_are_the_c_names(client: &mut Client) {

@@ -32,7 +32,7 @@ fn square_and_add<T: Real>(queue: &Queue, a: T, y: T) -> clkernel::Result<T> {
     let result = queue.download(&out)?[0];
     let mut expected = a * a - T::default();
     expected += y;
-    assert_eq!(result / expected, a / a);
+    assert_eq!(result / a, expected / a);
     Ok(result)
 }
 

@@ -107,8 +107,8 @@ fn keywords_become_raw_or_gain_an_underscore() {
             &mut to,
         )
         .launch(&queue, 1)
-        .unwrap()
-    };
+        .unwrap();
+    }
     assert_eq!(queue.download(&to).unwrap(), [1_000_013]);
     assert_eq!(PI.to_bits(), std::f32::consts::PI.to_bits());
 }

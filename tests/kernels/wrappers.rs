@@ -131,3 +131,26 @@ fn a_string_or_a_path_passes_through() {
     file!("tests/kernels/include/with space/sibling.h", one);
     assert_eq!((run!(five, 1), run!(one, 1)), (vec![5], vec![1]));
 }
+
+macro_rules! declare {
+    () => {
+        cl_kernel! { kernel void seven(global int *out) { *out = 7; } }
+    };
+}
+
+declare!();
+
+mod nested {
+    use super::*;
+
+    declare!();
+
+    #[test]
+    fn one_wrapper_can_be_called_in_nested_scopes() {
+        assert_eq!(run!(seven, 1), [7]);
+        {
+            declare!();
+            assert_eq!(run!(seven, 1), [7]);
+        }
+    }
+}

@@ -5,8 +5,9 @@
 //! where an attribute names a Rust item by a relative path, they stand at the call instead.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Mutex;
 
 use clkernel_syntax::Name;
 use proc_macro2::{Ident, TokenStream};
@@ -16,6 +17,7 @@ use syn::ext::IdentExt;
 use super::layout::{self, Shape};
 use crate::names::{self, Scope};
 use crate::program::Program;
+use crate::source::in_ide;
 
 pub struct Context<'a> {
     pub program: &'a Program,
@@ -55,12 +57,9 @@ impl<'a> Context<'a> {
             .collect();
         taken.extend(given.map(|name| name.unraw().to_string()));
 
-        // rustc finds a generated name ambiguous if an outer scope or a glob has it too.
-        let mut hasher = DefaultHasher::new();
-        (source.line, source.column, &source.text, &taken).hash(&mut hasher);
         Self {
             program,
-            prefix: format_ident!("__clkernel_{:08x}", hasher.finish() as u32),
+            prefix: unique_name((source.line, source.column, &source.text, &taken)),
             in_module: !names_relative_path(program),
             shapes: layout::shapes(program),
             taken: taken.into_iter().collect(),
@@ -133,6 +132,20 @@ impl<'a> Context<'a> {
             })
             .collect()
     }
+}
+
+/// A name for this invocation alone. rustc refuses a generated name that an outer scope or a glob
+/// has too, and a wrapper can make the very same invocation in both.
+fn unique_name(invocation: impl Hash) -> Ident {
+    static USED: Mutex<BTreeSet<u32>> = Mutex::new(BTreeSet::new());
+    let mut hasher = DefaultHasher::new();
+    invocation.hash(&mut hasher);
+    let mut number = hasher.finish() as u32;
+    // An IDE expands one invocation many times, and has no such rule.
+    while !in_ide() && USED.lock().is_ok_and(|mut used| !used.insert(number)) {
+        number = number.wrapping_add(1);
+    }
+    format_ident!("__clkernel_{number:08x}")
 }
 
 /// Whether an attribute names a Rust item that a nested module might not see.

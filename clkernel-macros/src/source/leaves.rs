@@ -43,6 +43,9 @@ impl Leaf {
 
     /// A doc comment as lines of C.
     pub fn comment(&self) -> String {
+        if self.text.contains('\n') && !self.text.contains("*/") {
+            return format!("/**{} */\n", self.text);
+        }
         let lines = self.text.lines();
         let mut comment: String = lines
             .map(|line| format!("///{}\n", line.trim_end_matches(['\\', ' ', '\t'])))

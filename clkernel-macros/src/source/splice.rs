@@ -26,7 +26,7 @@ impl Page {
         Self { text, start, lines }
     }
 
-    /// Where `span` lies in the text. Positions lie in doctests, so the spelling must agree.
+    /// Where `span` lies in the text. In a doctest positions can be wrong, so the spelling must agree.
     fn find(&self, span: Span, spelling: &str) -> Option<Range<usize>> {
         let line = span.line().checked_sub(self.start.0)?;
         let column = span

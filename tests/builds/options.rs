@@ -51,7 +51,7 @@ fn flags_reach_the_driver_and_a_value_does_not() {
         ""
     };
     let with_flags = format!("-cl-std=CL1.1 -cl-mad-enable{verbose}");
-    assert_eq!(layer.build_options(), [&with_flags, "-cl-std=CL1.2"]);
+    assert_eq!(flags_given(layer), [&with_flags, "-cl-std=CL1.2"]);
 }
 
 #[test]

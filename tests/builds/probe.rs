@@ -41,6 +41,14 @@ pub fn pose_as(layer: Layer, platform: &'static str) {
     });
 }
 
+/// The options of each build, without the define that PoCL 7 needs for images.
+pub fn flags_given(layer: Layer) -> Vec<String> {
+    let builds = layer.build_options().into_iter();
+    builds
+        .map(|flags| flags.replace(" -D__opencl_c_images=1", ""))
+        .collect()
+}
+
 /// `[1, 2, 3]` after `scale`.
 pub fn scaled(options: &BuildOptions) -> Result<Vec<i32>> {
     let queue = queue();

@@ -62,7 +62,7 @@ fn options_join_every_build_and_its_key() {
     if role().is_some() {
         let layer = Layer::install();
         tell(layer, run_small);
-        return println!("flags: {}", layer.build_options().join(", "));
+        return println!("flags: {}", flags_given(layer).join(", "));
     }
     let child = child();
     assert_eq!(child.run().value("flags"), "-cl-std=CL1.2");

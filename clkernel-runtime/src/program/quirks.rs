@@ -25,6 +25,20 @@ impl Driver {
     }
 }
 
+/// What the driver needs beside a `-cl-std` flag. PoCL 7 declares the image functions only under a
+/// feature macro of OpenCL C 3.0, which it leaves undefined for the older standards.
+pub(super) fn companion_flag(device: &Device, standard: &str) -> Option<&'static str> {
+    let major = device
+        .driver_version()
+        .split('.')
+        .next()?
+        .parse::<u32>()
+        .ok()?;
+    let hides_images =
+        Driver::of(device) == Driver::Pocl && major >= 7 && standard.starts_with("-cl-std=CL1.");
+    (hides_images && device.supports_images()).then_some("-D__opencl_c_images=1")
+}
+
 /// Names a device's driver in a message.
 pub(super) fn describe(device: &Device) -> String {
     format!(

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::BuildOptions;
-use super::quirks::Driver;
+use super::quirks::{Driver, companion_flag};
 use crate::cache::Key;
 use crate::spec::ProgramSpec;
 use crate::{Device, Result};
@@ -49,7 +49,8 @@ impl Recipe {
         let is_standard = |flag: &&str| flag.starts_with("-cl-std=");
         let standard = flags.iter().copied().rfind(is_standard);
         flags.retain(|flag| !is_standard(flag));
-        flags.splice(0..0, standard);
+        let companion = standard.and_then(|standard| companion_flag(device, standard));
+        flags.splice(0..0, standard.into_iter().chain(companion));
 
         let shown: Vec<_> = options
             .shown_defines()

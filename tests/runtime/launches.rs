@@ -8,14 +8,13 @@ use clkernel_testkit::capture;
 use crate::{assert_usable, invalid, queue, stir, stir_on_host};
 
 cl_kernel! {
-    /// The work-item with the highest ids writes them, and the sizes.
+    #define LAST(d) (get_global_id(d) == get_global_offset(d) + get_global_size(d) - 1)
+
+    /// The work-item with the highest ids writes them, and the size of its work-group.
     kernel void geometry(global ulong *out) {
-        for (uint d = 0; d < 3; d++) {
-            if (get_global_id(d) != get_global_offset(d) + get_global_size(d) - 1) return;
-        }
-        for (uint d = 0; d < 3; d++) {
-            out[d] = get_global_id(d);
-            out[3 + d] = get_local_size(d);
+        if (LAST(0) && LAST(1) && LAST(2)) {
+            vstore3((ulong3)(get_global_id(0), get_global_id(1), get_global_id(2)), 0, out);
+            vstore3((ulong3)(get_local_size(0), get_local_size(1), get_local_size(2)), 1, out);
         }
     }
 

@@ -11,6 +11,8 @@ mod launches;
 mod ordering;
 mod pool;
 mod process;
+#[cfg(unix)]
+mod remote;
 mod transfers;
 mod vectors;
 mod views;

@@ -247,6 +247,8 @@ impl Preprocessor<'_> {
             index -= 1;
             if !matches!(tokens[index].kind, Kind::Placemarker) {
                 self.pending.push(tokens[index]);
+            } else if let Some(next) = self.pending.last_mut() {
+                next.flags |= tokens[index].flags & SPACED;
             }
         }
         let top = self.pending.len() - 1;

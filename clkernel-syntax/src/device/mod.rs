@@ -3,6 +3,7 @@
 mod embed;
 mod guard;
 mod marker;
+mod script;
 mod spelling;
 mod write;
 

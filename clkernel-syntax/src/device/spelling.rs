@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use crate::ctype::{CType, Length, Node, Owner, Qualifiers, TaggedId};
 use crate::parse::Parser;
 use crate::sources::OriginId;
+use crate::symbol::Symbol;
 use crate::token::Token;
 use crate::{Access, Scalar};
 
@@ -16,7 +17,7 @@ pub struct Speller<'p, 'a> {
     parser: &'p Parser<'a>,
     /// The language's own words, and the program's.
     pub keywords: BTreeSet<String>,
-    pub names: BTreeSet<String>,
+    pub names: BTreeSet<Symbol>,
     /// Conditions under which a device has the built-in types.
     pub features: BTreeSet<&'static str>,
     /// Where the program's types get their names.
@@ -36,14 +37,17 @@ impl<'p, 'a> Speller<'p, 'a> {
     }
 
     pub fn keyword(&mut self, words: &str) -> String {
-        self.keywords.extend(words.split(' ').map(str::to_owned));
+        for word in words.split(' ') {
+            if !self.keywords.contains(word) {
+                self.keywords.insert(word.to_owned());
+            }
+        }
         words.to_owned()
     }
 
     pub fn name(&mut self, token: Token) -> String {
-        let text = self.parser.pp.text(token).to_owned();
-        self.names.insert(text.clone());
-        text
+        self.names.insert(token.symbol);
+        self.parser.pp.text(token).to_owned()
     }
 
     /// A parameter's type without a name. The qualifiers at its top are no part of a signature.

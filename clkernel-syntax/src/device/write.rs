@@ -1,7 +1,7 @@
 //! Joins the pieces into one text, and keeps the device's count of lines right.
 
 use super::embed::{Piece, Position};
-use super::guard::Line;
+use super::script::Script;
 use super::{DeviceSource, GUARD_FILE, Guards, LineRun, Plan};
 use crate::literal::quote;
 use crate::{Sources, Span};
@@ -111,16 +111,17 @@ impl Writer<'_> {
         self.adrift = false;
     }
 
-    fn guards(&mut self, lines: &[Line]) {
+    fn guards(&mut self, script: &Script) {
         let mut in_run = false;
-        for Line { text, phrase } in lines {
+        for (text, phrase) in script.lines() {
             if let Some(phrase) = phrase {
-                self.out.guards.push(phrase.clone());
+                self.out.guards.push(phrase.to_owned());
                 if !in_run {
                     self.start_run(GUARD_FILE, self.out.guards.len() as u32);
                 }
             }
-            self.lines(&format!("{text}\n"));
+            self.lines(text);
+            self.push("\n");
             in_run = phrase.is_some();
         }
     }
@@ -131,11 +132,10 @@ impl Writer<'_> {
             "#pragma clang diagnostic push\n#pragma clang diagnostic error \"-Wmacro-redefined\"\n",
         );
         for definition in definitions {
-            let text = self.sources.text(*definition).to_owned();
-            self.guards(&[Line {
-                text,
-                phrase: Some(phrase.to_owned()),
-            }]);
+            // A definition may have several lines, so each starts a run of its own.
+            let mut script = Script::default();
+            script.guard(self.sources.text(*definition), phrase);
+            self.guards(&script);
         }
         self.lines("#pragma clang diagnostic pop\n");
     }

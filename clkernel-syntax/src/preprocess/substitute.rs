@@ -43,9 +43,10 @@ impl Preprocessor<'_> {
             } else {
                 out.push(token);
             }
-            out[start].flags = out[start].flags & !SPACED | token.flags & SPACED;
             if pasting && start > 0 {
                 self.paste(call, token, start, out);
+            } else {
+                out[start].flags = out[start].flags & !SPACED | token.flags & SPACED;
             }
             pasting = false;
         }

@@ -22,11 +22,12 @@ struct Row {
 
 fn main() {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
-    if let [mode, path, options] = &arguments[..]
-        && mode == "--one"
-    {
-        read(&input(path, options));
-        return;
+    match &arguments[..] {
+        [mode, path, options] if mode == "--one" => return drop(read(&input(path, options))),
+        [mode, shape, count] if mode == "--shape" => {
+            return scaling::measure(shape, count.parse().unwrap());
+        }
+        _ => {}
     }
     let list = arguments
         .first()

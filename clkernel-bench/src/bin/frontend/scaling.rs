@@ -1,8 +1,8 @@
 //! Time and memory at ten times the input, for each way in which a program can grow.
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::Duration;
 
 use clkernel_bench::timed;
 use clkernel_syntax::Input;
@@ -91,30 +91,48 @@ const SHAPES: [[&str; 4]; 7] = [
     ],
 ];
 
+/// Prints the seconds and the peak bytes that one input takes.
+pub fn measure(shape: &str, count: usize) {
+    let [name, before, part, after] = SHAPES.into_iter().find(|found| found[0] == shape).unwrap();
+    let parts: String = (0..count)
+        .map(|n| part.replace('@', &format!("{}", 100_000 + n)))
+        .collect();
+    let input = Input::new(name, [before, &parts, after].concat(), ".");
+    let live = LIVE.load(Relaxed);
+    PEAK.store(live, Relaxed);
+    let time = timed(|| drop(crate::read(&input)));
+    println!("{} {}", time.as_secs_f64(), PEAK.load(Relaxed) - live);
+}
+
+/// Each measurement has its own process, so that neither size finds memory that is already mapped.
 pub fn run() {
-    for [name, before, part, after] in SHAPES {
-        let inputs = [SMALL, 10 * SMALL].map(|count| {
-            let parts: String = (0..count)
-                .map(|n| part.replace('@', &format!("{}", 100_000 + n)))
-                .collect();
-            Input::new(name, [before, &parts, after].concat(), ".")
-        });
-        let mut best = [(Duration::MAX, 0); 2];
+    for [name, ..] in SHAPES {
+        let (mut times, mut bytes) = ([Vec::new(), Vec::new()], [0.0; 2]);
         for _ in 0..ROUNDS {
-            for (input, best) in inputs.iter().zip(&mut best) {
-                let before = LIVE.load(Relaxed);
-                PEAK.store(before, Relaxed);
-                let time = timed(|| drop(crate::read(input)));
-                *best = (time.min(best.0), PEAK.load(Relaxed) - before);
+            for (side, count) in [SMALL, 10 * SMALL].into_iter().enumerate() {
+                let mut command = Command::new(std::env::current_exe().unwrap());
+                let output = command
+                    .args(["--shape", name, &count.to_string()])
+                    .output()
+                    .unwrap();
+                let printed = String::from_utf8(output.stdout).unwrap();
+                let figures: Vec<f64> = printed
+                    .split_whitespace()
+                    .map(|word| word.parse().unwrap())
+                    .collect();
+                times[side].push(1e3 * figures[0]);
+                bytes[side] = figures[1] / 1e6;
             }
         }
-        let [(small, little), (large, much)] = best;
+        let [little, much] = bytes;
+        let [small, large] = times.map(|mut times| {
+            times.sort_by(f64::total_cmp);
+            times[ROUNDS / 2]
+        });
         println!(
-            "10 times the {name:<12} | {small:.2?} to {large:.2?} ({:.1}x) | {:.1} to {:.1} MB ({:.1}x)",
-            large.div_duration_f64(small),
-            little as f64 / 1e6,
-            much as f64 / 1e6,
-            much as f64 / little as f64,
+            "10 times the {name:<12} | {small:.1} to {large:.1} ms ({:.1}x) | {little:.1} to {much:.1} MB ({:.1}x)",
+            large / small,
+            much / little
         );
     }
 }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Guard, Line};
+use super::Guard;
 use crate::check::ReachedKernel;
 use crate::ctype::{Node, TaggedId};
+use crate::device::script::Script;
 
 impl Guard<'_, '_> {
     /// Spells a kernel's parameters, and gives the types that they reach directly.
@@ -80,7 +81,7 @@ impl Guard<'_, '_> {
     }
 
     /// The guards of a kernel whose parameter list declares a type, which only its body can name.
-    pub(super) fn body(&mut self, index: usize, kernel: &ReachedKernel) -> Vec<Line> {
+    pub(super) fn body(&mut self, index: usize, kernel: &ReachedKernel) -> Script {
         let name = self.parser.pp.text(kernel.name);
         let phrase = format!("the signature of kernel `{name}`");
         let (parameters, mut within) = self.parameters(kernel);
@@ -98,7 +99,7 @@ impl Guard<'_, '_> {
         {
             within.remove(&id);
             if let Some((checks, inner, _)) = self.types.remove(&id) {
-                self.lines.extend(checks);
+                self.lines.append(&checks);
                 within.extend(inner);
             }
         }
@@ -108,7 +109,7 @@ impl Guard<'_, '_> {
         for word in words.iter().filter(|word| !word.starts_with("__")) {
             self.plain(format!("#pragma push_macro(\"{word}\")\n#undef {word}"));
         }
-        self.lines.extend(checks);
+        self.lines.append(&checks);
         for word in words.iter().filter(|word| !word.starts_with("__")) {
             self.plain(format!("#pragma pop_macro(\"{word}\")"));
         }

@@ -11,6 +11,7 @@ mod tagged;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::marker::Marker;
+use super::script::Script;
 use super::spelling::{FP16, FP64, Speller};
 use crate::check::Reached;
 use crate::ctype::TaggedId;
@@ -23,15 +24,8 @@ pub struct GuardText {
     /// Saves what the driver makes of each word that the guards use.
     pub prologue: String,
     /// For each reached kernel, the guards at the start of its body.
-    pub bodies: Vec<Vec<Line>>,
-    pub epilogue: Vec<Line>,
-}
-
-#[derive(Debug)]
-pub struct Line {
-    pub text: String,
-    /// What it protects, unless it only serves other lines.
-    pub phrase: Option<String>,
+    pub bodies: Vec<Script>,
+    pub epilogue: Script,
 }
 
 /// What the guards of a type, and of all within it, take for granted.
@@ -44,11 +38,11 @@ struct Needs {
 struct Guard<'p, 'a> {
     parser: &'p Parser<'a>,
     speller: Speller<'p, 'a>,
-    lines: Vec<Line>,
+    lines: Script,
     count: usize,
     markers: HashSet<Marker>,
     /// For each type: its checks, the types directly within it, and its needs.
-    types: HashMap<TaggedId, (Vec<Line>, BTreeSet<TaggedId>, Needs)>,
+    types: HashMap<TaggedId, (Script, BTreeSet<TaggedId>, Needs)>,
     /// The types that are checked on every device, and those checked on some.
     always: HashSet<TaggedId>,
     sometimes: HashSet<TaggedId>,
@@ -68,7 +62,7 @@ pub fn write(
     let mut guard = Guard {
         parser,
         speller: Speller::new(parser),
-        lines: Vec::new(),
+        lines: Script::default(),
         count: 0,
         markers: HashSet::new(),
         types: HashMap::new(),
@@ -107,23 +101,17 @@ pub fn write(
         text.prologue = guard.restore_words(undefined);
     }
     text.epilogue = guard.lines;
-    text.epilogue.extend(checks);
+    text.epilogue.append(&checks);
     (text, guard.markers)
 }
 
 impl Guard<'_, '_> {
-    fn plain(&mut self, text: impl Into<String>) {
-        self.lines.push(Line {
-            text: text.into(),
-            phrase: None,
-        });
+    fn plain(&mut self, line: impl AsRef<str>) {
+        self.lines.plain(line.as_ref());
     }
 
-    fn guard(&mut self, text: String, phrase: &str) {
-        self.lines.push(Line {
-            text,
-            phrase: Some(phrase.to_owned()),
-        });
+    fn guard(&mut self, line: String, phrase: &str) {
+        self.lines.guard(&line, phrase);
     }
 
     fn assert(&mut self, condition: &str, phrase: &str) {
@@ -141,17 +129,24 @@ impl Guard<'_, '_> {
     /// Undoes the user's macros, such as `#define double float`, for the words that guards use.
     /// A driver's own stay, since some rename functions, and with them fields, by macro.
     fn restore_words(&mut self, undefined: &HashSet<Symbol>) -> String {
-        let undefined: HashSet<_> = undefined
-            .iter()
-            .map(|name| self.parser.pp.symbols.text(*name))
-            .collect();
         let (mut prologue, mut text) = (String::new(), String::new());
-        for word in self.speller.keywords.union(&self.speller.names) {
-            if undefined.contains(word.as_str()) && !self.speller.keywords.contains(word) {
-                text += &format!("#undef {word}\n");
+        let keywords = &self.speller.keywords;
+        let names = self
+            .speller
+            .names
+            .iter()
+            .map(|&name| (self.parser.pp.symbols.text(name), undefined.contains(&name)));
+        let names = names.filter(|(name, _)| !keywords.contains(*name));
+        for (word, undefined) in keywords
+            .iter()
+            .map(|word| (word.as_str(), false))
+            .chain(names)
+        {
+            if undefined {
+                text.extend(["#undef ", word, "\n"]);
             } else {
-                prologue += &format!("#pragma push_macro(\"{word}\")\n");
-                text += &format!("#pragma pop_macro(\"{word}\")\n");
+                prologue.extend(["#pragma push_macro(\"", word, "\")\n"]);
+                text.extend(["#pragma pop_macro(\"", word, "\")\n"]);
             }
         }
         for (feature, extension) in [(FP64, "cl_khr_fp64"), (FP16, "cl_khr_fp16")] {

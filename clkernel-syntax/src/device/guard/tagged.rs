@@ -171,11 +171,11 @@ impl Guard<'_, '_> {
         };
         if self.always.contains(&id) {
             self.require(&within, false);
-            self.lines.extend(checks);
+            self.lines.append(&checks);
         } else if self.sometimes.contains(&id) {
             self.plain(format!("#ifdef __clkernel_needs_{id}"));
             self.require(&within, true);
-            self.lines.extend(checks);
+            self.lines.append(&checks);
             self.plain("#endif");
         }
     }

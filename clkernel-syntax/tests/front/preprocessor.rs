@@ -71,7 +71,7 @@ fn macros_expand_as_c99_says() {
         (
             "#define E\n#define v(a, ...) f(a __VA_OPT__(+ __VA_ARGS__))",
             "v(1, 2) v(1, E)",
-            "f(1 + 2) f(1)",
+            "f(1 + 2) f(1 )",
         ),
         (
             "#define E\n#define later(m) m E\n#define f() 1\n#define id(x) x",

@@ -153,6 +153,30 @@ fn a_type_that_only_a_variable_names_is_guarded() {
 }
 
 #[test]
+fn an_exported_type_is_guarded() {
+    // rusticl cannot compile a kernel that takes a flexible array member, so this one is only exported.
+    let mut input = input(
+        &with_x(
+            "int",
+            "float",
+            "struct S { int n; X rest[]; }; kernel void k() {}",
+        ),
+        "-Werror",
+    );
+    input.exports = vec!["S".into()];
+    let program = make_program(&checked(&input), Guards::With);
+    program.build(&device()).unwrap();
+    let error = program
+        .build_with(&device(), &elsewhere())
+        .unwrap_err()
+        .to_string();
+    assert!(
+        error.contains("the type of field `rest` of struct `S`"),
+        "{error}"
+    );
+}
+
+#[test]
 fn macros_cannot_rewrite_the_guards() {
     let text = "typedef struct { float a; } S; kernel void k(float a, global const S *s) {}";
     let define = |name, value| BuildOptions::new().define(name, value);
@@ -269,7 +293,7 @@ fn guards_cause_no_warnings() {
         typedef struct Node {
             bool flag; size_t count; global struct Node *next; signed char sign; uchar3 colour[2][3];
             enum Small small; enum Wide wide; union { int i; float f; }; struct { short s; } inner;
-            volatile int rest[];
+            volatile int last;
         } Node;
         struct Hidden;
         kernel void k(global Node *a, global Fixed *b, global struct Hidden *c, local bool *d,

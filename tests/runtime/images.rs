@@ -6,7 +6,7 @@ use clkernel::{
     Sampler, cl_kernel,
 };
 
-use crate::{invalid, refused};
+use crate::{SLOW, invalid, refused, stir};
 
 cl_kernel! {
     kernel void gather(read_only image1d_t a, read_only image1d_array_t b, read_only image2d_t c,
@@ -176,6 +176,26 @@ fn every_listed_format_has_the_size_that_the_driver_gives_it() -> Result<()> {
             opencl3::memory::get_image_info(image.as_raw(), opencl3::memory::CL_IMAGE_ELEMENT_SIZE);
         assert_eq!(size.unwrap().to_size(), format.pixel_size(), "{format}");
     }
+    Ok(())
+}
+
+#[test]
+fn a_sampler_and_an_image_can_be_dropped_before_their_launch_runs() -> Result<()> {
+    let Some(queue) = queue() else { return Ok(()) };
+    let format = ImageFormat::new(ChannelOrder::Rgba, ChannelType::Float);
+    let with = |filter| {
+        let edges = Addressing::ClampToEdge;
+        Sampler::new(queue.device(), Coordinates::Pixels, edges, filter)
+    };
+    let image: Image2d = queue.upload_image(format, [2, 1], &[[0.0_f32; 4], [8.0; 4]])?;
+    let (from, mut to, mut out) = (queue.zeros(8)?, queue.zeros(8)?, queue.zeros(1)?);
+    stir(SLOW, &from, &mut to).launch(&queue, 8)?;
+    // SAFETY: one work-item writes one element.
+    unsafe { sample(&image, &with(Filter::Linear)?, 1.0, &mut out).launch(&queue, 1)? };
+    drop(image);
+    // If the first were freed, this would take its place.
+    let _other = with(Filter::Nearest)?;
+    assert_eq!(queue.download(&out)?, [4.0]);
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! Exiting and forking.
 
+use std::cell::OnceCell;
 use std::thread;
 use std::time::Duration;
 
@@ -56,7 +57,7 @@ fn exiting_with_work_in_flight_never_crashes() -> Result<()> {
     let for_ever = move |queue: Queue| {
         (size + 1..).try_for_each(|n| keep_the_compiler_busy(&queue, n, 1).and(queue.finish()))
     };
-    match run % 4 {
+    match run % 5 {
         0 => keep_the_compiler_busy(&queue, size, 3).and_then(|()| exit()),
         // From a thread that has never used clkernel.
         1 => keep_the_compiler_busy(&queue, size, 3)
@@ -66,7 +67,13 @@ fn exiting_with_work_in_flight_never_crashes() -> Result<()> {
             thread::spawn(move || for_ever(queue));
             exit()
         }
-        // From such a thread, while another goes on launching.
+        // With the queue in a thread-local, whose destructor runs during the exit.
+        3 => {
+            thread_local!(static KEPT: OnceCell<Queue> = const { OnceCell::new() });
+            KEPT.with(|kept| keep_the_compiler_busy(kept.get_or_init(|| queue), size, 3))?;
+            exit()
+        }
+        // From a thread that has never used clkernel, while another goes on launching.
         _ => {
             keep_the_compiler_busy(&queue, size, 1)?;
             thread::spawn(exit);

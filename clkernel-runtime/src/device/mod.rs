@@ -17,6 +17,7 @@ pub use info::{DeviceKind, Vendor};
 
 use crate::Result;
 use crate::driver::{self, Context, DeviceId};
+use crate::image::Samplers;
 use crate::memory::{PinnedRanges, Pool};
 use crate::program::Builds;
 use crate::queue::Staging;
@@ -43,6 +44,7 @@ struct Shared {
     pool: Pool,
     staging: Staging,
     pinned: PinnedRanges,
+    samplers: Samplers,
     queues: AtomicUsize,
     service: OnceCell<Arc<driver::Queue>>,
     context: OnceCell<Context>,
@@ -61,6 +63,7 @@ impl Device {
             pool: Pool::new(&info),
             staging: Staging::default(),
             pinned: PinnedRanges::default(),
+            samplers: Samplers::default(),
             queues: AtomicUsize::new(0),
             service: OnceCell::new(),
             context: context.map_or_else(OnceCell::new, OnceCell::with_value),
@@ -195,6 +198,10 @@ impl Device {
 
     pub(crate) fn pinned_ranges(&self) -> &PinnedRanges {
         &self.0.pinned
+    }
+
+    pub(crate) fn samplers(&self) -> &Samplers {
+        &self.0.samplers
     }
 
     /// How many `Queue`s the device has.

@@ -11,6 +11,7 @@ use std::fmt;
 
 pub use format::{ChannelOrder, ChannelType, ImageFormat};
 pub use pixel::Pixel;
+pub(crate) use sampler::Samplers;
 pub use sampler::{Addressing, Coordinates, Filter, Sampler};
 
 use self::storage::{Kind, Storage};

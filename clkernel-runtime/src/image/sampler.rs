@@ -1,9 +1,14 @@
 //! How a kernel reads between and beyond an image's pixels.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::fmt;
+use std::sync::{Arc, Mutex};
 
 use cl3::memory as cl;
+use cl3::types::{cl_addressing_mode, cl_filter_mode};
 
+use crate::lock::lock;
 use crate::{Device, Error, Result, driver};
 
 /// The unit of a position in an image.
@@ -50,9 +55,16 @@ pub enum Filter {
 /// # Ok::<(), clkernel::Error>(())
 /// ```
 pub struct Sampler {
-    handle: driver::Sampler,
+    handle: Arc<driver::Sampler>,
     device: Device,
 }
+
+/// A device's samplers, of which there are at most twelve. They live as long as it does, because
+/// PoCL does not retain the sampler of a launch that has yet to run.
+#[derive(Default)]
+pub(crate) struct Samplers(Mutex<HashMap<Settings, Arc<driver::Sampler>>>);
+
+type Settings = (bool, cl_addressing_mode, cl_filter_mode);
 
 impl Sampler {
     /// A sampler for kernels on `device`.
@@ -79,7 +91,14 @@ impl Sampler {
             Filter::Nearest => cl::CL_FILTER_NEAREST,
             Filter::Linear => cl::CL_FILTER_LINEAR,
         };
-        let handle = driver::Sampler::new(device.context()?, normalized, edges, filter)?;
+        let context = device.context()?;
+        let handle = match lock(&device.samplers().0).entry((normalized, edges, filter)) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(place) => {
+                let handle = driver::Sampler::new(context, normalized, edges, filter)?;
+                place.insert(Arc::new(handle)).clone()
+            }
+        };
         Ok(Self {
             handle,
             device: device.clone(),

@@ -1,4 +1,40 @@
 //! Write OpenCL C inline and call it like a Rust function.
+//!
+//! [`cl_kernel!`] reads kernels at compile time and generates a typed function for each. The program
+//! is built at its first launch, once for each device, and cached on disk.
+//!
+//! ```
+//! use clkernel::{Device, Queue, cl_kernel};
+//!
+//! cl_kernel! {
+//!     kernel void square(global const int *x, global int *y) {
+//!         size_t i = get_global_id(0);
+//!         y[i] = x[i] * x[i];
+//!     }
+//! }
+//!
+//! # fn main() -> clkernel::Result<()> {
+//! let queue = Queue::new(&Device::preferred()?)?;
+//! let x = queue.upload(&[1, 2, 3])?;
+//! let mut y = queue.zeros(x.len())?;
+//! // SAFETY: each work-item touches its own element, and both buffers are as long as the range.
+//! unsafe { square(&x, &mut y).launch(&queue, x.len())? };
+//! assert_eq!(queue.download(&y)?, [1, 4, 9]);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! | To | See |
+//! | --- | --- |
+//! | Declare kernels, and make their launches safe | [`cl_kernel!`] |
+//! | Choose a device | [`Device`] |
+//! | Allocate, transfer and wait | [`Queue`], [`Event`] |
+//! | Hold data | [`Buffer`], [`DeviceSlice`], [`PinnedBuffer`], [`Image2d`], [`vector`] |
+//! | Launch | [`Launch`], [`CheckedLaunch`], [`NdRange`], [`Local`] |
+//! | Build ahead of time, or specialise | [`Program`], [`BuildOptions`] |
+//!
+//! The feature `glam` adds conversions between [`vector`] and glam 0.34. The manual is in this
+//! package's `docs` folder.
 
 mod private;
 
@@ -15,5 +51,13 @@ pub mod __private {
 }
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/macro.md")]
-mod macro_page {}
+mod manual {
+    #[doc = include_str!("../README.md")]
+    mod readme {}
+    #[doc = include_str!("../docs/macro.md")]
+    mod macro_page {}
+    #[doc = include_str!("../docs/migrating.md")]
+    mod migrating {}
+    #[doc = include_str!("../docs/safety.md")]
+    mod safety {}
+}

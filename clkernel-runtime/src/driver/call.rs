@@ -29,7 +29,15 @@ impl Kind {
 
     #[inline(always)]
     pub(super) fn around<R>(self, call: impl FnOnce() -> R) -> R {
-        let _call = (self != Self::Launch || IN_TURN.load(SeqCst)).then(|| Call::begin(self));
+        if self == Self::Launch && !IN_TURN.load(SeqCst) {
+            return call();
+        }
+        self.counted(call)
+    }
+
+    #[inline(never)]
+    fn counted<R>(self, call: impl FnOnce() -> R) -> R {
+        let _call = Call::begin(self);
         call()
     }
 }

@@ -54,7 +54,7 @@ impl Binder<'_> {
         self.set(fits.map(|()| u128::from_ne_bytes(key)), set)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn region(&mut self, region: &Region, access: Access) -> Result<()> {
         if let Some(allocation) = region.allocation() {
             allocation.acquire(self.queue, access)?;

@@ -116,17 +116,28 @@ impl NdRange {
         }
     }
 
-    /// The work-items to enqueue for a kernel that requires the work-group `required`.
+    /// The work-items as they were given, before `resolve`.
     #[inline(always)]
-    pub(super) fn resolve(&self, required: Option<[usize; 3]>, device: &Info) -> Result<WorkSize> {
-        let mut work = WorkSize {
+    pub(super) fn work(&self) -> WorkSize {
+        WorkSize {
             dimensions: self.global.dimensions,
             offset: None,
             global: self.global.sizes,
             local: None,
-        };
+        }
+    }
+
+    /// Completes `work` for a kernel that requires the work-group `required`. It does so in place,
+    /// since moving it through a `Result` costs a fifth of a launch.
+    #[inline(always)]
+    pub(super) fn resolve(
+        &self,
+        work: &mut WorkSize,
+        required: &Option<[usize; 3]>,
+        device: &Info,
+    ) -> Result<()> {
         if self.local.is_some() || required.is_some() {
-            self.group(&mut work, required, device)?;
+            self.group(work, *required, device)?;
         }
         let mut last = work.global;
         if let Some(offset) = &self.offset {
@@ -138,7 +149,7 @@ impl NdRange {
         }
         let [x, y, z] = work.global;
         match x.checked_mul(y).and_then(|area| area.checked_mul(z)) {
-            Some(items) if items | last[0] | last[1] | last[2] <= device.max_size => Ok(work),
+            Some(items) if items | last[0] | last[1] | last[2] <= device.max_size => Ok(()),
             _ => Err(self.overflow()),
         }
     }

@@ -74,8 +74,9 @@ fn submit<R>(
         queue.kernels().prepare(device, key)?;
         rows = queue.kernels().lock();
     };
-    let mut work = range
-        .resolve(prepared.required_group, device.info())
+    let mut work = range.work();
+    range
+        .resolve(&mut work, &prepared.required_group, device.info())
         .map_err(|e| refused(key, e))?;
     let local_bytes = prepared.own_local;
     let mut binder = Binder {

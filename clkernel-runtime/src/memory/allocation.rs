@@ -117,6 +117,7 @@ impl Allocation {
         self.acquire_without_ticket(queue, access)
     }
 
+    #[cold]
     fn acquire_without_ticket(&self, queue: &Queue, access: Access) -> Result<()> {
         queue.check_owner("memory", &self.device)?;
         self.block.order.acquire(queue.timeline(), access)

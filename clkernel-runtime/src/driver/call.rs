@@ -10,9 +10,6 @@ static IN_TURN: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
-    /// One of the two calls of a launch. They are brief, and are not counted, so that launching
-    /// threads share no counter.
-    Launch,
     /// A call that may compile. It never takes a turn, so that it holds up nothing else.
     Compiler,
     Other,
@@ -21,22 +18,12 @@ pub(super) enum Kind {
 impl Kind {
     pub(super) const fn of(name: &str) -> Self {
         match name.as_bytes() {
-            b"clSetKernelArg" | b"clEnqueueNDRangeKernel" => Self::Launch,
             b"clBuildProgram" | b"clGetProgramInfo" => Self::Compiler,
             _ => Self::Other,
         }
     }
 
-    #[inline(always)]
     pub(super) fn around<R>(self, call: impl FnOnce() -> R) -> R {
-        if self == Self::Launch && !IN_TURN.load(SeqCst) {
-            return call();
-        }
-        self.counted(call)
-    }
-
-    #[inline(never)]
-    fn counted<R>(self, call: impl FnOnce() -> R) -> R {
         let _call = Call::begin(self);
         call()
     }
@@ -73,4 +60,5 @@ pub(crate) fn busy() -> bool {
 /// From now on, lets one thread at a time into any driver, for the sake of one that needs it.
 pub(crate) fn take_turns() {
     IN_TURN.store(true, SeqCst);
+    super::direct::close();
 }

@@ -1,5 +1,6 @@
 //! Kernel arguments and limits.
 
+use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
 use bytemuck::Pod;
@@ -14,17 +15,12 @@ impl Kernel {
 
     /// # Safety
     /// The parameter is passed by value: for any other, the driver would read `bytes` as a handle.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn set_value(&mut self, index: u32, bytes: &[u8]) -> Result<()> {
-        check!(clSetKernelArg(
-            self.raw(),
-            index,
-            bytes.len(),
-            bytes.as_ptr().cast()
-        ))
+        self.set(index, bytes.len(), bytes.as_ptr().cast())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_mem(&mut self, index: u32, mem: Option<&Mem>) -> Result<()> {
         self.set_handle(index, mem.map_or(null_mut(), Mem::raw))
     }
@@ -34,16 +30,17 @@ impl Kernel {
     }
 
     pub(crate) fn set_local(&mut self, index: u32, bytes: usize) -> Result<()> {
-        check!(clSetKernelArg(self.raw(), index, bytes, null()))
+        self.set(index, bytes, null())
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_handle(&mut self, index: u32, raw: Raw) -> Result<()> {
-        check!(clSetKernelArg(
-            self.raw(),
-            index,
-            size_of::<Raw>(),
-            (&raw const raw).cast()
-        ))
+        self.set(index, size_of::<Raw>(), (&raw const raw).cast())
+    }
+
+    #[inline(always)]
+    fn set(&mut self, index: u32, size: usize, value: *const c_void) -> Result<()> {
+        let kernel = self.raw();
+        direct!(clSetKernelArg(kernel, index, size, value))
     }
 }

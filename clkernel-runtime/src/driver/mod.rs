@@ -24,6 +24,16 @@ macro_rules! check {
     };
 }
 
+/// Like `check!`, by the shortest way, for the calls of a launch. The arguments are plain variables.
+macro_rules! direct {
+    ($name:ident($($arg:ident),*)) => {
+        match $crate::driver::direct::api().and_then(|api| api.$name($($arg),*)) {
+            Some(code) => $crate::driver::status(stringify!($name), code),
+            None => $crate::driver::direct::detour(move || check!($name($($arg),*))),
+        }
+    };
+}
+
 /// Calls a driver function that returns a pointer, supplying its last parameter, the status.
 macro_rules! create {
     ($name:ident($($arg:expr),* $(,)?)) => {{
@@ -48,6 +58,7 @@ macro_rules! query {
 }
 
 mod call;
+mod direct;
 mod event;
 mod handle;
 mod kernel;
@@ -83,6 +94,7 @@ fn api() -> Result<&'static cl3::OpenCl> {
 fn load() -> Result<&'static cl3::OpenCl> {
     match cl3::load_library() {
         Ok(library) => {
+            direct::open(library);
             process::watch_forks();
             Ok(library)
         }

@@ -66,9 +66,11 @@ fn refusal() -> Result<()> {
 /// Keeps further calls from the driver. False if that was so already.
 pub(crate) fn begin_exit() -> bool {
     take_exit_role(ExitRole::Refused);
-    STATE
+    let first = STATE
         .compare_exchange(RUNNING, EXITING, SeqCst, SeqCst)
-        .is_ok()
+        .is_ok();
+    super::direct::close();
+    first
 }
 
 pub(crate) fn take_exit_role(role: ExitRole) {
@@ -90,8 +92,9 @@ pub(super) fn watch_forks() {
     {
         extern "C" fn in_child() {
             STATE.store(FORKED, SeqCst);
+            super::direct::close();
         }
-        // SAFETY: the handler only stores to an atomic, which is async-signal-safe.
+        // SAFETY: the handler only stores to atomics, which is async-signal-safe.
         unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
     }
 }

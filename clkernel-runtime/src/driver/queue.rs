@@ -304,7 +304,7 @@ impl Queue {
         with_event(|event| self.enqueue_kernel(kernel, work, event))
     }
 
-    #[inline]
+    #[inline(always)]
     fn enqueue_kernel(&self, kernel: &Kernel, work: &WorkSize, event: *mut Raw) -> Result<()> {
         let optional = |sizes: &Option<[usize; 3]>| sizes.as_ref().map_or(null(), |s| s.as_ptr());
         let (offset, global, local) = (
@@ -312,10 +312,10 @@ impl Queue {
             work.global.as_ptr(),
             optional(&work.local),
         );
-        let dimensions = work.dimensions as u32;
-        enqueue!(
-            clEnqueueNDRangeKernel(self.raw(), kernel.raw(), dimensions, offset, global, local),
-            event
-        )
+        let (queue, kernel, dimensions) = (self.raw(), kernel.raw(), work.dimensions as u32);
+        let (waits, wait_list) = (0, null());
+        direct!(clEnqueueNDRangeKernel(
+            queue, kernel, dimensions, offset, global, local, waits, wait_list, event
+        ))
     }
 }

@@ -136,7 +136,7 @@ impl<A: Bind, F: Fn(usize, &Geometry) -> Option<bool>> Bind for Checked<A, F> {
 }
 
 impl<T: Pod> Bind for Value<T> {
-    #[inline]
+    #[inline(always)]
     fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
         binder.value(bytemuck::bytes_of(&self.0), align_of::<T>())
     }

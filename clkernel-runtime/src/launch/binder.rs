@@ -29,9 +29,11 @@ impl Binder<'_> {
     ) -> Result<()> {
         let held = &mut self.prepared.held[self.index];
         if key.is_none() || *held != key {
-            *held = None;
-            set(&mut self.prepared.kernel, self.index as u32)?;
             *held = key;
+            if let Err(error) = set(&mut self.prepared.kernel, self.index as u32) {
+                *held = None;
+                return Err(error);
+            }
         }
         self.index += 1;
         Ok(())
@@ -45,13 +47,20 @@ impl Binder<'_> {
             .get_mut(..bytes.len())
             .map(|key| key.copy_from_slice(bytes));
         let device = self.queue.device();
-        let set = |kernel: &mut Kernel, index| {
-            // SAFETY: the guards made the device's compiler confirm that the parameter is a value.
-            let mut set = |len| unsafe { kernel.set_value(index, &bytes[..len]) };
-            set(bytes.len())
-                .or_else(|error| without_padding(device, error, bytes.len(), alignment, &mut set))
-        };
-        self.set(fits.map(|()| u128::from_ne_bytes(key)), set)
+        self.set(
+            fits.map(|()| u128::from_ne_bytes(key)),
+            #[inline(always)]
+            |kernel, index| {
+                // SAFETY: the guards made the device's compiler confirm that the parameter is a value.
+                match unsafe { kernel.set_value(index, bytes) } {
+                    // SAFETY: the same.
+                    Err(error) => unsafe {
+                        without_padding(device, error, kernel, index, bytes, alignment)
+                    },
+                    done => done,
+                }
+            },
+        )
     }
 
     #[inline(always)]
@@ -72,10 +81,14 @@ impl Binder<'_> {
         self.mem(Some(image))
     }
 
-    #[inline]
+    #[inline(always)]
     fn mem(&mut self, mem: Option<&Mem>) -> Result<()> {
         let key = mem.map_or(0, Mem::serial);
-        self.set(Some(key.into()), |kernel, index| kernel.set_mem(index, mem))
+        self.set(
+            Some(key.into()),
+            #[inline(always)]
+            |kernel, index| kernel.set_mem(index, mem),
+        )
     }
 
     pub(super) fn sampler(&mut self, sampler: &Sampler) -> Result<()> {
@@ -119,18 +132,23 @@ impl Binder<'_> {
 }
 
 /// Tries each size that a struct may have without the padding at its end.
+///
+/// # Safety
+/// As for `Kernel::set_value`.
 #[cold]
-fn without_padding(
+unsafe fn without_padding(
     device: &Device,
     error: Error,
-    size: usize,
+    kernel: &mut Kernel,
+    index: u32,
+    bytes: &[u8],
     alignment: usize,
-    set: &mut dyn FnMut(usize) -> Result<()>,
 ) -> Result<()> {
-    let mut shorter = (size.saturating_sub(alignment) + 1..size).rev();
+    let mut shorter = (bytes.len().saturating_sub(alignment) + 1..bytes.len()).rev();
     if device.info().quirks.trims_structs
         && error.code() == Some(CL_INVALID_ARG_SIZE)
-        && shorter.any(|len| set(len).is_ok())
+        // SAFETY: the caller's condition is passed on.
+        && shorter.any(|len| unsafe { kernel.set_value(index, &bytes[..len]) }.is_ok())
     {
         return Ok(());
     }

@@ -96,8 +96,11 @@ fn submit<R>(
         return Ok(None);
     }
     prepared.grouping.choose(&mut work);
-    let result = (device.pool().relieving(|| enqueue(&prepared.kernel, &work)))
-        .map_err(|e| not_enqueued(key, queue, prepared, &work, e))?;
+    let result = (device.pool().relieving(
+        #[inline(always)]
+        || enqueue(&prepared.kernel, &work),
+    ))
+    .map_err(|e| not_enqueued(key, queue, prepared, &work, e))?;
     drop(rows);
     args.record(Enqueued(queue));
     if Level::TRACE <= STATIC_MAX_LEVEL && Level::TRACE <= LevelFilter::current() {

@@ -75,7 +75,7 @@ impl Field {
                     ..=0xffff => (Unit::Each(count), 101),
                     _ => (
                         Unit::Bytes(count * bytes),
-                        if bytes > 16 << 20 { 9 } else { 41 },
+                        if bytes > 16 << 20 { 15 } else { 41 },
                     ),
                 };
                 let work = Transfers {
@@ -131,7 +131,15 @@ impl Field {
                     4 << 10,
                     4,
                 ];
-                self.transfers("", &sizes, Peer::transfers);
+                // Where memory happens to lie changes a copy's speed by a tenth, so each round has
+                // its own, and warms it first.
+                self.transfers("", &sizes, |peer, work| {
+                    Some(Box::new(move || {
+                        let mut trial = peer.transfers(work).unwrap();
+                        trial();
+                        trial()
+                    }))
+                });
             }
             "pinned" => self.transfers("pinned ", &[256 << 20, 1 << 20], Peer::pinned_transfers),
             "temporary" => {

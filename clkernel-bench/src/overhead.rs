@@ -2,11 +2,14 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::ffi::{c_ulong, c_void};
 use std::io::Write;
 use std::process::{Command, Stdio};
+use std::ptr::null;
 
 use clkernel::Device;
 use clkernel_bench::{Trial, Unit, compare, timed};
+use libloading::Library;
 
 use crate::peers::ours::Launcher;
 use crate::work::{Launches, RANGE};
@@ -74,18 +77,18 @@ pub fn run() {
 
 pub fn inner(device: &Device) {
     // SAFETY: the library is `null_driver.c`, which is loaded already and has this variable.
-    let (_library, launches) = unsafe {
-        let library = libloading::Library::new(std::env::var_os(LIBRARY).unwrap()).unwrap();
+    let (library, launches) = unsafe {
+        let library = Library::new(std::env::var_os(LIBRARY).unwrap()).unwrap();
         let launches = *library
-            .get::<*const std::ffi::c_ulong>(b"null_driver_launches")
+            .get::<*const c_ulong>(b"null_driver_launches")
             .unwrap();
         (library, launches)
     };
     // SAFETY: only this thread launches.
     let launches = || unsafe { launches.read_volatile() } as usize;
     for (title, changing) in [
-        ("own share, same arguments", false),
-        ("own share, all five change", true),
+        ("null driver, same arguments", false),
+        ("null driver, all five change", true),
     ] {
         let work = Launches {
             count: 200_000,
@@ -104,6 +107,27 @@ pub fn inner(device: &Device) {
             );
             time
         });
-        compare(title, Unit::Each(work.count), 21, vec![("clkernel", trial)]);
+        let contenders = vec![("clkernel", trial), ("bare", bare(&library, work))];
+        compare(title, Unit::Each(work.count), 21, contenders);
+    }
+}
+
+/// The six calls alone, which are part of clkernel's time too.
+fn bare(library: &Library, work: Launches) -> Trial<'_> {
+    type Raw = *const c_void;
+    type Set = unsafe extern "C" fn(Raw, u32, usize, Raw) -> i32;
+    type Enqueue = unsafe extern "C" fn(Raw, Raw, u32, Raw, Raw, Raw, u32, Raw, Raw) -> i32;
+    // SAFETY: these are the signatures in `null_driver.c`, which reads no argument.
+    unsafe {
+        let set = *library.get::<Set>(b"clSetKernelArg").unwrap();
+        let enqueue = *library.get::<Enqueue>(b"clEnqueueNDRangeKernel").unwrap();
+        let launch = move |_| {
+            (0..5).for_each(|index| assert_eq!(set(null(), index, 4, null()), 0));
+            assert_eq!(
+                enqueue(null(), null(), 1, null(), null(), null(), 0, null(), null()),
+                0
+            );
+        };
+        Box::new(move || timed(|| work.sides().for_each(launch)))
     }
 }

@@ -79,6 +79,24 @@ fn a_sliding_window_keeps_few_sub_buffers_and_reuses_them() -> Result<()> {
 }
 
 #[test]
+fn views_that_overlap_come_and_go_in_any_order() -> Result<()> {
+    let queue = queue();
+    let (stride, mut random) = (queue.device().view_alignment(), fastrand::Rng::with_seed(7));
+    let one = queue.upload(&[1])?;
+    for views in [2, 3, 5, 200, 2, 3, 5, 200] {
+        let (mut buffer, mut expected) = (queue.zeros(24 * stride)?, vec![0; 24 * stride]);
+        for _ in 0..views {
+            let start = random.usize(..24);
+            let range = start * stride..random.usize(start + 1..=24) * stride;
+            stir(0, &one, &mut buffer.slice_mut(range.clone())?).launch(&queue, 1)?;
+            expected[range.start] += 1;
+        }
+        assert!(queue.download(&buffer)? == expected);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_misaligned_view_is_refused_with_the_alignment_it_needs() -> Result<()> {
     let queue = queue();
     let (from, mut to) = (queue.zeros(8)?, queue.zeros(8)?);

@@ -308,7 +308,7 @@ fn a_constant_that_the_host_relies_on_is_guarded_unless_a_define_replaces_it() {
         // Every driver's compiler defines `__CHAR_BIT__`, which compile time does not.
         let text = format!(
             "#ifdef __CHAR_BIT__\n#define N {value}\n#else\n#define N 4\n#endif
-            enum {{ LOW = -3 }}; constant float HALF = 0.5f; kernel void k(void) {{}}"
+            enum {{ LOW = -3 }}; constant const float HALF = 0.5f; kernel void k(void) {{}}"
         );
         let mut input = input(&text, "-Werror");
         input.constants = ["N", "LOW", "HALF"].map(String::from).into();

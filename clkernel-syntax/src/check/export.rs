@@ -7,7 +7,7 @@ use crate::ctype::{CType, FlawId, Node};
 use crate::parse::{Parser, Word};
 use crate::symbol::Symbol;
 use crate::token::{Kind, Token};
-use crate::{Constant, Export, closest};
+use crate::{Constant, Export, Scalar, closest};
 
 impl Checker<'_> {
     pub fn export(&mut self, name: &str) -> Result<Export, String> {
@@ -52,7 +52,7 @@ impl Checker<'_> {
         let symbol = self.parser.pp.symbols.intern(name);
         let (constant, pp) = (self.constant(symbol), &mut self.parser.pp);
         let before = pp.diagnostics.len();
-        let (_, macros) = pp.expand_and_list(&[alone(symbol)]);
+        let (tokens, macros) = pp.expand_and_list(&[alone(symbol)]);
         pp.retract(before);
         let mut names = macros
             .iter()
@@ -66,10 +66,29 @@ impl Checker<'_> {
                 "`{name}` may have more than one value in this program, since `{changed}` is undefined or defined again"
             )));
         }
+        if let Some(variable) = tokens
+            .iter()
+            .find(|token| self.is_float_without_const(token.symbol))
+        {
+            let variable = self.parser.pp.symbols.text(variable.symbol);
+            return Some(Err(format!(
+                "NVIDIA's compiler cannot confirm the value of `{variable}`; add `const` to its declaration"
+            )));
+        }
         Some(constant?.map(|(token, constant)| {
             self.reached.constants.push((token, constant.clone()));
             constant
         }))
+    }
+
+    fn is_float_without_const(&self, symbol: Symbol) -> bool {
+        let Some(Word::Variable(variable)) = self.parser.words.get(symbol) else {
+            return false;
+        };
+        let ty = variable.operand.ty;
+        variable.operand.value.is_ok()
+            && !ty.qualifiers.constant
+            && self.parser.types.scalar(ty).is_some_and(Scalar::is_float)
     }
 
     /// The type that a macro such as `#define real float` stands for.

@@ -115,3 +115,17 @@ fn the_host_may_rely_only_on_constants_that_never_change() {
         );
     }
 }
+
+#[test]
+fn the_host_may_rely_on_a_float_variable_only_if_it_is_const() {
+    let text = "constant float A = 0.5f; constant const float B = 0.5f; constant int C = 2;
+        #define D (int)(4 * A)";
+    let mut input = input(text, "");
+    input.constants = ["A", "B", "C", "D"].map(String::from).into();
+    let refused = (accepted(&input).constants.into_iter()).map(|constant| {
+        constant
+            .unwrap()
+            .is_err_and(|why| why.contains("`A`; add `const`"))
+    });
+    assert!(refused.eq([true, false, false, true]));
+}

@@ -16,7 +16,7 @@ cl_kernel! {
     #![export(MAX_RADIUS)]
     // The kernels skip work-items outside the image, as long as their ids fit an `int`.
     #![unsafe(contract(blur:
-        taps.radius <= MAX_RADIUS,
+        taps.len() >= 1,
         global[0] <= 1000000 && global[1] <= 1000000
     ))]
     #![unsafe(contract(sobel: global[0] <= 1000000 && global[1] <= 1000000))]
@@ -43,12 +43,13 @@ fn gaussian(sigma: f32) -> Taps {
 fn find_edges(queue: &Queue, picture: &Picture, taps: Taps) -> clkernel::Result<Picture> {
     let size = picture.size;
     let range = NdRange::new(size).local([16, 8]).round_up();
+    let taps = queue.upload(&[taps])?;
     let mut colours: Image2d = queue.upload_image(ImageFormat::RGBA8, size, &picture.pixels)?;
     let mut across: Image2d = queue.zeros_image(ImageFormat::RGBA32F, size)?;
     let mut blurred: Image2d = queue.zeros_image(ImageFormat::RGBA32F, size)?;
 
-    blur(&colours, &mut across, taps, [1, 0].into()).launch(queue, range)?;
-    blur(&across, &mut blurred, taps, [0, 1].into()).launch(queue, range)?;
+    blur(&colours, &mut across, &taps, [1, 0].into()).launch(queue, range)?;
+    blur(&across, &mut blurred, &taps, [0, 1].into()).launch(queue, range)?;
     sobel(&blurred, &mut colours, GAIN).launch(queue, range)?;
 
     Ok(Picture {

@@ -29,8 +29,24 @@ fn racing_threads_build_once() {
 }
 
 #[test]
+fn builds_run_side_by_side() {
+    if !Child::new().enter() {
+        return;
+    }
+    let build = |factor| scaled(&BuildOptions::new().define("FACTOR", factor)).unwrap();
+    let threads = [2, 3, 4, 5].map(|factor| (factor, thread::spawn(move || build(factor))));
+    for (factor, thread) in threads {
+        assert_eq!(thread.join().unwrap(), [1, 2, 3].map(|x| x * factor));
+    }
+}
+
+#[test]
 fn a_slow_build_holds_up_no_other() {
     let Some(layer) = under_layer() else { return };
+    // Oclgrind's builds take turns. This test lets only one at a time into its compiler anyway.
+    layer.answer_text("clGetPlatformInfo", opencl_sys::CL_PLATFORM_NAME, |name| {
+        name.replace("Oclgrind", "A simulator")
+    });
     let meeting = Arc::new(Barrier::new(2));
     let (inside, first) = (Arc::clone(&meeting), AtomicBool::new(true));
     layer.before("clBuildProgram", move || {

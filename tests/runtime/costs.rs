@@ -1,9 +1,10 @@
 //! What a warm launch does not do.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use clkernel::{BuildOptions, Local, NdRange, Queue, Result, cl_kernel};
-use clkernel_testkit::{Handle, under_layer};
+use clkernel_testkit::{Child, Handle, Layer, under_layer};
 
 use crate::{allocations, queue, stir};
 
@@ -103,9 +104,11 @@ fn a_buffer_that_stops_changing_hands_stops_costing_events() -> Result<()> {
 
 #[test]
 fn a_million_launches_and_many_buffers_leave_memory_and_handles_flat() -> Result<()> {
-    let Some(layer) = under_layer() else {
+    // Simulators and software renderers take minutes.
+    if !Child::new().layer().limit(Duration::from_secs(900)).enter() {
         return Ok(());
-    };
+    }
+    let layer = Layer::install();
     let queue = queue();
     let (ones, mut total) = (queue.upload(&[1])?, queue.zeros(1)?);
     let mut tenth = || {

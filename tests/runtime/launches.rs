@@ -8,13 +8,11 @@ use clkernel_testkit::capture;
 use crate::{assert_usable, invalid, queue, stir, stir_on_host};
 
 cl_kernel! {
-    #define LAST(d) (get_global_id(d) == get_global_offset(d) + get_global_size(d) - 1)
-
-    /// The work-item with the highest ids writes them, and the size of its work-group.
-    kernel void geometry(global ulong *out) {
-        if (LAST(0) && LAST(1) && LAST(2)) {
-            vstore3((ulong3)(get_global_id(0), get_global_id(1), get_global_id(2)), 0, out);
-            vstore3((ulong3)(get_local_size(0), get_local_size(1), get_local_size(2)), 1, out);
+    /// Finds the highest ids, and the size of a work-group.
+    kernel void geometry(global uint *out) {
+        for (int d = 0; d < 3; d++) {
+            atomic_max(out + d, (uint)get_global_id(d));
+            atomic_max(out + 3 + d, (uint)get_local_size(d));
         }
     }
 
@@ -37,9 +35,9 @@ cl_kernel! {
     }
 }
 
-fn geometry_of(queue: &Queue, range: impl Into<NdRange>) -> Result<Vec<u64>> {
+fn geometry_of(queue: &Queue, range: impl Into<NdRange>) -> Result<Vec<u32>> {
     let mut out = queue.zeros(6)?;
-    // SAFETY: one work-item writes the six elements.
+    // SAFETY: the six elements are written atomically.
     unsafe { geometry(&mut out).launch(queue, range)? };
     queue.download(&out)
 }

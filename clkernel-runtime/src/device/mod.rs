@@ -55,7 +55,7 @@ impl Device {
         let info = Info::query(id)?;
         crate::exit::guard(&info);
         if info.quirks.single_threaded {
-            driver::take_turns();
+            driver::take_turns(info.quirks.single_threaded_compiler);
         }
         Ok(Self(Arc::new(Shared {
             id,

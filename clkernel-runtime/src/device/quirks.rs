@@ -6,11 +6,13 @@ pub(super) const POCL: &str = "Portable Computing Language";
 
 #[derive(Debug)]
 pub(crate) struct Quirks {
-    /// It goes on compiling after a launch has returned.
-    pub compiles_in_background: bool,
+    /// It crashes if the process exits while it compiles, which it may do after a launch has returned.
+    pub crashes_at_exit: bool,
     /// Two threads must not use its queues at once. Oclgrind aborts, and in Mesa 22 one thread's
     /// flush makes another's blocking transfer return early.
     pub single_threaded: bool,
+    /// Nor its compiler, which shares one LLVM context among builds and running kernels.
+    pub single_threaded_compiler: bool,
     /// `clFinish` waits only for commands since the last flush.
     pub finish_forgets_flushed: bool,
     /// It leaves the padding at a struct's end out of its size, and takes no other size.
@@ -28,8 +30,9 @@ impl Quirks {
             .and_then(|major| major.parse().ok())
             .unwrap_or(0);
         Self {
-            compiles_in_background: pocl || rusticl,
+            crashes_at_exit: pocl || rusticl || platform == "Intel(R) OpenCL",
             single_threaded: platform == "Oclgrind" || (rusticl && major <= 22),
+            single_threaded_compiler: platform == "Oclgrind",
             finish_forgets_flushed: rusticl,
             trims_structs: rusticl,
             races_on_sub_buffers: pocl && major >= 7,

@@ -7,10 +7,11 @@ use crate::lock::lock;
 
 static IN_PROGRESS: AtomicUsize = AtomicUsize::new(0);
 static IN_TURN: AtomicBool = AtomicBool::new(false);
+static COMPILER_IN_TURN: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
-    /// A call that may compile. It never takes a turn, so that it holds up nothing else.
+    /// A call that may compile. It holds up nothing else, unless the compiler itself needs turns.
     Compiler,
     Other,
 }
@@ -38,8 +39,12 @@ impl Call {
     fn begin(kind: Kind) -> Self {
         static TURN: Mutex<()> = Mutex::new(());
         IN_PROGRESS.fetch_add(1, SeqCst);
+        let in_turn = match kind {
+            Kind::Compiler => &COMPILER_IN_TURN,
+            Kind::Other => &IN_TURN,
+        };
         // The call that has the turn may be waiting for a callback to return.
-        let waits = IN_TURN.load(SeqCst) && kind != Kind::Compiler && !super::in_callback();
+        let waits = in_turn.load(SeqCst) && !super::in_callback();
         Self {
             _turn: waits.then(|| lock(&TURN)),
         }
@@ -58,7 +63,8 @@ pub(crate) fn busy() -> bool {
 }
 
 /// From now on, lets one thread at a time into any driver, for the sake of one that needs it.
-pub(crate) fn take_turns() {
+pub(crate) fn take_turns(in_compiler_too: bool) {
+    COMPILER_IN_TURN.fetch_or(in_compiler_too, SeqCst);
     IN_TURN.store(true, SeqCst);
     super::direct::close();
 }

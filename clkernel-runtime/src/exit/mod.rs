@@ -1,10 +1,10 @@
 //! Lets work in flight end before the process tears the driver down.
 //!
-//! PoCL and Mesa compile a kernel on a thread of their own after it is enqueued, and crash if
-//! `exit` destroys their compiler's globals meanwhile. Exit handlers run newest first, so one that
-//! is registered after those globals were made finds the driver whole. The compiler makes some of
-//! them on first use, so the handler is registered again and again. Other drivers see to their own
-//! exit, may be gone by then, and are not called.
+//! PoCL and Mesa compile a kernel on a thread of their own after it is enqueued. They, and Intel's
+//! CPU runtime, crash if `exit` destroys their compiler's globals while it runs. Exit handlers run
+//! newest first, so one that is registered after those globals were made finds the driver whole. The
+//! compiler makes some of them on first use, so the handler is registered again and again. Other
+//! drivers see to their own exit, may be gone by then, and are not called.
 
 #[cfg(all(
     target_os = "linux",
@@ -63,7 +63,7 @@ fn register() {
 /// so again when it ends.
 pub(crate) fn guard(device: &Info) {
     static COUNT: AtomicUsize = AtomicUsize::new(0);
-    if device.quirks.compiles_in_background && COUNT.fetch_add(1, Ordering::Relaxed) < MAX_GUARDS {
+    if device.quirks.crashes_at_exit && COUNT.fetch_add(1, Ordering::Relaxed) < MAX_GUARDS {
         NEEDED.store(true, Ordering::Relaxed);
         register();
         enlist_thread();
@@ -72,7 +72,7 @@ pub(crate) fn guard(device: &Info) {
 
 pub(crate) fn watch(device: &Device, timeline: &Arc<Timeline>) {
     guard(device.info());
-    if device.info().quirks.compiles_in_background {
+    if device.info().quirks.crashes_at_exit {
         let mut queues = lock(&QUEUES);
         queues.retain(|queue| queue.strong_count() > 0);
         queues.push(Arc::downgrade(timeline));

@@ -54,7 +54,7 @@ pub fn compare(title: &str, unit: Unit, rounds: usize, mut contenders: Vec<(&str
                 .iter()
                 .zip(&seconds[0])
                 .map(|(theirs, first)| theirs / first);
-            print!(" ({:.2}x)", median(ratios.collect()));
+            print!(" ({:.3}x)", median(ratios.collect()));
         }
     }
     println!();

@@ -127,10 +127,16 @@ impl Field {
                     64 << 20,
                     16 << 20,
                     4 << 20,
+                    1 << 20,
                     256 << 10,
                     4 << 10,
                     4,
                 ];
+                // Small reads take their faster way only in a program that makes many.
+                let queue = clkernel::Queue::new(device)?;
+                let byte = queue.zeros::<u8>(1)?;
+                (0..1000).try_for_each(|_| queue.download(&byte).map(drop))?;
+                drop(queue);
                 // Where memory happens to lie changes a copy's speed by a tenth, so each round has
                 // its own, and warms it first.
                 self.transfers("", &sizes, |peer, work| {

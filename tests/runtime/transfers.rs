@@ -107,6 +107,25 @@ fn impossible_sizes_are_named_and_leave_the_queue_usable() {
     assert_usable(&queue);
 }
 
+/// Enough of them that NVIDIA's go through pinned memory, which two threads then compete for.
+#[test]
+fn many_small_reads_arrive_whole() -> Result<()> {
+    let data: Vec<u8> = (0..(1 << 20) + 9).map(|n| (n % 251) as u8).collect();
+    let buffer = queue().upload(&data)?;
+    let read_all = || {
+        let queue = queue();
+        for len in (1..1200).chain([1 << 20, (1 << 20) + 1]) {
+            let range = len % 7..len % 7 + len;
+            assert!(queue.download(&buffer.slice(range.clone())?)? == data[range]);
+        }
+        Ok(())
+    };
+    std::thread::scope(|scope| {
+        let other = scope.spawn(read_all);
+        read_all().and(other.join().unwrap())
+    })
+}
+
 /// Enough traffic that NVIDIA's transfers are staged.
 #[test]
 fn large_transfers_arrive_whole() -> Result<()> {

@@ -1,5 +1,6 @@
 //! Queues, and the commands that move data.
 
+mod bounce;
 mod fill;
 mod map;
 mod staging;

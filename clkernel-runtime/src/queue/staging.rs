@@ -9,6 +9,7 @@ use std::num::NonZero;
 use std::sync::{Mutex, MutexGuard};
 use std::thread;
 
+use super::bounce::Bounce;
 use crate::driver::{self, Mem};
 use crate::lock::lock;
 use crate::memory::PinnedBlock;
@@ -26,7 +27,10 @@ const MIN_TRANSFER: usize = 16 << 20;
 const BREAK_EVEN: usize = 256 << 20;
 
 #[derive(Default)]
-pub(crate) struct Staging(Mutex<Chunks>);
+pub(crate) struct Staging {
+    chunks: Mutex<Chunks>,
+    small_reads: Bounce,
+}
 
 #[derive(Default)]
 struct Chunks {
@@ -62,7 +66,7 @@ impl Staging {
     ) -> Result<()> {
         match self.chunks_for(device, into) {
             Some(mut chunks) => chunks.read(queue, mem, offset, into),
-            None => queue.read(mem, offset, into),
+            None => self.small_reads.read(device, queue, mem, offset, into),
         }
     }
 
@@ -75,7 +79,7 @@ impl Staging {
         {
             return None;
         }
-        let mut chunks = self.0.try_lock().ok()?;
+        let mut chunks = self.chunks.try_lock().ok()?;
         if chunks.traffic < BREAK_EVEN {
             chunks.traffic += host.len();
             let threads = thread::available_parallelism().map_or(1, NonZero::get);

@@ -53,7 +53,7 @@ struct Shared {
 impl Device {
     fn new(id: DeviceId, context: Option<Context>) -> Result<Self> {
         let info = Info::query(id)?;
-        crate::exit::guard(&info);
+        crate::exit::guard();
         if info.quirks.single_threaded {
             driver::take_turns(info.quirks.single_threaded_compiler);
         }

@@ -6,8 +6,8 @@ pub(super) const POCL: &str = "Portable Computing Language";
 
 #[derive(Debug)]
 pub(crate) struct Quirks {
-    /// It crashes if the process exits while it compiles, which it may do after a launch has returned.
-    pub crashes_at_exit: bool,
+    /// It goes on compiling after a launch has returned.
+    pub compiles_in_background: bool,
     /// Two threads must not use its queues at once. Oclgrind aborts, and in Mesa 22 one thread's
     /// flush makes another's blocking transfer return early.
     pub single_threaded: bool,
@@ -30,7 +30,7 @@ impl Quirks {
             .and_then(|major| major.parse().ok())
             .unwrap_or(0);
         Self {
-            crashes_at_exit: pocl || rusticl || platform == "Intel(R) OpenCL",
+            compiles_in_background: pocl || rusticl,
             single_threaded: platform == "Oclgrind" || (rusticl && major <= 22),
             single_threaded_compiler: platform == "Oclgrind",
             finish_forgets_flushed: rusticl,

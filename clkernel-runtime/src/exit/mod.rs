@@ -1,10 +1,10 @@
 //! Lets work in flight end before the process tears the driver down.
 //!
-//! PoCL and Mesa compile a kernel on a thread of their own after it is enqueued. They, and Intel's
-//! CPU runtime, crash if `exit` destroys their compiler's globals while it runs. Exit handlers run
-//! newest first, so one that is registered after those globals were made finds the driver whole. The
-//! compiler makes some of them on first use, so the handler is registered again and again. Other
-//! drivers see to their own exit, may be gone by then, and are not called.
+//! Drivers crash if `exit` destroys their compiler's globals while it runs. So the exit waits for
+//! calls in progress, and for the queues of drivers that compile on a thread of their own after a
+//! launch. Exit handlers run newest first, so one that is registered after those globals were made
+//! finds the driver whole. The compiler makes some of them on first use, so the handler is
+//! registered again and again.
 
 #[cfg(all(
     target_os = "linux",
@@ -20,7 +20,6 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::Device;
-use crate::device::Info;
 use crate::driver::{self, ExitRole};
 use crate::lock::lock;
 use crate::order::Timeline;
@@ -59,11 +58,11 @@ fn register() {
     }
 }
 
-/// Puts the handler ahead of all that `device`'s driver has set up so far, and has this thread do
+/// Puts the handler ahead of all that the drivers have set up so far, and has this thread do
 /// so again when it ends.
-pub(crate) fn guard(device: &Info) {
+pub(crate) fn guard() {
     static COUNT: AtomicUsize = AtomicUsize::new(0);
-    if device.quirks.crashes_at_exit && COUNT.fetch_add(1, Ordering::Relaxed) < MAX_GUARDS {
+    if COUNT.fetch_add(1, Ordering::Relaxed) < MAX_GUARDS {
         NEEDED.store(true, Ordering::Relaxed);
         register();
         enlist_thread();
@@ -71,8 +70,8 @@ pub(crate) fn guard(device: &Info) {
 }
 
 pub(crate) fn watch(device: &Device, timeline: &Arc<Timeline>) {
-    guard(device.info());
-    if device.info().quirks.crashes_at_exit {
+    guard();
+    if device.info().quirks.compiles_in_background {
         let mut queues = lock(&QUEUES);
         queues.retain(|queue| queue.strong_count() > 0);
         queues.push(Arc::downgrade(timeline));

@@ -89,7 +89,7 @@ impl Prepared {
     fn new(device: &Device, key: &Key<'_>) -> Result<Self> {
         let options = key.options.cloned().unwrap_or_default();
         let kernel = key.program.kernel(device, &options, key.kernel)?;
-        crate::exit::guard(device.info());
+        crate::exit::guard();
         let required =
             kernel.work_group_info(device.id(), cl::CL_KERNEL_COMPILE_WORK_GROUP_SIZE)?;
         // This counts `Local` arguments too, so it is asked before any is set.

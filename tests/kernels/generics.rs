@@ -123,11 +123,10 @@ fn half_is_a_type_of_its_own() {
         kernel void halve(T a, global T *x) { *x *= a; }
     }
     let queue = queue();
-    let half = clkernel::f16::from_f32;
-    let mut x = queue.upload(&[half(3.0)]).unwrap();
-    let result = halve(half(0.5), &mut x).launch(&queue, 1);
     if queue.device().supports_extension("cl_khr_fp16") {
-        result.unwrap();
+        let half = clkernel::f16::from_f32;
+        let mut x = queue.upload(&[half(3.0)]).unwrap();
+        halve(half(0.5), &mut x).launch(&queue, 1).unwrap();
         assert_eq!(queue.download(&x).unwrap(), [half(1.5)]);
     }
     let mut x = queue.upload(&[3f32]).unwrap();

@@ -1,5 +1,6 @@
 //! What surrounds each driver call.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard};
 
@@ -8,6 +9,10 @@ use crate::lock::lock;
 static IN_PROGRESS: AtomicUsize = AtomicUsize::new(0);
 static IN_TURN: AtomicBool = AtomicBool::new(false);
 static COMPILER_IN_TURN: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    static HAS_TURN: Cell<bool> = const { Cell::new(false) };
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -24,6 +29,7 @@ impl Kind {
         }
     }
 
+    /// Calls that are nested in `call` share its turn.
     pub(super) fn around<R>(self, call: impl FnOnce() -> R) -> R {
         let _call = Call::begin(self);
         call()
@@ -32,7 +38,7 @@ impl Kind {
 
 /// Lives for as long as the call.
 struct Call {
-    _turn: Option<MutexGuard<'static, ()>>,
+    turn: Option<MutexGuard<'static, ()>>,
 }
 
 impl Call {
@@ -44,15 +50,18 @@ impl Call {
             Kind::Other => &IN_TURN,
         };
         // The call that has the turn may be waiting for a callback to return.
-        let waits = in_turn.load(SeqCst) && !super::in_callback();
+        let waits = in_turn.load(SeqCst) && !super::in_callback() && !HAS_TURN.replace(true);
         Self {
-            _turn: waits.then(|| lock(&TURN)),
+            turn: waits.then(|| lock(&TURN)),
         }
     }
 }
 
 impl Drop for Call {
     fn drop(&mut self) {
+        if self.turn.is_some() {
+            HAS_TURN.set(false);
+        }
         IN_PROGRESS.fetch_sub(1, SeqCst);
     }
 }
@@ -67,4 +76,33 @@ pub(crate) fn take_turns(in_compiler_too: bool) {
     COMPILER_IN_TURN.fetch_or(in_compiler_too, SeqCst);
     IN_TURN.store(true, SeqCst);
     super::direct::close();
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc::channel;
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn no_other_thread_gets_between_nested_calls() {
+        take_turns(true);
+        let (sender, order) = channel();
+        let call = |name| Kind::Other.around(|| sender.send(name).unwrap());
+        for _ in 0..2 {
+            std::thread::scope(|scope| {
+                Kind::Compiler.around(|| {
+                    call("first");
+                    scope.spawn(|| call("other"));
+                    std::thread::sleep(Duration::from_millis(20));
+                    call("second");
+                });
+            });
+            assert_eq!(
+                Vec::from_iter(order.try_iter()),
+                ["first", "second", "other"]
+            );
+        }
+    }
 }

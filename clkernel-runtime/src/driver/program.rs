@@ -5,6 +5,7 @@ use std::ptr::null_mut;
 
 use cl3::program as cl;
 
+use super::call::Kind;
 use super::{Context, DeviceId, Kernel, Program, text};
 use crate::Result;
 
@@ -61,6 +62,12 @@ impl Program {
 
     /// The binary for `device`, which is empty if the driver has none.
     pub(crate) fn binary(&self, device: DeviceId) -> Result<Vec<u8>> {
+        // The driver is never told how much room there is. Oclgrind's binary can grow when any
+        // other program is built, so none may be between asking for the size and for the bytes.
+        Kind::Compiler.around(|| self.sized_binary(device))
+    }
+
+    fn sized_binary(&self, device: DeviceId) -> Result<Vec<u8>> {
         // An adopted context may have several devices, and the driver answers for all at once.
         let devices: Vec<usize> = query_all!(clGetProgramInfo(self.raw(), cl::CL_PROGRAM_DEVICES))?;
         let mut sizes = vec![0usize; devices.len()];

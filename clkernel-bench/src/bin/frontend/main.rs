@@ -1,4 +1,4 @@
-//! The front end's speed: beside clang, and as its input grows.
+//! The front end's speed: beside clang, as its input grows, and inside rustc.
 //!
 //! ```text
 //! cargo run --release -p clkernel-bench --bin frontend -- [LIST]
@@ -7,6 +7,7 @@
 //! Each line of LIST is the path of an OpenCL C file, and may go on with a tab and its options.
 //! `CLANG` names the compiler.
 
+mod expansion;
 mod scaling;
 
 use std::process::{Command, Stdio};
@@ -43,8 +44,9 @@ fn main() {
             }
         })
         .collect();
-    beside_clang(&rows);
+    let slowest = beside_clang(&rows);
     scaling::run();
+    expansion::run(slowest);
 }
 
 fn input(path: &str, options: &str) -> Input {
@@ -76,8 +78,8 @@ fn run(command: &mut Command) -> Duration {
     })
 }
 
-/// Starts a process for each file on both sides.
-fn beside_clang(rows: &[Row]) {
+/// Starts a process for each file on both sides. Gives the file that took us longest.
+fn beside_clang(rows: &[Row]) -> Option<&Row> {
     let clang = std::env::var("CLANG").unwrap_or("clang".into());
     let this = std::env::current_exe().unwrap();
     let times: Vec<[Duration; 2]> = rows
@@ -101,9 +103,7 @@ fn beside_clang(rows: &[Row]) {
             ]
         })
         .collect();
-    let Some(slowest) = (0..rows.len()).max_by_key(|&row| times[row][0]) else {
-        return;
-    };
+    let slowest = (0..rows.len()).max_by_key(|&row| times[row][0])?;
     let total = [0, 1].map(|side| times.iter().map(|pair| pair[side]).sum::<Duration>());
     for (title, [ours, theirs]) in [
         (&format!("{} files", rows.len()), total),
@@ -114,4 +114,5 @@ fn beside_clang(rows: &[Row]) {
             theirs.div_duration_f64(ours)
         );
     }
+    Some(&rows[slowest])
 }

@@ -48,6 +48,8 @@ fn session(name: &str, switch: Option<&str>) {
     scratch.write("Cargo.toml", manifest + "[dev-dependencies]\npng = \"*\"\n");
 
     let mut command = scratch.command(server);
+    // The server fetches the standard library's own dependencies, and misreads `std` without them.
+    command.env_remove("CARGO_NET_OFFLINE");
     command.envs(switch.map(|switch| (switch, "1")));
     let mut client = Client::start(command);
     client.open(FILE);

@@ -79,6 +79,45 @@ fn a_sliding_window_keeps_few_sub_buffers_and_reuses_them() -> Result<()> {
 }
 
 #[test]
+fn views_that_outlive_the_next_ones_launch_keep_few_sub_buffers() -> Result<()> {
+    let Some(layer) = clkernel_testkit::under_layer() else {
+        return Ok(());
+    };
+    let queue = queue();
+    let stride = queue.device().view_alignment();
+    let (ones, mut total) = (queue.upload(&vec![1; 300 * stride])?, queue.zeros(1)?);
+    let mut previous = None;
+    for n in 0..300 {
+        let view = ones.slice(n * stride..(n + 1) * stride)?;
+        stir(0, &view, &mut total).launch(&queue, 1)?;
+        previous.replace(view);
+    }
+    assert_eq!(queue.download(&total)?, [300]);
+    assert!(layer.live(clkernel_testkit::Handle::Memory) <= 2 + 64 + 1);
+    Ok(())
+}
+
+#[test]
+fn sub_buffers_are_released_around_views_that_are_held() -> Result<()> {
+    let queue = queue();
+    let (stride, mut random) = (queue.device().view_alignment(), fastrand::Rng::with_seed(7));
+    let mut total = queue.zeros(1)?;
+    for _ in 0..4 {
+        let ones = queue.upload(&vec![1; 1003 * stride])?;
+        let mut previous = None;
+        for n in 0..500 {
+            // The window drifts, and overlaps its neighbours now and then.
+            let start = 2 * n + random.usize(..2);
+            let view = ones.slice(start * stride..(start + random.usize(1..=3)) * stride)?;
+            stir(0, &view, &mut total).launch(&queue, 1)?;
+            previous.replace(view);
+        }
+    }
+    assert_eq!(queue.download(&total)?, [2000]);
+    Ok(())
+}
+
+#[test]
 fn views_that_overlap_come_and_go_in_any_order() -> Result<()> {
     let queue = queue();
     let (stride, mut random) = (queue.device().view_alignment(), fastrand::Rng::with_seed(7));

@@ -5,9 +5,10 @@
 
 use std::sync::Mutex;
 
+use super::staging::pinning_helps;
 use crate::driver::{self, Mem};
 use crate::memory::PinnedBlock;
-use crate::{Device, Result, Vendor};
+use crate::{Device, Result};
 
 const MAX_READ: usize = 1 << 20;
 
@@ -34,8 +35,7 @@ impl Bounce {
         into: &mut [u8],
     ) -> Result<()> {
         if into.len() <= MAX_READ
-            && device.vendor() == Vendor::Nvidia
-            && !device.pinned_ranges().contains(into)
+            && pinning_helps(device, into)
             && let Ok(mut state) = self.0.try_lock()
             && let Some(block) = state.block(device)
         {

@@ -73,10 +73,7 @@ impl Staging {
     /// `None` leaves the transfer to the driver, as when another thread's has the chunks.
     #[inline]
     fn chunks_for(&self, device: &Device, host: &[u8]) -> Option<MutexGuard<'_, Chunks>> {
-        if host.len() < MIN_TRANSFER
-            || device.vendor() != Vendor::Nvidia
-            || device.pinned_ranges().contains(host)
-        {
+        if host.len() < MIN_TRANSFER || !pinning_helps(device, host) {
             return None;
         }
         let mut chunks = self.chunks.try_lock().ok()?;
@@ -92,6 +89,12 @@ impl Staging {
         }
         Some(chunks).filter(|chunks| !chunks.blocks.is_empty())
     }
+}
+
+/// Whether a transfer of `host` can gain by going through pinned memory of ours.
+#[inline]
+pub(super) fn pinning_helps(device: &Device, host: &[u8]) -> bool {
+    device.vendor() == Vendor::Nvidia && !device.pinned_ranges().contains(host)
 }
 
 fn pin(device: &Device, count: usize) -> Result<Vec<PinnedBlock>> {

@@ -14,7 +14,7 @@
 ))]
 mod glibc;
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -28,7 +28,7 @@ use crate::order::Timeline;
 const LIMIT: Duration = Duration::from_secs(10);
 const POLL: Duration = Duration::from_millis(1);
 
-static NEEDED: AtomicBool = AtomicBool::new(false);
+static GUARDS: AtomicUsize = AtomicUsize::new(0);
 static QUEUES: Mutex<Vec<Weak<Timeline>>> = Mutex::new(Vec::new());
 
 /// Registrations cannot be withdrawn. By this many, the compiler has long made its globals.
@@ -53,7 +53,7 @@ extern "C" fn enlist_thread() {
 }
 
 fn register() {
-    if NEEDED.load(Ordering::Relaxed) && !driver::gone() {
+    if GUARDS.load(Ordering::Relaxed) > 0 && !driver::gone() {
         driver::at_exit(drain);
     }
 }
@@ -61,9 +61,7 @@ fn register() {
 /// Puts the handler ahead of all that the drivers have set up so far, and has this thread do
 /// so again when it ends.
 pub(crate) fn guard() {
-    static COUNT: AtomicUsize = AtomicUsize::new(0);
-    if COUNT.fetch_add(1, Ordering::Relaxed) < MAX_GUARDS {
-        NEEDED.store(true, Ordering::Relaxed);
+    if GUARDS.fetch_add(1, Ordering::Relaxed) < MAX_GUARDS {
         register();
         enlist_thread();
     }

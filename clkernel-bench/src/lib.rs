@@ -60,7 +60,8 @@ pub fn compare(title: &str, unit: Unit, rounds: usize, mut contenders: Vec<(&str
     println!();
 }
 
-fn median(mut values: Vec<f64>) -> f64 {
+/// The middle one of `values`, which must not be empty.
+pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
 }

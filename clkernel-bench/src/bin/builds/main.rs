@@ -175,9 +175,8 @@ fn print_table(kernels: usize, samples: &[Sample]) {
         let median = |contender| {
             let counts =
                 |sample: &&Sample| sample.contender == contender && runs.contains(&sample.run);
-            let mut times: Vec<_> = samples.iter().filter(counts).map(time).collect();
-            times.sort_by(f64::total_cmp);
-            times.get(times.len() / 2).map(|seconds| seconds * 1e3)
+            let times: Vec<_> = samples.iter().filter(counts).map(time).collect();
+            (!times.is_empty()).then(|| clkernel_bench::median(times) * 1e3)
         };
         let [Some(ours), peers @ ..] = CONTENDERS.map(median) else {
             continue;

@@ -4,6 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use clkernel_bench::median;
+
 use crate::Row;
 
 const ROUNDS: usize = 5;
@@ -27,7 +29,7 @@ fn seconds(folder: &Path, source: &str, copies: usize) -> f64 {
     let modules: String = (0..copies)
         .map(|n| format!("pub mod m{n} {{ clkernel::cl_kernel! {{\n{source}\n}} }}\n"))
         .collect();
-    let mut times = [(); ROUNDS].map(|()| {
+    let times = [(); ROUNDS].map(|()| {
         fs::write(folder.join("lib.rs"), &modules).unwrap();
         let output = Command::new("cargo")
             .args(["rustc", "-q", "--profile=check", "--", "-Ztime-passes"])
@@ -41,8 +43,7 @@ fn seconds(folder: &Path, source: &str, copies: usize) -> f64 {
         let time = line.and_then(|line| line.split([':', ';']).nth(1)?.trim().parse::<f64>().ok());
         time.expect("rustc reports the time of expansion")
     });
-    times.sort_by(f64::total_cmp);
-    times[ROUNDS / 2] / copies as f64
+    median(times.into()) / copies as f64
 }
 
 pub fn run(file: Option<&Row>) {

@@ -4,7 +4,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use clkernel_bench::timed;
+use clkernel_bench::{median, timed};
 use clkernel_syntax::Input;
 
 const SMALL: usize = 2000;
@@ -125,10 +125,7 @@ pub fn run() {
             }
         }
         let [little, much] = bytes;
-        let [small, large] = times.map(|mut times| {
-            times.sort_by(f64::total_cmp);
-            times[ROUNDS / 2]
-        });
+        let [small, large] = times.map(median);
         println!(
             "10 times the {name:<12} | {small:.1} to {large:.1} ms ({:.1}x) | {little:.1} to {much:.1} MB ({:.1}x)",
             large / small,

@@ -165,7 +165,7 @@ pub enum Space {
 }
 
 /// The shape of an image.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Image {
     Image1d,
@@ -191,7 +191,7 @@ impl Image {
 }
 
 /// What a kernel may do with an image.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Access {
     ReadOnly,

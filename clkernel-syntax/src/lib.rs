@@ -14,10 +14,12 @@
 //! assert!(matches!(analysis.kernels[0].params[1].kind, ParamKind::Pointer { .. }));
 //! ```
 
+mod arena;
 mod check;
 mod ctype;
 mod device;
 mod diagnostic;
+mod flaw;
 mod input;
 mod instance;
 mod interface;
@@ -25,6 +27,7 @@ mod layout;
 mod lexer;
 mod limits;
 mod literal;
+mod named;
 mod number;
 mod options;
 mod parse;
@@ -33,6 +36,8 @@ mod sources;
 mod splice;
 mod symbol;
 mod token;
+#[allow(dead_code, unused_imports)]
+pub mod typed;
 mod types;
 
 pub use device::{DeviceSource, GUARD_FILE, Guards, LineRun, RUN_TIME_DEFINES};

@@ -1,0 +1,3 @@
+//! What is wrong with a construct, or unknown about it.
+
+pub type FlawId = usize;

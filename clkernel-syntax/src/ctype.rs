@@ -9,7 +9,9 @@ use crate::sources::OriginId;
 use crate::token::Token;
 use crate::{Access, Image, Layout, Scalar, limits};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Where an object lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
 pub enum AddressSpace {
     Global,
     Constant,
@@ -19,6 +21,7 @@ pub enum AddressSpace {
 }
 
 impl AddressSpace {
+    /// Its qualifier in OpenCL C.
     pub fn c_name(self) -> &'static str {
         match self {
             Self::Global => "global",

@@ -15,6 +15,7 @@
 //! ```
 
 mod arena;
+pub mod builtins;
 mod check;
 mod ctype;
 mod device;
@@ -40,6 +41,7 @@ mod token;
 pub mod typed;
 mod types;
 
+pub use ctype::AddressSpace;
 pub use device::{DeviceSource, GUARD_FILE, Guards, LineRun, RUN_TIME_DEFINES};
 pub use diagnostic::{Diagnostic, Severity, closest};
 pub use input::Input;

@@ -9,13 +9,16 @@ use std::{env, fs, thread};
 
 use tempfile::{NamedTempFile, TempDir};
 
+use crate::layer;
+
 const ROLE: &str = "CLKERNEL_TEST_ROLE";
 const POLL: Duration = Duration::from_millis(3);
 
 /// Variables of the developer's shell that would change what a test sees.
-const CLEARED: [&str; 4] = [
+const CLEARED: [&str; 5] = [
     "CLKERNEL_CACHE",
     "CLKERNEL_CACHE_SIZE",
+    "CLKERNEL_CHECK",
     "CLKERNEL_DUMP_DIR",
     "CLKERNEL_OPTIONS",
 ];
@@ -80,10 +83,11 @@ impl Child {
         self
     }
 
-    /// Has the child's loader open the layer, so that the child can call [`crate::Layer::install`].
+    /// Puts the layer in the loader's place, so that the child can call [`crate::Layer::install`].
     #[must_use]
     pub fn layer(self) -> Self {
-        self.env("OPENCL_LAYERS", crate::layer::library())
+        self.env(layer::REAL_LOADER, layer::loader())
+            .env(layer::LOADER, layer::library())
     }
 
     /// Sets the time after which the child is killed and the test fails.

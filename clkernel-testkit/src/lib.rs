@@ -13,9 +13,11 @@
 //! ```
 
 mod child;
+mod ignore;
 mod layer;
 mod trace;
 
 pub use child::{Child, Output, Running, role};
-pub use layer::{Handle, Layer, under_layer};
+pub use ignore::ignore;
+pub use layer::{Handle, Layer, Persona, under_layer};
 pub use trace::{Record, Trace, capture};

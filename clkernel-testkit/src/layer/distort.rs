@@ -62,6 +62,11 @@ macro_rules! queries {
                 let ask = |size, value, size_ret| unsafe {
                     driver!($name)($($object,)* query, size, value, size_ret)
                 };
+                let claim = state().claims.get(&(stringify!($name), query)).cloned();
+                if let Some(claim) = claim {
+                    // SAFETY: the application passed the pointers of an ordinary query.
+                    return unsafe { reply(&claim, size, value, size_ret) };
+                }
                 let rewrite = state().answers.get(&(stringify!($name), query)).cloned();
                 let Some(rewrite) = rewrite else { return ask(size, value, size_ret) };
                 match fetch(ask) {
@@ -81,6 +86,8 @@ queries! {
     clGetProgramInfo(program)
     clGetProgramBuildInfo(program, device)
     clGetKernelInfo(kernel)
+    clGetKernelWorkGroupInfo(kernel, device)
+    clGetEventProfilingInfo(event)
 }
 
 unsafe extern "C" fn create_kernel(

@@ -1,16 +1,21 @@
-//! An OpenCL loader layer that counts driver calls and makes a real driver misbehave.
+//! A layer over the OpenCL loader that counts driver calls and makes a real driver misbehave.
 //!
-//! A call passes through `watch`, which counts or fails it, then `distort`, then the driver.
+//! A call passes through `watch`, which counts or fails it, then `distort` and `habits`, then
+//! the loader.
 
 mod distort;
 mod entry;
+mod exports;
+mod habits;
+mod persona;
 mod watch;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-pub(crate) use entry::library;
+pub(crate) use entry::{LOADER, REAL_LOADER, library, loader};
 use opencl_sys::{CL_KERNEL_FUNCTION_NAME, CL_KERNEL_NUM_ARGS, CL_PROGRAM_KERNEL_NAMES};
+pub use persona::Persona;
 
 use crate::Child;
 
@@ -43,6 +48,9 @@ struct State {
     /// The references that the application holds to each object.
     references: BTreeMap<(Handle, usize), usize>,
     answers: BTreeMap<(&'static str, u32), Rewrite>,
+    /// Answers that are given without asking the driver, which may not know the query.
+    claims: BTreeMap<(&'static str, u32), Vec<u8>>,
+    habits: habits::Habits,
     source: Option<Rewrite>,
     kernel_suffix: Option<String>,
     platform_copies: usize,
@@ -64,6 +72,8 @@ fn state() -> MutexGuard<'static, State> {
         events_requested: 0,
         references: BTreeMap::new(),
         answers: BTreeMap::new(),
+        claims: BTreeMap::new(),
+        habits: habits::Habits::NONE,
         source: None,
         kernel_suffix: None,
         platform_copies: 1,
@@ -171,6 +181,13 @@ impl Layer {
         self.answer(call, query, move |bytes| {
             (rewrite(String::from_utf8_lossy(&bytes).trim_end_matches('\0')) + "\0").into_bytes()
         });
+    }
+
+    /// Like [`answer`](Self::answer), with an answer that does not depend on the driver's.
+    #[track_caller]
+    pub fn claim(self, call: &'static str, query: u32, answer: impl Into<Vec<u8>>) {
+        assert!(distort::QUERIES.contains(&call), "cannot rewrite `{call}`");
+        state().claims.insert((call, query), answer.into());
     }
 
     /// Rewrites each program's source on its way to the driver.

@@ -42,7 +42,7 @@ fn release(kind: Handle, object: Object) {
 }
 
 /// Fails a call that returns an object and reports through `status`.
-unsafe fn refuse(code: i32, status: *mut i32) -> Object {
+pub(super) unsafe fn refuse(code: i32, status: *mut i32) -> Object {
     if !status.is_null() {
         // SAFETY: the application passed a place for the status.
         unsafe { *status = code };

@@ -67,6 +67,15 @@ impl<T> Handwritten for T {}
 /// Compiles only for a `Pod` type.
 pub const fn is_pod<T: Pod>() {}
 
+/// The sum of a struct's fields' sizes, which as an expression could nest too deeply.
+pub const fn total(mut sizes: &[usize]) -> usize {
+    let mut sum = 0;
+    while let [first, rest @ ..] = sizes {
+        (sum, sizes) = (sum + *first, rest);
+    }
+    sum
+}
+
 /// The size of a field whose type the macro cannot name.
 pub const fn size_behind<T>(_: *const T) -> usize {
     size_of::<T>()

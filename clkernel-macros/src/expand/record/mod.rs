@@ -135,6 +135,11 @@ impl Record<'_> {
                 quote!(#visibility #name: #ty)
             }
         });
+        let slot_type = |slot: &Slot| match slot {
+            Slot::Field(member) => self.context.ty(member.ty),
+            Slot::Bytes(_, range) => bytes(range.end - range.start),
+        };
+        let types: Vec<_> = slots.iter().map(slot_type).collect();
         let offsets = slots.iter().map(|slot| {
             let (field, offset) = match slot {
                 Slot::Field(member) => (
@@ -158,12 +163,18 @@ impl Record<'_> {
         quote! {
             #doc
             #allow
-            #[derive(::core::clone::Clone, ::core::marker::Copy, ::clkernel::bytemuck::Pod, ::clkernel::bytemuck::Zeroable)]
-            #[bytemuck(crate = "::clkernel::bytemuck")]
+            #[derive(::core::clone::Clone, ::core::marker::Copy)]
             #[repr(C #(, packed(#packed))* #(, align(#raised))*)]
             pub struct #declared { #(#fields),* }
 
+            // bytemuck's derive calls `panic!` by its bare name, which the user's scope may lack.
+            // These assertions are the same: every field is `Pod`, and there is no padding.
+            unsafe impl ::clkernel::bytemuck::Zeroable for #name {}
+            unsafe impl ::clkernel::bytemuck::Pod for #name {}
+
             const _: () = {
+                #(::clkernel::__private::is_pod::<#types>();)*
+                ::core::assert!(::clkernel::__private::total(&[#(::core::mem::size_of::<#types>()),*]) == #size);
                 ::core::assert!(::core::mem::size_of::<#name>() == #size);
                 #(#offsets)*
             };

@@ -14,48 +14,47 @@ use crate::work::{Launches, RANGE, Transfers, in_parallel};
 pub struct Bare(pub Opencl3);
 
 #[inline]
-fn launch(station: &Station, range: usize, scalars: [u32; 3], buffers: [*mut c_void; 2]) {
-    let (queue, kernel) = (station.queue.get(), station.kernel.get());
-    // SAFETY: these are `tally`'s five parameters, and one work-item uses them.
+fn set_arguments(station: &Station, scalars: [u32; 3], buffers: [*mut c_void; 2]) {
+    let (kernel, handle) = (station.kernel.get(), size_of::<usize>());
+    // SAFETY: these are `tally`'s five parameters.
     let failures = unsafe {
         cl::clSetKernelArg(kernel, 0, 4, (&raw const scalars[0]).cast())
             | cl::clSetKernelArg(kernel, 1, 4, (&raw const scalars[1]).cast())
             | cl::clSetKernelArg(kernel, 2, 4, (&raw const scalars[2]).cast())
-            | cl::clSetKernelArg(
-                kernel,
-                3,
-                size_of::<usize>(),
-                (&raw const buffers[0]).cast(),
-            )
-            | cl::clSetKernelArg(
-                kernel,
-                4,
-                size_of::<usize>(),
-                (&raw const buffers[1]).cast(),
-            )
-            | cl::clEnqueueNDRangeKernel(
-                queue,
-                kernel,
-                1,
-                null(),
-                &range,
-                null(),
-                0,
-                null(),
-                null_mut(),
-            )
+            | cl::clSetKernelArg(kernel, 3, handle, (&raw const buffers[0]).cast())
+            | cl::clSetKernelArg(kernel, 4, handle, (&raw const buffers[1]).cast())
     };
     assert_eq!(failures, 0);
 }
 
+#[inline]
+fn launch(station: &Station, range: usize) {
+    let (queue, kernel) = (station.queue.get(), station.kernel.get());
+    // SAFETY: the arguments are set, and one work-item uses them.
+    let code = unsafe {
+        cl::clEnqueueNDRangeKernel(
+            queue,
+            kernel,
+            1,
+            null(),
+            &range,
+            null(),
+            0,
+            null(),
+            null_mut(),
+        )
+    };
+    assert_eq!(code, 0);
+}
+
+/// A kernel object keeps its arguments, so those that stay the same are set once.
 fn launch_all(station: &Station, work: Launches) {
-    for side in work.sides() {
-        launch(
-            station,
-            work.range,
-            [side as u32; 3],
-            [station.x[side].get(), station.y[side].get()],
-        );
+    for (n, side) in work.sides().enumerate() {
+        if work.changing || n == 0 {
+            let buffers = [station.x[side].get(), station.y[side].get()];
+            set_arguments(station, [side as u32; 3], buffers);
+        }
+        launch(station, work.range);
     }
 }
 
@@ -182,7 +181,8 @@ impl Peer for Bare {
                     cl::clEnqueueFillBuffer(queue, mem, zero, 4, 0, 4 * len, 0, null(), null_mut())
                 };
                 assert_eq!(code, 0);
-                launch(station, RANGE, [1, 0, 0], [mem, station.y[0].get()]);
+                set_arguments(station, [1, 0, 0], [mem, station.y[0].get()]);
+                launch(station, RANGE);
             }
         };
         self.0

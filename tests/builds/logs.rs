@@ -7,10 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, fs};
 
 use clkernel::{BuildOptions, ErrorKind, cl_kernel};
-use clkernel_testkit::{Layer, capture, role, under_layer};
-use opencl3::device::CL_DEVICE_TYPE_ALL;
+use clkernel_testkit::{Layer, capture, ignore, role, under_layer};
 use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BINARY};
-use opencl3::platform::Platform;
 use opencl3::program::CL_PROGRAM_BUILD_LOG;
 use tracing::Level;
 
@@ -48,40 +46,11 @@ fn rewrite_log(layer: Layer, rewrite: impl Fn(&str) -> String + Send + Sync + 's
     layer.answer_text("clGetProgramBuildInfo", CL_PROGRAM_BUILD_LOG, rewrite);
 }
 
-/// Gives the warnings of `NOISY`, from a source with this many lines of defines, in place of the
-/// empty log with which rusticl 22 ends every successful build.
-fn voice(log: &str, added_lines: usize) -> String {
-    if !log.is_empty() || !IS_RUSTICL.load(Ordering::Relaxed) {
-        return log.into();
-    }
-    let lines = NOISY.source().lines().zip(1 + added_lines..);
-    let warnings = lines.filter_map(|(text, line)| {
-        let column = text.find(".5f;")?;
-        Some(format!(
-            "<source>:{line}:{column}: warning: implicit conversion\n"
-        ))
-    });
-    warnings.collect()
+/// rusticl 22 ends every successful build with an empty log.
+fn never_warns() -> bool {
+    let device = device();
+    device.platform() == "rusticl" && device.driver_version().starts_with("22.")
 }
-
-/// Installs the layer, and notes the real platform before a test disguises it.
-fn install() -> Layer {
-    let layer = Layer::install();
-    let platforms = opencl3::platform::get_platforms().unwrap();
-    let has_device = |platform: &&Platform| {
-        platform
-            .get_devices(CL_DEVICE_TYPE_ALL)
-            .is_ok_and(|found| !found.is_empty())
-    };
-    let rusticl = platforms
-        .iter()
-        .filter(has_device)
-        .any(|platform| platform.name().unwrap() == "rusticl");
-    IS_RUSTICL.store(rusticl, Ordering::Relaxed);
-    layer
-}
-
-static IS_RUSTICL: AtomicBool = AtomicBool::new(false);
 
 /// Keeps the lines' count, as a driver that ignores the directives would.
 fn without_line_directives(source: &str) -> String {
@@ -178,12 +147,14 @@ fn narration_stays_at_debug_level() {
 #[test]
 fn warnings_have_the_users_positions_and_are_replayed() {
     if let Some(role) = role() {
-        let layer = install();
+        let layer = Layer::install();
         if role == "ignores #line" {
             layer.rewrite_source(without_line_directives);
         }
-        rewrite_log(layer, |log| voice(log, 3));
         return check_warnings(layer, &BuildOptions::new().define("UNUSED", 1));
+    }
+    if never_warns() {
+        return ignore("its compiler never warns");
     }
     for role in ["as it is", "ignores #line"] {
         let child = child().role(role);
@@ -200,7 +171,7 @@ fn warnings_have_the_users_positions_and_are_replayed() {
 #[test]
 fn warnings_survive_a_driver_cache_that_swallows_them() {
     if let Some(role) = role() {
-        let layer = install();
+        let layer = Layer::install();
         pose_as(layer, NVIDIA);
         // Like NVIDIA's, this driver has only a newline to say of a source that it has seen.
         let seen = Arc::new(AtomicBool::new(false));
@@ -217,13 +188,16 @@ fn warnings_survive_a_driver_cache_that_swallows_them() {
             if seen.load(Ordering::Relaxed) {
                 "\n".into()
             } else {
-                voice(log, 0)
+                log.into()
             }
         });
         if role == "refuses" {
             layer.fail("clCreateProgramWithBinary", CL_INVALID_BINARY, 1);
         }
         return check_warnings(layer, &BuildOptions::new());
+    }
+    if never_warns() {
+        return ignore("its compiler never warns");
     }
     let child = child();
     // The driver's cache is now warm and ours is cold.

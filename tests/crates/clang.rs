@@ -1,30 +1,29 @@
 //! `CLKERNEL_CLANG`: errors in kernel bodies at compile time.
 
 use std::path::PathBuf;
+use std::{env, iter};
 
 use crate::{Scratch, assert_has, fails, passes};
 
-/// The one in `CLKERNEL_CLANG`, else any on the path. Debian's PoCL depends on one.
-fn clang() -> Option<PathBuf> {
-    let names = || {
-        std::iter::once("clang".to_owned())
-            .chain((13..30).map(|version| format!("clang-{version}")))
-    };
-    let path = std::env::var_os("PATH")?;
-    let mut candidates =
-        std::env::split_paths(&path).flat_map(|folder| names().map(move |name| folder.join(name)));
-    let found = std::env::var_os("CLKERNEL_CLANG")
+/// The one in `CLKERNEL_CLANG`, else any on the path.
+fn clang() -> PathBuf {
+    let numbered = (13..30).map(|version| format!("clang-{version}"));
+    let names: Vec<_> = iter::once("clang".to_owned()).chain(numbered).collect();
+    let path = env::var_os("PATH").unwrap_or_default();
+    let mut candidates = env::split_paths(&path).flat_map(|folder| {
+        let file = move |name| folder.join(format!("{name}{}", env::consts::EXE_SUFFIX));
+        names.iter().map(file)
+    });
+    env::var_os("CLKERNEL_CLANG")
         .map(PathBuf::from)
-        .or_else(|| candidates.find(|path| path.is_file()));
-    if found.is_none() {
-        eprintln!("skipped: there is no clang");
-    }
-    found
+        .or_else(|| candidates.find(|path| path.is_file()))
+        .expect("a clang, which `scripts/install clang` provides")
 }
 
 #[test]
+#[ignore = "needs clang"]
 fn setting_the_variable_rebuilds_and_maps_errors_to_their_tokens() {
-    let Some(clang) = clang() else { return };
+    let clang = clang();
     let scratch = Scratch::new("bodies", 2024);
     scratch.write(
         "src/lib.rs",
@@ -71,8 +70,9 @@ clkernel::cl_kernel! { r"
 }
 
 #[test]
+#[ignore = "needs clang"]
 fn sound_kernels_pass_with_their_options() {
-    let Some(clang) = clang() else { return };
+    let clang = clang();
     let scratch = Scratch::new("sound", 2024);
     scratch.write(
         "src/lib.rs",

@@ -1,4 +1,5 @@
-//! Drives a real rust-analyzer, the one that `RUST_ANALYZER` names.
+//! Drives a real rust-analyzer, the one that `RUST_ANALYZER` names:
+//! `cargo test --test ide -- --ignored`.
 
 mod client;
 #[allow(dead_code)]
@@ -25,19 +26,19 @@ pub fn call() {
 ";
 
 #[test]
+#[ignore = "needs RUST_ANALYZER"]
 fn rust_analyzer_by_default() {
     session("ide", None);
 }
 
 #[test]
+#[ignore = "needs RUST_ANALYZER"]
 fn rust_analyzer_with_token_positions() {
     session("ide_positions", Some("RUST_ANALYZER_USE_POSTCARD"));
 }
 
 fn session(name: &str, switch: Option<&str>) {
-    let Some(server) = std::env::var_os("RUST_ANALYZER") else {
-        return eprintln!("skipped: RUST_ANALYZER is not set");
-    };
+    let server = std::env::var_os("RUST_ANALYZER").expect("RUST_ANALYZER should name the server");
     let scratch = Scratch::new(name, 2024);
     let mut files = copy_tree(&scratch, "examples");
     files.extend(copy_tree(&scratch, "tests/kernels"));
@@ -45,7 +46,11 @@ fn session(name: &str, switch: Option<&str>) {
     scratch.write("src/broken.rs", BROKEN);
     scratch.write(FILE, SAVED);
     let manifest = fs::read_to_string(scratch.path().join("Cargo.toml")).unwrap();
-    scratch.write("Cargo.toml", manifest + "[dev-dependencies]\npng = \"*\"\n");
+    let kit = Path::new(env!("CARGO_MANIFEST_DIR")).join("clkernel-testkit");
+    scratch.write(
+        "Cargo.toml",
+        format!("{manifest}[dev-dependencies]\npng = \"*\"\nclkernel-testkit.path = {kit:?}\n"),
+    );
 
     let mut command = scratch.command(server);
     // The server fetches the standard library's own dependencies, and misreads `std` without them.

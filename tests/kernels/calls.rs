@@ -2,6 +2,7 @@
 
 use clkernel::vector::{Float4, Int16, Uchar3};
 use clkernel::{Args, DeviceSlice, Launch, Local, NdRange, cl_kernel, f16};
+use clkernel_testkit::ignore;
 
 use crate::queue;
 
@@ -155,7 +156,7 @@ fn atomics_are_integers_behind_a_pointer() {
     }
     let queue = queue();
     if queue.device().version().contains("OpenCL 1.") {
-        return;
+        return ignore("it has only OpenCL 1");
     }
     let mut counter = queue.zeros::<u32>(1).unwrap();
     // SAFETY: the one group adds atomically to one element.
@@ -185,7 +186,7 @@ fn a_struct_of_two_doubles_is_one_argument() {
     }
     let queue = queue();
     if !queue.device().supports_double() {
-        return;
+        return ignore("it has no `double`");
     }
     let mut after = queue.zeros::<f64>(3).unwrap();
     // SAFETY: one work-item writes three elements.

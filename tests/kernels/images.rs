@@ -4,6 +4,7 @@ use clkernel::{
     Addressing, Coordinates, Filter, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray,
     Image3d, ImageFormat, Launch, Sampler, cl_kernel,
 };
+use clkernel_testkit::ignore;
 
 use crate::{queue, refusal};
 
@@ -35,7 +36,7 @@ cl_kernel! {
 fn an_image_is_sampled_and_written() {
     let queue = queue();
     if !queue.device().supports_images() {
-        return;
+        return ignore("it has no images");
     }
     let from: Image2d = queue
         .upload_image(FORMAT, [2, 1], &[[2f32; 4], [4.0; 4]])
@@ -63,7 +64,7 @@ fn an_image_is_sampled_and_written() {
 fn every_other_shape_arrives() {
     let queue = queue();
     if !queue.device().supports_images() {
-        return;
+        return ignore("it has no images");
     }
     let pixels = |second: f32| [[0.0; 4], [second; 4]];
     let line: Image1d = queue.upload_image(FORMAT, 2, &pixels(1.0)).unwrap();
@@ -81,7 +82,7 @@ fn every_other_shape_arrives() {
 fn a_buffer_image_arrives() {
     let queue = queue();
     if !queue.device().supports_images() {
-        return;
+        return ignore("it has no images");
     }
     let buffer: Image1dBuffer = queue
         .upload_image(FORMAT, 2, &[[0f32; 4], [3.0; 4]])

@@ -39,6 +39,7 @@ fn queue() -> Option<Queue> {
             ErrorKind::Unsupported,
             &["no images"],
         );
+        clkernel_testkit::ignore("it has no images");
         return None;
     }
     Some(queue)

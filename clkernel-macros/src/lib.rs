@@ -2,7 +2,6 @@
 
 mod attributes;
 mod clang;
-mod contract;
 mod docs;
 mod expand;
 mod names;

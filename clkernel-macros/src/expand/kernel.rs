@@ -4,8 +4,9 @@ use clkernel_syntax::{Access, Fault, Kernel, ParamKind, Space};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+use super::contract::{self, Check};
 use super::{Context, LARGE, allowances};
-use crate::contract::{self, Check, Contract};
+use crate::attributes::Contract;
 use crate::docs;
 use crate::names::Scope;
 use crate::report::Report;

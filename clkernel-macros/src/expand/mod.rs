@@ -2,6 +2,7 @@
 
 mod bind;
 mod context;
+mod contract;
 mod enumeration;
 mod export;
 mod kernel;
@@ -22,8 +23,8 @@ use crate::program::Program;
 use crate::report::Report;
 use crate::source::in_ide;
 use context::Context;
-pub use layout::members;
-pub use types::scalar_type;
+use layout::members;
+use types::scalar_type;
 
 /// The size above which a value is kept off the stack.
 const LARGE: u64 = 64 * 1024;
@@ -80,7 +81,7 @@ pub fn items(program: &Program, spirv: Option<&Path>, report: &mut Report) -> It
             items.broken_types.push(context.ident(name));
         }
     }
-    let contracts = crate::contract::assign(program, report);
+    let contracts = contract::assign(program, report);
     for (index, (kernel, contract)) in interface.kernels.iter().zip(contracts).enumerate() {
         let name = context.ident(&kernel.name);
         if !values.claim("the kernel", &kernel.name, program, report) {

@@ -6,7 +6,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprBinary, Lit, UnOp};
 
-use super::Contract;
+use crate::attributes::Contract;
 use crate::program::Program;
 use crate::report::{Extent, Report};
 

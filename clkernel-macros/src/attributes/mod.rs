@@ -1,14 +1,16 @@
 //! The `#![…]` attributes at the start of an invocation.
 
+mod contract;
+
 use clkernel_syntax::{Options, Scalar};
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{LitStr, Token, parenthesized};
 
-use crate::contract::Contract;
 use crate::report::{Report, suggest};
 use crate::source::{doc_after_hash, ungrouped};
+pub use contract::Contract;
 
 /// Each attribute, and how it is written.
 const FORMS: [(&str, &str); 7] = [

@@ -330,6 +330,8 @@ pub static TABLE: &[Row] = &[
 
     // The rest
     row(100, Printf, "printf", &["int (constant const char *, ...)"]),
+    row(100, Pure, "__builtin_{inff,huge_valf}", &["float ()"]),
+    row(100, Pure, "__builtin_{inf,huge_val}", &["double ()"]),
     row(100, Hint, "__builtin_expect", &["long (long, long)"]),
     row(100, Hint, "__builtin_assume", &["void (bool)"]),
     row(100, Hint, "__builtin_unreachable", &["void ()"]),

@@ -1,10 +1,10 @@
 //! `clkernel build`: a file through the same pipeline as a program of the macro's.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use clkernel_runtime::__private::{LineRun, ProgramSpec, program};
+use clkernel_runtime::__private::{describe, program};
 use clkernel_runtime::Device;
-use clkernel_syntax::{Analysis, Guards};
+use clkernel_syntax::Guards;
 
 use crate::inspect;
 
@@ -24,7 +24,8 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { file, options }: &Arguments) -> Result<String, String> {
-    let program = program(spec(file, &inspect::load(file, options)?));
+    let analysis = inspect::load(file, options)?;
+    let program = program(describe(&file.to_string_lossy(), &analysis, Guards::With));
     let device = Device::preferred().map_err(|error| error.to_string())?;
     let report = program.build(&device).map_err(|error| error.to_string())?;
     Ok(format!(
@@ -34,33 +35,4 @@ pub fn run(Arguments { file, options }: &Arguments) -> Result<String, String> {
         report.origin(),
         report.elapsed(),
     ))
-}
-
-/// The runtime takes what the macro puts in statics, so this one program's description is leaked.
-fn spec(path: &Path, analysis: &Analysis) -> &'static ProgramSpec {
-    let source = analysis.device_source(Guards::With);
-    let lines = source.lines.iter().map(|run| LineRun {
-        start: run.start,
-        file: text(&run.file),
-        line: run.line,
-    });
-    Box::leak(Box::new(ProgramSpec {
-        name: text(&path.to_string_lossy()),
-        source: text(&source.text),
-        defines_end: source.defines_end,
-        flags: list(source.flags.iter().map(|flag| text(flag))),
-        lines: list(lines),
-        guards: list(source.guards.iter().map(|guard| text(guard))),
-        // Only launches need them.
-        kernels: &[],
-        spirv: None,
-    }))
-}
-
-fn text(text: &str) -> &'static str {
-    text.to_owned().leak()
-}
-
-fn list<T>(items: impl Iterator<Item = T>) -> &'static [T] {
-    items.collect::<Vec<_>>().leak()
 }

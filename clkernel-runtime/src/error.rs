@@ -1,9 +1,9 @@
 //! The one error type.
 
-use std::fmt;
 use std::sync::Arc;
+use std::{fmt, io};
 
-use cl3::error_codes as codes;
+use opencl3::error_codes as codes;
 
 /// The result of a call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -20,6 +20,7 @@ struct Details {
     message: String,
     code: Option<i32>,
     build_log: Option<String>,
+    source: Option<Arc<io::Error>>,
 }
 
 /// The broad cause of an [`Error`].
@@ -42,6 +43,8 @@ pub enum ErrorKind {
     Forked,
     /// The driver reported any other failure; [`Error::code`] has its code.
     Driver,
+    /// The system refused a file, a folder or a thread; `source()` has its error.
+    Io,
 }
 
 impl Error {
@@ -67,12 +70,20 @@ impl Error {
             message: message.to_string(),
             code: None,
             build_log: None,
+            source: None,
         }))
     }
 
     #[cold]
     pub(crate) fn invalid(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::InvalidInput, message)
+    }
+
+    #[cold]
+    pub(crate) fn io(doing: impl fmt::Display, cause: io::Error) -> Self {
+        let mut error = Self::new(ErrorKind::Io, format_args!("{doing}: {cause}"));
+        Arc::make_mut(&mut error.0).source = Some(Arc::new(cause));
+        error
     }
 
     #[cold]
@@ -118,4 +129,12 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.0.source.as_deref()?)
+    }
+}
+
+// `io::Error` is not marked so, but nothing can change the one in here.
+impl std::panic::UnwindSafe for Error {}
+impl std::panic::RefUnwindSafe for Error {}

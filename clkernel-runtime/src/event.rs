@@ -10,7 +10,7 @@ use crate::{Result, driver};
 
 /// A point in a queue, from [`Queue::event`](crate::Queue::event).
 ///
-/// It is a future that needs no particular executor: the driver wakes it.
+/// It is a future that needs no particular executor: a thread of clkernel's wakes it.
 ///
 /// ```
 /// # let queue = clkernel::Queue::new(&clkernel::Device::preferred()?)?;

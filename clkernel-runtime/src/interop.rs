@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 
-use crate::driver::{self, Mem, MemInfo};
+use crate::driver::{self, CallRules, Mem, MemInfo};
 use crate::memory::{Allocation, Region};
 use crate::order::Access;
 use crate::{Buffer, Device, DeviceSlice, Error, Event, Queue, Result};
@@ -19,7 +19,7 @@ impl Device {
 
     /// The `cl_context` of the device's queues and buffers, valid while the device lives.
     pub fn raw_context(&self) -> Result<*mut c_void> {
-        self.context().map(driver::Context::raw)
+        self.context().map(|context| context.handle.raw())
     }
 }
 
@@ -41,14 +41,15 @@ impl Queue {
     /// `raw` is a valid command queue.
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the handle.
-        let queue = unsafe { driver::Queue::retain(raw) }?;
+        let queue = unsafe { driver::Queue::retain(raw, CallRules::ORDINARY) }?;
         if !queue.is_in_order()? {
             return Err(Error::invalid(
                 "cannot adopt an out-of-order queue: commands must run in the order they are given",
             ));
         }
         let (context, device) = queue.owner()?;
-        Ok(Self::wrap(Device::adopt(context, device)?, queue))
+        let device = Device::adopt(context, device)?;
+        Self::wrap(&device, queue.with_rules(device.profile().calls))
     }
 }
 
@@ -94,7 +95,7 @@ impl<T: Pod> Buffer<T> {
     /// Host memory behind `CL_MEM_USE_HOST_PTR` outlives all commands on it.
     pub unsafe fn from_raw(queue: &Queue, raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the handle.
-        let mem = unsafe { Mem::retain(raw) }?;
+        let mem = unsafe { Mem::retain(raw, queue.device().profile().calls) }?;
         let MemInfo {
             is_buffer,
             context,
@@ -123,7 +124,7 @@ impl<T: Pod> Buffer<T> {
         // Sub-buffers do not nest, so views are cut from the parent.
         let (root, offset) = parent.unwrap_or((mem, 0));
         let root_bytes = root.info()?.bytes;
-        let allocation = Allocation::unpooled(queue.device(), root, root_bytes);
+        let allocation = Allocation::unpooled(queue, root, root_bytes);
         queue.command(&[(&allocation, Access::Write)], |_| Ok(()))?;
         let mut region = Region::whole(Arc::new(allocation)).part(offset, bytes);
         region.split = bytes < root_bytes;

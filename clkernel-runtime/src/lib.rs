@@ -3,12 +3,13 @@
 //! Depend on `clkernel`, which re-exports all of this beside the `cl_kernel!` macro.
 
 mod cache;
+mod context;
 mod device;
 mod download;
 mod driver;
 mod error;
 mod event;
-mod exit;
+mod frontend;
 mod image;
 mod interop;
 mod launch;
@@ -18,6 +19,7 @@ mod order;
 mod program;
 mod queue;
 mod spec;
+mod staging;
 mod variables;
 pub mod vector;
 
@@ -29,15 +31,18 @@ pub use image::{
     Addressing, ChannelOrder, ChannelType, Coordinates, Filter, Image, Image1d, Image1dArray,
     Image1dBuffer, Image2d, Image2dArray, Image3d, ImageFormat, Pixel, Sampler,
 };
-pub use launch::{Args, CheckedLaunch, Dims, Launch, Local, NdRange};
+pub use launch::{Args, CheckedLaunch, Dims, Launch, Local, NdRange, Runnable};
 pub use memory::{Buffer, DeviceSlice, PinnedBuffer, View, ViewMut};
 pub use program::{BuildOptions, BuildReport, Origin, Program};
 pub use queue::Queue;
 
 #[doc(hidden)]
 pub mod __private {
+    pub use std::borrow::Cow::Borrowed;
+
     pub use crate::cache::{clear as clear_cache, list as list_cache};
-    pub use crate::launch::{Checked, Contract, Geometry, Value, checked, launch};
+    pub use crate::frontend::describe;
+    pub use crate::launch::{Checked, Contract, Geometry, Sound, Value, checked, launch};
     pub use crate::program::program;
-    pub use crate::spec::{GUARD_FILE, KernelSpec, LineRun, ProgramSpec};
+    pub use crate::spec::{KernelSpec, LineRun, ParamSpec, ProgramSpec};
 }

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use crate::lock::lock;
-use crate::{Device, Result, driver};
+use crate::{Result, driver};
 
 /// Queues that share a lane evict each other's tickets, which is slower but no less correct.
 const LANES: usize = 16;
@@ -29,8 +29,7 @@ pub(crate) enum Access {
 
 /// A driver's queue, and what the host knows of its progress.
 pub(crate) struct Timeline {
-    pub queue: driver::Queue,
-    finish_forgets_flushed: bool,
+    pub queue: Arc<driver::Queue>,
     lane: usize,
     /// Changes whenever the host starts to wait for the queue. No two queues ever share a value.
     epoch: AtomicU64,
@@ -39,11 +38,10 @@ pub(crate) struct Timeline {
 }
 
 impl Timeline {
-    pub(crate) fn new(queue: driver::Queue, device: &Device) -> Self {
+    pub(crate) fn new(queue: driver::Queue) -> Self {
         static QUEUES: AtomicUsize = AtomicUsize::new(0);
         Self {
-            queue,
-            finish_forgets_flushed: device.info().quirks.finish_forgets_flushed,
+            queue: Arc::new(queue),
             lane: QUEUES.fetch_add(1, SeqCst) % LANES,
             epoch: AtomicU64::new(EPOCHS.fetch_add(1, SeqCst)),
             ended_below: AtomicU64::new(0),
@@ -60,10 +58,7 @@ impl Timeline {
     }
 
     pub(crate) fn finish(&self) -> Result<()> {
-        self.drain(|queue| match self.finish_forgets_flushed {
-            true => queue.finish_after_marker(),
-            false => queue.finish(),
-        })
+        self.drain(driver::Queue::finish)
     }
 }
 

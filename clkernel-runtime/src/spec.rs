@@ -1,51 +1,67 @@
-//! What the macro tells the runtime about a program.
+//! The description of a program. The macro's borrows from statics; any other owns its parts.
 
-/// The file that `#line` names for guards. Its line `n` is `ProgramSpec::guards[n - 1]`.
-pub const GUARD_FILE: &str = "<clkernel guard>";
+use std::borrow::Cow;
 
-/// One `cl_kernel!` invocation, or one instance of a generic one.
-#[derive(Debug)]
+/// A text in a description.
+pub type Text = Cow<'static, str>;
+
+/// A list in a description.
+pub type List<T> = Cow<'static, [T]>;
+
+/// One `cl_kernel!` invocation, one instance of a generic one, or a text from run time.
+#[derive(Clone, Debug, Default)]
 pub struct ProgramSpec {
     /// What logs and errors call the program.
-    pub name: &'static str,
+    pub name: Text,
     /// The self-contained text for the device: defines, the user's text with its includes, guards.
-    pub source: &'static str,
+    pub source: Text,
     /// The byte offset in `source`, at the start of a line, where run-time defines go: after those
     /// of `-D`, and before the first `#line`.
     pub defines_end: usize,
     /// The options for the driver, one word each, without `-D` and `-I`.
-    pub flags: &'static [&'static str],
+    pub flags: List<Text>,
     /// Where the lines of `source` come from, in rising order.
-    pub lines: &'static [LineRun],
+    pub lines: List<LineRun>,
     /// What each guard protects, as a phrase: "the signature of kernel `saxpy`".
-    pub guards: &'static [&'static str],
+    pub guards: List<Text>,
     /// The kernels, which launches name by their index here.
-    pub kernels: &'static [KernelSpec],
+    pub kernels: List<KernelSpec>,
     /// The same program as a SPIR-V module.
     pub spirv: Option<&'static [u8]>,
 }
 
 /// The lines of a source from `start` up to the next run, as a `#line` directive declares them.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct LineRun {
     /// The first line in `ProgramSpec::source`, counted from 1.
     pub start: u32,
-    /// The user's file, or [`GUARD_FILE`].
-    pub file: &'static str,
+    /// The user's file, or the name that stands for the guards: its line `n` is `guards[n - 1]`.
+    pub file: Text,
     /// The line of `file` that stands at `start`.
     pub line: u32,
 }
 
-/// A kernel's signature, as parsed at compile time.
-#[derive(Debug)]
+/// A kernel's signature, as parsed when the program was described.
+#[derive(Clone, Debug)]
 pub struct KernelSpec {
     /// The C name.
-    pub name: &'static str,
+    pub name: Text,
     /// The C declaration, for messages.
-    pub signature: &'static str,
-    /// The parameters' C names.
-    pub params: &'static [&'static str],
+    pub signature: Text,
+    /// The parameters.
+    pub params: List<ParamSpec>,
     /// The conditionals around the definition, such as `#ifdef cl_khr_fp64`, which explain why a
     /// device may lack the kernel.
-    pub condition: Option<&'static str>,
+    pub condition: Option<Text>,
+    /// The private memory of one work-item, for a launch under a contract. Zero if it is unknown.
+    pub private_bytes: u64,
+}
+
+/// A kernel's parameter.
+#[derive(Clone, Debug)]
+pub struct ParamSpec {
+    /// The C name.
+    pub name: Text,
+    /// Whether it points to `constant` memory.
+    pub is_constant: bool,
 }

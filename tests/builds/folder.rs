@@ -254,3 +254,16 @@ pub mod linux {
         assert_eq!(files(&child.cache_dir()).len(), 0);
     }
 }
+
+#[test]
+fn a_failure_of_the_system_is_the_source_of_the_error() {
+    let child = Child::new();
+    let file = child.scratch().join("a file");
+    fs::write(&file, "").unwrap();
+    if child.env("CLKERNEL_CACHE_DIR", file).enter() {
+        let error = clkernel::__private::list_cache().unwrap_err();
+        assert_eq!(error.kind(), clkernel::ErrorKind::Io);
+        let source = std::error::Error::source(&error).unwrap();
+        assert!(source.is::<std::io::Error>());
+    }
+}

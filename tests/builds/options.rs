@@ -107,3 +107,29 @@ fn a_flag_that_the_driver_does_not_know_is_in_the_error() {
     assert!(error.to_string().contains("-cl-no-such-flag`"), "{error}");
     run_small();
 }
+
+#[test]
+fn a_float_stays_a_float_of_the_same_value() {
+    clkernel::cl_kernel! {
+        #![options = "-DGAIN=1.0f"]
+        kernel void gain(global float *x) {
+            x[0] = GAIN;
+            x[1] = 1 / GAIN;
+            x[2] = sizeof(GAIN);
+        }
+    }
+    let queue = queue();
+    for value in &[2.0_f32, -1e20, f32::NEG_INFINITY, f32::NAN] {
+        let (mut x, options) = (
+            queue.zeros(3).unwrap(),
+            BuildOptions::new().define("GAIN", value),
+        );
+        // SAFETY: one work-item writes three elements.
+        unsafe { gain(&mut x).options(&options).launch(&queue, 1) }.unwrap();
+        let seen = queue.download(&x).unwrap();
+        assert_eq!(
+            format!("{seen:.3?}"),
+            format!("{:.3?}", [*value, 1.0 / value, 4.0])
+        );
+    }
+}

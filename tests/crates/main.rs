@@ -4,6 +4,8 @@ mod clang;
 mod docs;
 mod files;
 mod generated;
+#[cfg(target_os = "linux")]
+mod plugin;
 mod scratch;
 mod spirv;
 

@@ -4,7 +4,7 @@ mod guards;
 mod includes;
 mod layouts;
 
-use clkernel::__private::{KernelSpec, LineRun, ProgramSpec, launch, program};
+use clkernel::__private::{describe, launch, program};
 use clkernel::{BuildOptions, Device, Program, Queue};
 use clkernel_syntax::{Analysis, Guards, Input, Options, analyze};
 
@@ -29,33 +29,7 @@ fn checked(input: &Input) -> Analysis {
 
 /// What the macro would emit, for a text that is only made at run time.
 fn make_program(analysis: &Analysis, guards: Guards) -> &'static Program {
-    fn leak(text: &str) -> &'static str {
-        text.to_owned().leak()
-    }
-    fn leak_all<T, U>(items: &[T], convert: impl FnMut(&T) -> U) -> &'static [U] {
-        items.iter().map(convert).collect::<Vec<_>>().leak()
-    }
-    let source = analysis.device_source(guards);
-    let spec = ProgramSpec {
-        name: "main",
-        source: leak(&source.text),
-        defines_end: source.defines_end,
-        flags: leak_all(&source.flags, |flag| leak(flag)),
-        lines: leak_all(&source.lines, |run| LineRun {
-            start: run.start,
-            file: leak(&run.file),
-            line: run.line,
-        }),
-        guards: leak_all(&source.guards, |phrase| leak(phrase)),
-        kernels: leak_all(&analysis.kernels, |kernel| KernelSpec {
-            name: leak(&kernel.name.text),
-            signature: leak(&kernel.signature),
-            params: leak_all(&kernel.params, |param| leak(&param.name.text)),
-            condition: kernel.condition.as_deref().map(leak),
-        }),
-        spirv: None,
-    };
-    Box::leak(Box::new(program(Box::leak(Box::new(spec)))))
+    Box::leak(Box::new(program(describe("main", analysis, guards))))
 }
 
 fn device() -> Device {
@@ -71,9 +45,8 @@ fn elsewhere() -> BuildOptions {
 fn run(program: &'static Program, options: &BuildOptions, len: usize) -> Vec<u64> {
     let queue = Queue::new(&device()).unwrap();
     let mut out = queue.zeros::<u64>(len).unwrap();
-    let call = launch(program, 0, &mut *out).options(options);
+    let call = launch::<(), _>(program, 0, &mut *out).options(options);
     // SAFETY: one work-item runs, and writes at most `len` elements.
     unsafe { call.launch(&queue, 1) }.unwrap_or_else(|error| panic!("{error}"));
-    drop(call);
     queue.download(&out).unwrap()
 }

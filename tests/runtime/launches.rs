@@ -259,3 +259,17 @@ fn each_launch_is_a_tracing_event() -> Result<()> {
     assert_eq!(launches.len(), 1);
     Ok(())
 }
+
+#[test]
+fn a_launch_borrows_only_until_its_last_use() -> Result<()> {
+    let queue = queue();
+    let (from, mut to) = (queue.upload(&[1])?, queue.zeros(1)?);
+    let call = crate::stir(0, &from, &mut to);
+    call.launch(&queue, 1)?;
+    assert_eq!(queue.download(&to)?, [1]);
+    match crate::stir(0, &from, &mut to).launch(&queue, 1) {
+        Ok(()) => assert_eq!(queue.download(&to)?, [2]),
+        Err(error) => return Err(error),
+    }
+    Ok(())
+}

@@ -8,11 +8,13 @@ mod host_memory;
 mod images;
 mod interop;
 mod launches;
+mod limits;
 mod ordering;
 mod pool;
 mod process;
 #[cfg(unix)]
 mod remote;
+mod threads;
 mod transfers;
 mod vectors;
 mod views;

@@ -59,9 +59,17 @@ fn exiting_with_work_in_flight_never_crashes() -> Result<()> {
     };
     match run % 5 {
         0 => keep_the_compiler_busy(&queue, size, 3).and_then(|()| exit()),
-        // From a thread that has never used clkernel.
-        1 => keep_the_compiler_busy(&queue, size, 3)
-            .and_then(|()| thread::spawn(exit).join().unwrap()),
+        // From a thread that has only launched a kernel that was already built.
+        1 => {
+            let (from, mut to) = (queue.zeros(1)?, queue.zeros(1)?);
+            keep_the_compiler_busy(&queue, size, 3)?;
+            let last = move || {
+                stir(1, &from, &mut to)
+                    .launch(&queue, 1)
+                    .and_then(|()| exit())
+            };
+            thread::spawn(last).join().unwrap()
+        }
         // While another thread builds, and then goes on launching.
         2 => {
             thread::spawn(move || for_ever(queue));
@@ -73,11 +81,11 @@ fn exiting_with_work_in_flight_never_crashes() -> Result<()> {
             KEPT.with(|kept| keep_the_compiler_busy(kept.get_or_init(|| queue), size, 3))?;
             exit()
         }
-        // From a thread that has never used clkernel, while another goes on launching.
+        // From a thread that has never used clkernel, once the queue has been dropped.
         _ => {
-            keep_the_compiler_busy(&queue, size, 1)?;
-            thread::spawn(exit);
-            for_ever(queue)
+            keep_the_compiler_busy(&queue, size, 3)?;
+            drop(queue);
+            thread::spawn(exit).join().unwrap()
         }
     }
 }

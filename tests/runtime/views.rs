@@ -3,6 +3,8 @@
 use std::ops::Bound;
 
 use clkernel::{Result, cl_kernel};
+use clkernel_testkit::{Child, Layer, role};
+use opencl_sys::CL_PLATFORM_NAME;
 
 use crate::{assert_usable, invalid, queue, stir};
 
@@ -180,5 +182,38 @@ fn swapping_and_forgetting_views_harms_nothing() -> Result<()> {
     drop(first);
     assert_eq!(queue.download(&queue.zeros::<i32>(2)?)?, [0, 0]);
     assert_eq!(queue.download(&second)?, [7]);
+    Ok(())
+}
+
+/// Each window overlaps the next, which NVIDIA's driver allows to be released only first.
+#[test]
+fn overlapping_windows_keep_few_sub_buffers_under_any_rule_of_release() -> Result<()> {
+    let Some(role) = role() else {
+        for role in ["as it is", "as NVIDIA"] {
+            Child::new().layer().role(role).run();
+        }
+        return Ok(());
+    };
+    let layer = Layer::install();
+    if role == "as NVIDIA" {
+        layer.answer_text("clGetPlatformInfo", CL_PLATFORM_NAME, |name| {
+            name.replace("Portable Computing Language", "NVIDIA CUDA")
+        });
+    }
+    let queue = queue();
+    let stride = queue.device().view_alignment();
+    let mut buffer = queue.upload(&vec![1; 804 * stride])?;
+    let (ones, mut totals) = buffer.split_at_mut(402 * stride)?;
+    let mut previous = None;
+    for n in 0..400 {
+        let range = n * stride..(n + 2) * stride;
+        let window = ones.slice(range.clone())?;
+        stir(0, &window, &mut totals.slice_mut(range)?).launch(&queue, 1)?;
+        previous.replace(window);
+        queue.finish()?;
+        assert!(layer.live(clkernel_testkit::Handle::Memory) <= 1 + 64 + 2);
+    }
+    let totals = queue.download(&totals.slice(..400 * stride)?)?;
+    assert!(totals.iter().step_by(stride).all(|&total| total == 2));
     Ok(())
 }

@@ -71,7 +71,7 @@ pub fn expand(
     let (returned, body) = match contract {
         None => (
             "Launch",
-            quote!(::clkernel::__private::launch(#target, #index, #args)),
+            quote!(::clkernel::__private::launch::<(), _>(#target, #index, #args)),
         ),
         Some(contract) => {
             let Check {
@@ -84,7 +84,7 @@ pub fn expand(
             let body = quote! {
                 #captures
                 let #checked = ::clkernel::__private::Checked { args: #args, contract: #contract, holds: #holds };
-                unsafe { ::clkernel::__private::checked(#target, #index, #checked) }
+                unsafe { ::clkernel::__private::checked::<(), _, _>(#target, #index, #checked) }
             };
             ("CheckedLaunch", body)
         }

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use clkernel_syntax::{Analysis, Guards};
+use clkernel_syntax::{Analysis, Guards, Kernel, ParamKind, Space};
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 
 use super::{Context, Items, allowances, scalar_type};
@@ -101,31 +101,64 @@ fn instance(analysis: &Analysis, label: &str, spirv: Option<&Path>, runs: bool) 
     let (text, defines_end) = source
         .as_ref()
         .map_or(("", 0), |source| (&source.text, source.defines_end));
-    let flags = source.iter().flat_map(|source| &source.flags);
-    let guards = source.iter().flat_map(|source| &source.guards);
-    let lines = source.iter().flat_map(|source| &source.lines).map(|run| {
-        let (start, file, line) = (run.start, &run.file, run.line);
+    let flags = list(source.iter().flat_map(|source| &source.flags).map(borrowed));
+    let guards = list(
+        source
+            .iter()
+            .flat_map(|source| &source.guards)
+            .map(borrowed),
+    );
+    let lines = list(source.iter().flat_map(|source| &source.lines).map(|run| {
+        let (start, file, line) = (run.start, borrowed(&run.file), run.line);
         quote!(::clkernel::__private::LineRun { start: #start, file: #file, line: #line })
-    });
-    let kernels = analysis.kernels.iter().map(|kernel| {
-        let (name, signature) = (&kernel.name.text, &kernel.signature);
-        let params = kernel.params.iter().map(|param| &param.name.text);
-        let condition = option(kernel.condition.as_ref().map(|text| quote!(#text)));
-        quote!(::clkernel::__private::KernelSpec { name: #name, signature: #signature, params: &[#(#params),*], condition: #condition })
-    });
-    let spirv = option(spirv.map(include));
+    }));
+    let kernels = list(analysis.kernels.iter().map(kernel_spec));
+    let (name, text, spirv) = (borrowed(label), borrowed(text), option(spirv.map(include)));
     quote! {
-        ::clkernel::__private::program(&::clkernel::__private::ProgramSpec {
-            name: #label,
+        ::clkernel::__private::program(::clkernel::__private::ProgramSpec {
+            name: #name,
             source: #text,
             defines_end: #defines_end,
-            flags: &[#(#flags),*],
-            lines: &[#(#lines),*],
-            guards: &[#(#guards),*],
-            kernels: &[#(#kernels),*],
+            flags: #flags,
+            lines: #lines,
+            guards: #guards,
+            kernels: #kernels,
             spirv: #spirv,
         })
     }
+}
+
+fn kernel_spec(kernel: &Kernel) -> TokenStream {
+    let (name, signature) = (borrowed(&kernel.name.text), borrowed(&kernel.signature));
+    let params = list(kernel.params.iter().map(|param| {
+        let name = borrowed(&param.name.text);
+        let is_constant = matches!(
+            param.kind,
+            ParamKind::Pointer {
+                space: Space::Constant,
+                ..
+            }
+        );
+        quote!(::clkernel::__private::ParamSpec { name: #name, is_constant: #is_constant })
+    }));
+    let condition = option(kernel.condition.as_ref().map(borrowed));
+    quote! {
+        ::clkernel::__private::KernelSpec {
+            name: #name,
+            signature: #signature,
+            params: #params,
+            condition: #condition,
+            private_bytes: 0,
+        }
+    }
+}
+
+fn borrowed(value: impl ToTokens) -> TokenStream {
+    quote!(::clkernel::__private::Borrowed(#value))
+}
+
+fn list(items: impl Iterator<Item = TokenStream>) -> TokenStream {
+    borrowed(quote!(&[#(#items),*]))
 }
 
 fn sealed_trait(context: &Context, generic: &Generic) -> TokenStream {

@@ -45,17 +45,18 @@ impl Folder {
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         let created = builder.recursive(true).create(&self.0);
-        created.map_err(|cause| self.trouble("create", &cause))?;
+        created.map_err(|cause| self.trouble("create", cause))?;
         let trusted = fs::metadata(&self.0).and_then(|metadata| trust(&metadata));
-        trusted.map_err(|cause| self.trouble("trust", &cause))?;
+        trusted.map_err(|cause| self.trouble("trust", cause))?;
         Ok(self)
     }
 
-    pub(super) fn trouble(&self, action: &str, cause: &io::Error) -> Error {
+    pub(super) fn trouble(&self, action: &str, cause: io::Error) -> Error {
         let path = self.0.display();
-        Error::invalid(format_args!(
-            "cannot {action} the cache folder {path}: {cause}"
-        ))
+        Error::io(
+            format_args!("cannot {action} the cache folder {path}"),
+            cause,
+        )
     }
 
     pub(super) fn into_path(self) -> PathBuf {

@@ -3,10 +3,10 @@
 //! Nothing in here can fail a build: trouble with the folder is one warning, and a bad entry is a
 //! miss. Readers take no lock, since an entry is checksummed and appears by an atomic rename.
 
+mod claim;
 mod entry;
 mod folder;
 mod key;
-mod turn;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -14,10 +14,10 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
+pub(crate) use claim::Claim;
 pub(crate) use entry::Entry;
 use folder::Folder;
 pub(crate) use key::Key;
-pub(crate) use turn::Turn;
 
 use crate::variables::CacheSettings;
 use crate::{Error, Result};
@@ -73,9 +73,9 @@ impl Slot {
     }
 
     /// Waits until no other process is building this entry. `None` if nothing can be written.
-    pub(crate) fn wait_for_turn(&self, announce: bool) -> Option<Turn> {
-        let turn = Turn::wait(&self.path, announce);
-        turn.inspect_err(|cause| self.complain(cause)).ok()
+    pub(crate) fn claim(&self, announce: bool) -> Option<Claim> {
+        let claim = Claim::wait(&self.path, announce);
+        claim.map_err(|cause| self.complain(cause)).ok()
     }
 
     pub(crate) fn store(&self, entry: &Entry) {
@@ -93,7 +93,7 @@ impl Slot {
             // Somebody cleared the cache meanwhile.
             && cause.kind() != io::ErrorKind::NotFound
         {
-            self.complain(&cause);
+            self.complain(cause);
         }
     }
 
@@ -108,7 +108,7 @@ impl Slot {
         Ok(())
     }
 
-    fn complain(&self, cause: &io::Error) {
+    fn complain(&self, cause: io::Error) {
         complain(&self.folder.trouble("write to", cause));
     }
 }
@@ -168,7 +168,7 @@ pub fn list() -> Result<Listing> {
     let folder = Folder::locate(&settings)?;
     let mut files = folder
         .files()
-        .map_err(|cause| folder.trouble("read", &cause))?;
+        .map_err(|cause| folder.trouble("read", cause))?;
     files.retain(|file| file.is_entry);
     let entries = files.into_iter().map(|file| {
         let entry = fs::read(&file.path)
@@ -196,7 +196,7 @@ pub fn list() -> Result<Listing> {
 /// Deletes clkernel's files from the cache folder, and gives how many entries went.
 pub fn clear() -> Result<usize> {
     let folder = Folder::locate(&CacheSettings::read()?)?;
-    let trouble = |cause| folder.trouble("clear", &cause);
+    let trouble = |cause| folder.trouble("clear", cause);
     let files = folder.files().map_err(trouble)?;
     files
         .iter()

@@ -17,15 +17,21 @@ impl Device {
     pub(crate) fn adopt(context: Context, id: DeviceId) -> Result<Self> {
         let mut adopted = lock(&ADOPTED);
         adopted.retain(|device| device.strong_count() > 0);
-        let existing = (discovery::known().iter().cloned())
-            .chain(adopted.iter().filter_map(Weak::upgrade).map(Self))
-            .find(|Self(shared)| {
-                shared.id == id && shared.context.get().map(Context::raw) == Some(context.raw())
-            });
-        if let Some(device) = existing {
+        let is_it = |Self(shared): &Self| {
+            let own = shared.context.get().map(|own| own.handle.raw());
+            shared.id == id && own == Some(context.raw())
+        };
+        let discovered = discovery::known().iter().cloned();
+        let earlier = adopted.iter().filter_map(Weak::upgrade).map(Self);
+        if let Some(device) = discovered.chain(earlier).find(is_it) {
             return Ok(device);
         }
-        let device = Self::new(id, Some(context))?;
+
+        let device = Self::new(id)?;
+        device
+            .0
+            .context
+            .get_or_init(|| device.context_around(context));
         adopted.push(Arc::downgrade(&device.0));
         Ok(device)
     }

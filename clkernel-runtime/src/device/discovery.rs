@@ -1,7 +1,7 @@
 //! Finding devices, and choosing one.
 
-use cl3::platform::CL_PLATFORM_NAME;
 use once_cell::sync::OnceCell;
+use opencl3::platform::platform::CL_PLATFORM_NAME;
 
 use super::{Device, DeviceKind};
 use crate::driver::{self, PlatformId};
@@ -77,7 +77,7 @@ fn discover() -> Result<Vec<Device>> {
     let mut failures = String::new();
     for platform in PlatformId::all()? {
         let found = match platform.devices() {
-            Ok(ids) => ids.into_iter().map(|id| Device::new(id, None)).collect(),
+            Ok(ids) => ids.into_iter().map(Device::new).collect(),
             Err(error) => vec![Err(error)],
         };
         for device in found {

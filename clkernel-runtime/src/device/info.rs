@@ -1,9 +1,9 @@
 //! What a device says about itself, asked once.
 
-use cl3::device as cl;
-use cl3::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
+use opencl3::device as cl;
+use opencl3::platform::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
 
-use super::quirks::{POCL, Quirks};
+use super::profile::POCL;
 use crate::Result;
 use crate::driver::DeviceId;
 
@@ -59,11 +59,11 @@ pub(crate) struct Info {
     pub max_size: usize,
     pub global_memory: u64,
     pub local_memory: usize,
+    pub constant_memory: usize,
     pub max_allocation: usize,
     pub view_alignment: usize,
     pub double: bool,
     pub images: bool,
-    pub quirks: Quirks,
 }
 
 impl Info {
@@ -105,13 +105,13 @@ impl Info {
             },
             global_memory: id.get(cl::CL_DEVICE_GLOBAL_MEM_SIZE)?,
             local_memory: bytes(cl::CL_DEVICE_LOCAL_MEM_SIZE)?,
+            constant_memory: bytes(cl::CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)?,
             max_allocation: bytes(cl::CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
             view_alignment: (number(cl::CL_DEVICE_MEM_BASE_ADDR_ALIGN)? / 8).max(1),
             double: id
                 .get::<u64>(cl::CL_DEVICE_DOUBLE_FP_CONFIG)
                 .is_ok_and(|flags| flags != 0),
             images: number(cl::CL_DEVICE_IMAGE_SUPPORT)? != 0,
-            quirks: Quirks::of(&platform_name, vendor, &driver_version),
             driver_version,
             platform: platform_name,
             extensions,

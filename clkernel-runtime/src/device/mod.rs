@@ -1,26 +1,23 @@
-//! Devices, each with the context that everything on it shares.
+//! Devices: what they are, and what is known of their drivers.
 
 mod adoption;
 mod discovery;
 mod info;
-mod quirks;
+mod profile;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 
 use once_cell::sync::OnceCell;
 
 pub(crate) use info::Info;
 pub use info::{DeviceKind, Vendor};
+pub(crate) use profile::{LogStyle, Profile};
 
 use crate::Result;
-use crate::driver::{self, Context, DeviceId};
-use crate::image::Samplers;
-use crate::memory::{PinnedRanges, Pool};
-use crate::program::Builds;
-use crate::queue::Staging;
+use crate::context::Context;
+use crate::driver::{self, DeviceId};
 
 /// A processor that runs kernels.
 ///
@@ -36,39 +33,32 @@ use crate::queue::Staging;
 #[derive(Clone)]
 pub struct Device(Arc<Shared>);
 
-/// Nothing in here may hold a `Device`, or an adopted context would never be released.
 struct Shared {
     id: DeviceId,
     info: Info,
-    builds: Builds,
-    pool: Pool,
-    staging: Staging,
-    pinned: PinnedRanges,
-    samplers: Samplers,
-    queues: AtomicUsize,
-    service: OnceCell<Arc<driver::Queue>>,
-    context: OnceCell<Context>,
+    profile: Profile,
+    /// Made at first use, since listing a device must not open it.
+    context: OnceCell<Arc<Context>>,
 }
 
 impl Device {
-    fn new(id: DeviceId, context: Option<Context>) -> Result<Self> {
+    fn new(id: DeviceId) -> Result<Self> {
         let info = Info::query(id)?;
-        crate::exit::guard();
-        if info.quirks.single_threaded {
-            driver::take_turns(info.quirks.single_threaded_compiler);
-        }
+        driver::exit::register_handler();
         Ok(Self(Arc::new(Shared {
             id,
-            builds: Builds::default(),
-            pool: Pool::new(&info),
-            staging: Staging::default(),
-            pinned: PinnedRanges::default(),
-            samplers: Samplers::default(),
-            queues: AtomicUsize::new(0),
-            service: OnceCell::new(),
-            context: context.map_or_else(OnceCell::new, OnceCell::with_value),
+            profile: Profile::of(&info),
             info,
+            context: OnceCell::new(),
         })))
+    }
+
+    /// The same device in a context of its own, with its driver taken for another.
+    #[cfg(test)]
+    pub(crate) fn with_profile(&self, profile: Profile) -> Result<Self> {
+        let mut device = Self::new(self.id())?;
+        Arc::get_mut(&mut device.0).expect("a new device").profile = profile;
+        Ok(device)
     }
 
     /// The device's name, such as `NVIDIA H100 80GB HBM3`.
@@ -170,43 +160,28 @@ impl Device {
         &self.0.info
     }
 
-    pub(crate) fn context(&self) -> Result<&Context> {
+    #[inline]
+    pub(crate) fn profile(&self) -> &Profile {
+        &self.0.profile
+    }
+
+    /// Names the device with its driver, for a message.
+    pub(crate) fn with_driver(&self) -> String {
+        format!("{} {} on {self}", self.platform(), self.driver_version())
+    }
+
+    pub(crate) fn context(&self) -> Result<&Arc<Context>> {
         driver::usable()?;
         self.0.context.get_or_try_init(|| {
-            Context::new(self.0.id).map_err(|e| e.context(format_args!("cannot open {self}")))
+            let handle = driver::Context::new(self.id(), self.profile().calls)
+                .map_err(|error| error.context(format_args!("cannot open {self}")))?;
+            Ok(self.context_around(handle))
         })
     }
 
-    /// A queue for mapping pinned memory, which must not wait behind a user's commands.
-    pub(crate) fn service_queue(&self) -> Result<&Arc<driver::Queue>> {
-        let context = self.context()?;
-        (self.0.service)
-            .get_or_try_init(|| driver::Queue::new(context, self.0.id, false).map(Arc::new))
-    }
-
-    pub(crate) fn builds(&self) -> &Builds {
-        &self.0.builds
-    }
-
-    pub(crate) fn pool(&self) -> &Pool {
-        &self.0.pool
-    }
-
-    pub(crate) fn staging(&self) -> &Staging {
-        &self.0.staging
-    }
-
-    pub(crate) fn pinned_ranges(&self) -> &PinnedRanges {
-        &self.0.pinned
-    }
-
-    pub(crate) fn samplers(&self) -> &Samplers {
-        &self.0.samplers
-    }
-
-    /// How many `Queue`s the device has.
-    pub(crate) fn queue_count(&self) -> &AtomicUsize {
-        &self.0.queues
+    fn context_around(&self, handle: driver::Context) -> Arc<Context> {
+        let handle = handle.with_rules(self.profile().calls);
+        Arc::new(Context::new(handle, self.id(), self.info(), self.profile()))
     }
 }
 

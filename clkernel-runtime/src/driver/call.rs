@@ -1,22 +1,40 @@
-//! What surrounds each driver call.
+//! What surrounds each driver call: the count of calls in progress, and the lock for drivers that
+//! take one thread at a time.
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard};
 
 use crate::lock::lock;
 
 static IN_PROGRESS: AtomicUsize = AtomicUsize::new(0);
-static IN_TURN: AtomicBool = AtomicBool::new(false);
-static COMPILER_IN_TURN: AtomicBool = AtomicBool::new(false);
+static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 
 thread_local! {
-    static HAS_TURN: Cell<bool> = const { Cell::new(false) };
+    static HOLDS_LOCK: Cell<bool> = const { Cell::new(false) };
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// How one driver must be called. A context hands this on to every object that is made from it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct CallRules {
+    /// Two threads must not be inside it at once, unless one of them only compiles.
+    pub one_thread: bool,
+    /// Nor may a compilation run beside another call.
+    pub one_thread_in_compiler: bool,
+    /// `clFinish` waits only for commands since the last flush.
+    pub finish_forgets_flushed: bool,
+}
+
+impl CallRules {
+    pub(crate) const ORDINARY: Self = Self {
+        one_thread: false,
+        one_thread_in_compiler: false,
+        finish_forgets_flushed: false,
+    };
+}
+
+#[derive(Clone, Copy)]
 pub(super) enum Kind {
-    /// A call that may compile. It holds up nothing else, unless the compiler itself needs turns.
     Compiler,
     Other,
 }
@@ -28,54 +46,39 @@ impl Kind {
             _ => Self::Other,
         }
     }
-
-    /// Calls that are nested in `call` share its turn.
-    pub(super) fn around<R>(self, call: impl FnOnce() -> R) -> R {
-        let _call = Call::begin(self);
-        call()
-    }
 }
 
-/// Lives for as long as the call.
-struct Call {
-    turn: Option<MutexGuard<'static, ()>>,
+/// Lives for as long as the call. Calls that are nested in it share its lock.
+pub(super) struct Call {
+    exclusive: Option<MutexGuard<'static, ()>>,
 }
 
 impl Call {
-    fn begin(kind: Kind) -> Self {
-        static TURN: Mutex<()> = Mutex::new(());
+    pub(super) fn begin(rules: CallRules, kind: Kind) -> Self {
         IN_PROGRESS.fetch_add(1, SeqCst);
-        let in_turn = match kind {
-            Kind::Compiler => &COMPILER_IN_TURN,
-            Kind::Other => &IN_TURN,
+        let needs_lock = match kind {
+            Kind::Compiler => rules.one_thread_in_compiler,
+            Kind::Other => rules.one_thread,
         };
-        // The call that has the turn may be waiting for a callback to return.
-        let waits = in_turn.load(SeqCst) && !super::in_callback() && !HAS_TURN.replace(true);
+        let takes_lock = needs_lock && !HOLDS_LOCK.replace(true);
         Self {
-            turn: waits.then(|| lock(&TURN)),
+            exclusive: takes_lock.then(|| lock(&ONE_AT_A_TIME)),
         }
     }
 }
 
 impl Drop for Call {
     fn drop(&mut self) {
-        if self.turn.is_some() {
-            HAS_TURN.set(false);
+        if self.exclusive.is_some() {
+            HOLDS_LOCK.set(false);
         }
         IN_PROGRESS.fetch_sub(1, SeqCst);
     }
 }
 
 /// Whether any thread is inside the driver.
-pub(crate) fn busy() -> bool {
+pub(super) fn busy() -> bool {
     IN_PROGRESS.load(SeqCst) > 0
-}
-
-/// From now on, lets one thread at a time into any driver, for the sake of one that needs it.
-pub(crate) fn take_turns(in_compiler_too: bool) {
-    COMPILER_IN_TURN.fetch_or(in_compiler_too, SeqCst);
-    IN_TURN.store(true, SeqCst);
-    super::direct::close();
 }
 
 #[cfg(test)]
@@ -85,23 +88,32 @@ mod tests {
 
     use super::*;
 
+    const STRICT: CallRules = CallRules {
+        one_thread: true,
+        one_thread_in_compiler: true,
+        finish_forgets_flushed: false,
+    };
+
     #[test]
-    fn no_other_thread_gets_between_nested_calls() {
-        take_turns(true);
+    fn only_another_drivers_thread_gets_between_nested_calls() {
         let (sender, order) = channel();
-        let call = |name| Kind::Other.around(|| sender.send(name).unwrap());
+        let call = |rules, name| {
+            let _call = Call::begin(rules, Kind::Other);
+            sender.send(name).unwrap();
+        };
         for _ in 0..2 {
             std::thread::scope(|scope| {
-                Kind::Compiler.around(|| {
-                    call("first");
-                    scope.spawn(|| call("other"));
-                    std::thread::sleep(Duration::from_millis(20));
-                    call("second");
-                });
+                let _outer = Call::begin(STRICT, Kind::Compiler);
+                call(STRICT, "first");
+                scope.spawn(|| call(STRICT, "same driver"));
+                let other = scope.spawn(|| call(CallRules::default(), "other driver"));
+                other.join().unwrap();
+                std::thread::sleep(Duration::from_millis(20));
+                call(STRICT, "second");
             });
             assert_eq!(
                 Vec::from_iter(order.try_iter()),
-                ["first", "second", "other"]
+                ["first", "other driver", "second", "same driver"]
             );
         }
     }

@@ -6,21 +6,25 @@
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering::SeqCst};
 
-use cl3::OpenCl;
+use super::CallRules;
+use super::api::Api;
 
-static API: AtomicPtr<OpenCl> = AtomicPtr::new(ptr::null_mut());
+static API: AtomicPtr<Api> = AtomicPtr::new(ptr::null_mut());
 
-pub(super) fn open(api: &'static OpenCl) {
+pub(super) fn open(api: &'static Api) {
     API.store(ptr::from_ref(api).cast_mut(), SeqCst);
 }
 
-/// Sends all later calls the ordinary way, where they take turns or are refused.
+/// Sends all later calls the ordinary way, where they are refused.
 pub(super) fn close() {
     API.store(ptr::null_mut(), SeqCst);
 }
 
 #[inline(always)]
-pub(super) fn api() -> Option<&'static OpenCl> {
+pub(super) fn api(rules: CallRules) -> Option<&'static Api> {
+    if rules.one_thread {
+        return None;
+    }
     // SAFETY: the pointer is null or was a static reference.
     unsafe { API.load(SeqCst).as_ref() }
 }

@@ -1,40 +1,30 @@
 //! Waiting for commands.
 
-use std::cell::Cell;
 use std::ffi::c_void;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use cl3::event::{
+use opencl3::event::{
     CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROFILING_COMMAND_END,
     CL_PROFILING_COMMAND_START,
 };
 
+use super::notifier::{self, Job};
 use super::{Event, Raw};
 use crate::{Error, Result};
 
-thread_local! {
-    static IN_CALLBACK: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Whether the driver is running a callback on this thread, which must then not wait for it.
-pub(crate) fn in_callback() -> bool {
-    IN_CALLBACK.get()
-}
-
 impl Event {
     pub(crate) fn wait(&self) -> Result<()> {
-        let waited = check!(clWaitForEvents(1, &self.raw()));
+        let waited = check!(self.rules, clWaitForEvents(1, &self.raw()));
         // The command's own status says more than "an event in the list failed".
         self.outcome()?.unwrap_or(waited)
     }
 
     /// How the command ended, or `None` while it may still run.
     pub(crate) fn outcome(&self) -> Result<Option<Result<()>>> {
-        let status: i32 = query!(clGetEventInfo(
-            self.raw(),
-            CL_EVENT_COMMAND_EXECUTION_STATUS
-        ))?;
+        let status: i32 = query!(
+            self.rules,
+            clGetEventInfo(self.raw(), CL_EVENT_COMMAND_EXECUTION_STATUS)
+        )?;
         Ok(match status {
             CL_COMPLETE => Some(Ok(())),
             ..0 => Some(Err(Error::driver("a queued command", status))),
@@ -44,34 +34,32 @@ impl Event {
 
     /// How long a finished command of a profiling queue ran.
     pub(crate) fn duration(&self) -> Result<Duration> {
-        let start: u64 = query!(clGetEventProfilingInfo(
-            self.raw(),
-            CL_PROFILING_COMMAND_START
-        ))?;
-        let end: u64 = query!(clGetEventProfilingInfo(
-            self.raw(),
-            CL_PROFILING_COMMAND_END
-        ))?;
+        let start: u64 = query!(
+            self.rules,
+            clGetEventProfilingInfo(self.raw(), CL_PROFILING_COMMAND_START)
+        )?;
+        let end: u64 = query!(
+            self.rules,
+            clGetEventProfilingInfo(self.raw(), CL_PROFILING_COMMAND_END)
+        )?;
         Ok(Duration::from_nanos(end.saturating_sub(start)))
     }
 
-    /// Runs `then`, which must not block, on a driver's thread once the command has ended. If this
-    /// fails, `then` is leaked: what it owns may still be in the driver's hands.
-    pub(crate) fn when_ended<F: FnOnce() + Send + 'static>(&self, then: F) -> Result<()> {
-        unsafe extern "C" fn run<F: FnOnce()>(_: Raw, _: i32, then: *mut c_void) {
+    /// Runs `then` on a thread of ours once the command has ended. If this fails, `then` is leaked:
+    /// what it owns may still be in the driver's hands.
+    pub(crate) fn when_ended(&self, then: impl FnOnce() + Send + 'static) -> Result<()> {
+        unsafe extern "system" fn ended(_: Raw, _: i32, job: *mut c_void) {
             // SAFETY: this is the box from below, and a callback is called once.
-            let then = unsafe { Box::from_raw(then.cast::<F>()) };
-            let outer = IN_CALLBACK.replace(true);
-            // A panic must not unwind into the driver; the hook has already reported it.
-            let _ = catch_unwind(AssertUnwindSafe(then));
-            IN_CALLBACK.set(outer);
+            notifier::post(*unsafe { Box::from_raw(job.cast::<Job>()) });
         }
-        let then = Box::into_raw(Box::new(then)).cast();
-        check!(clSetEventCallback(
-            self.raw(),
-            CL_COMPLETE,
-            Some(run::<F>),
-            then
-        ))
+
+        let job = Box::into_raw(Box::<Job>::new(Box::new(then))).cast();
+        super::usable()?;
+        notifier::start()
+            .map_err(|cause| Error::io("cannot start a thread to wait for events", cause))?;
+        check!(
+            self.rules,
+            clSetEventCallback(self.raw(), CL_COMPLETE, ended, job)
+        )
     }
 }

@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::CallRules;
 use crate::Result;
 
 /// Any OpenCL handle.
@@ -10,11 +11,20 @@ pub(crate) type Raw = *mut c_void;
 
 static SERIALS: AtomicU64 = AtomicU64::new(1);
 
+pub(super) trait Owned {
+    /// Takes over a reference.
+    ///
+    /// # Safety
+    /// `raw` is an object of this kind, and nobody else will release this reference to it.
+    unsafe fn own(raw: Raw, rules: CallRules) -> Self;
+}
+
 macro_rules! handles {
     ($($name:ident: $release:ident $(, $retain:ident)?;)*) => {$(
         #[derive(Debug)]
         pub(crate) struct $name {
             raw: Raw,
+            pub(super) rules: CallRules,
             #[allow(dead_code, reason = "only kernel arguments are compared")]
             serial: u64,
         }
@@ -24,13 +34,14 @@ macro_rules! handles {
         // SAFETY: every OpenCL call is thread-safe but `clSetKernelArg`, which takes `&mut` here.
         unsafe impl Sync for $name {}
 
-        impl $name {
-            /// Takes over the reference that a driver call returned.
-            pub(super) fn own(raw: Raw) -> Self {
+        impl Owned for $name {
+            unsafe fn own(raw: Raw, rules: CallRules) -> Self {
                 let serial = SERIALS.fetch_add(1, Ordering::Relaxed);
-                Self { raw, serial }
+                Self { raw, rules, serial }
             }
+        }
 
+        impl $name {
             #[inline]
             pub(crate) fn raw(&self) -> Raw {
                 self.raw
@@ -41,15 +52,17 @@ macro_rules! handles {
                 ///
                 /// # Safety
                 /// `raw` is a live object of this kind.
-                pub(crate) unsafe fn retain(raw: Raw) -> Result<Self> {
-                    check!($retain(raw)).map(|()| Self::own(raw))
+                pub(crate) unsafe fn retain(raw: Raw, rules: CallRules) -> Result<Self> {
+                    check!(rules, $retain(raw))?;
+                    // SAFETY: that call made the reference.
+                    Ok(unsafe { Self::own(raw, rules) })
                 }
             )?
         }
 
         impl Drop for $name {
             fn drop(&mut self) {
-                if !super::gone() && let Err(error) = check!($release(self.raw)) {
+                if !super::gone() && let Err(error) = check!(self.rules, $release(self.raw)) {
                     tracing::warn!(target: "clkernel", %error, "a driver object was not released");
                 }
             }
@@ -65,6 +78,21 @@ handles! {
     Program: clReleaseProgram;
     Queue: clReleaseCommandQueue, clRetainCommandQueue;
     Sampler: clReleaseSampler;
+}
+
+// An adopted object is retained before its driver is known.
+impl Context {
+    pub(crate) fn with_rules(mut self, rules: CallRules) -> Self {
+        self.rules = rules;
+        self
+    }
+}
+
+impl Queue {
+    pub(crate) fn with_rules(mut self, rules: CallRules) -> Self {
+        self.rules = rules;
+        self
+    }
 }
 
 // Drivers reuse the addresses of released objects; a serial is never reused, and never zero.

@@ -2,8 +2,8 @@
 
 use std::ptr::null_mut;
 
-use cl3::memory as cl;
-use cl3::types::{cl_buffer_region, cl_image_format};
+use opencl3::memory as cl;
+use opencl3::types::{cl_buffer_region, cl_image_format};
 
 use super::{Context, Mem, Raw, Sampler};
 use crate::Result;
@@ -18,7 +18,7 @@ pub(crate) struct ImageShape<'a> {
     pub buffer: Option<&'a Mem>,
 }
 
-/// `cl_image_desc`, whose fields in cl3 depend on features that any other crate may switch on.
+/// `cl_image_desc`, whose fields in opencl3 depend on features that any other crate may switch on.
 #[repr(C)]
 struct ImageDescription {
     kind: u32,
@@ -39,35 +39,39 @@ pub(crate) struct MemInfo {
 
 impl Mem {
     pub(crate) fn buffer(context: &Context, bytes: usize) -> Result<Self> {
-        Self::create(context, 0, bytes, null_mut())
+        let flags = cl::CL_MEM_READ_WRITE;
+        create!(
+            context.rules,
+            clCreateBuffer(context.raw(), flags, bytes, null_mut())
+        )
     }
 
     /// A buffer in host memory that the device can reach directly.
     pub(crate) fn pinned(context: &Context, bytes: usize) -> Result<Self> {
-        Self::create(context, cl::CL_MEM_ALLOC_HOST_PTR, bytes, null_mut())
+        let flags = cl::CL_MEM_READ_WRITE | cl::CL_MEM_ALLOC_HOST_PTR;
+        create!(
+            context.rules,
+            clCreateBuffer(context.raw(), flags, bytes, null_mut())
+        )
     }
 
     /// A buffer that starts as a copy of `data`, made without waiting for any queue.
     pub(crate) fn copy_of(context: &Context, data: &[u8]) -> Result<Self> {
-        let source = data.as_ptr().cast_mut().cast();
-        Self::create(context, cl::CL_MEM_COPY_HOST_PTR, data.len(), source)
-    }
-
-    fn create(context: &Context, flags: u64, bytes: usize, source: Raw) -> Result<Self> {
-        let flags = flags | cl::CL_MEM_READ_WRITE;
-        create!(clCreateBuffer(context.raw(), flags, bytes, source)).map(Self::own)
+        let flags = cl::CL_MEM_READ_WRITE | cl::CL_MEM_COPY_HOST_PTR;
+        let (bytes, source) = (data.len(), data.as_ptr().cast_mut().cast());
+        create!(
+            context.rules,
+            clCreateBuffer(context.raw(), flags, bytes, source)
+        )
     }
 
     pub(crate) fn sub_buffer(&self, origin: usize, size: usize) -> Result<Self> {
         let region = cl_buffer_region { origin, size };
         let kind = cl::CL_BUFFER_CREATE_TYPE_REGION;
-        create!(clCreateSubBuffer(
-            self.raw(),
-            0,
-            kind,
-            (&raw const region).cast()
-        ))
-        .map(Self::own)
+        create!(
+            self.rules,
+            clCreateSubBuffer(self.raw(), 0, kind, (&raw const region).cast())
+        )
     }
 
     pub(crate) fn image(context: &Context, shape: &ImageShape<'_>) -> Result<Self> {
@@ -84,24 +88,21 @@ impl Mem {
         };
         let description = (&raw const description).cast();
         let flags = cl::CL_MEM_READ_WRITE;
-        create!(clCreateImage(
-            context.raw(),
-            flags,
-            &format,
-            description,
-            null_mut()
-        ))
-        .map(Self::own)
+        create!(
+            context.rules,
+            clCreateImage(context.raw(), flags, &format, description, null_mut())
+        )
     }
 
     pub(crate) fn info(&self) -> Result<MemInfo> {
-        let word = |what| -> Result<usize> { query!(clGetMemObjectInfo(self.raw(), what)) };
-        let kind: u32 = query!(clGetMemObjectInfo(self.raw(), cl::CL_MEM_TYPE))?;
+        let word =
+            |what| -> Result<usize> { query!(self.rules, clGetMemObjectInfo(self.raw(), what)) };
+        let kind: u32 = query!(self.rules, clGetMemObjectInfo(self.raw(), cl::CL_MEM_TYPE))?;
         let parent = match word(cl::CL_MEM_ASSOCIATED_MEMOBJECT)? {
             0 => None,
             // SAFETY: a memory object keeps its parent alive.
             raw => Some((
-                unsafe { Self::retain(raw as Raw) }?,
+                unsafe { Self::retain(raw as Raw, self.rules) }?,
                 word(cl::CL_MEM_OFFSET)?,
             )),
         };
@@ -119,14 +120,10 @@ impl Context {
     pub(crate) fn image_formats(&self, kind: u32) -> Result<Vec<[u32; 2]>> {
         let flags = cl::CL_MEM_READ_WRITE;
         let ask = |room, out: *mut [u32; 2], count: *mut u32| {
-            check!(clGetSupportedImageFormats(
-                self.raw(),
-                flags,
-                kind,
-                room,
-                out.cast(),
-                count
-            ))
+            check!(
+                self.rules,
+                clGetSupportedImageFormats(self.raw(), flags, kind, room, out.cast(), count)
+            )
         };
         let mut count = 0;
         ask(0, null_mut(), &mut count)?;
@@ -145,12 +142,9 @@ impl Sampler {
         edges: u32,
         filter: u32,
     ) -> Result<Self> {
-        create!(clCreateSampler(
-            context.raw(),
-            normalized.into(),
-            edges,
-            filter
-        ))
-        .map(Self::own)
+        create!(
+            context.rules,
+            clCreateSampler(context.raw(), normalized.into(), edges, filter)
+        )
     }
 }

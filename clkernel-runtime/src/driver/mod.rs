@@ -1,68 +1,88 @@
 //! Every call into the OpenCL driver.
 //!
-//! The calls go through cl3's function table rather than its wrappers, which allocate, always ask
-//! for an event and panic when a release fails. The table's functions are not marked `unsafe`,
-//! but are. What makes the calls sound is that a handle owns a reference, so it is valid while it
-//! can be borrowed, and that pointers and lengths come from one slice. A function that needs more
-//! than that of its caller is `unsafe`.
+//! Calls go through a table of our own, since opencl3's wrappers allocate, always ask for an event
+//! and panic when a release fails. The macros below hold the `unsafe`, and are for this module
+//! alone. What makes a call sound is that a handle owns a reference, so it is valid while it can be
+//! borrowed, and that a pointer and its length come from one slice in the function that makes the
+//! call. A function that needs more than that of its caller is `unsafe`.
 
-/// Calls a driver function and gives what it returns.
+/// Calls a driver function under the driver's `CallRules`, and gives what it returns.
 macro_rules! call {
-    ($name:ident($($arg:expr),* $(,)?)) => {
+    ($rules:expr, $name:ident($($arg:expr),* $(,)?)) => {
         $crate::driver::api().and_then(|api| {
+            let function = api.$name.ok_or_else(|| $crate::driver::missing(stringify!($name)))?;
             let kind = const { $crate::driver::call::Kind::of(stringify!($name)) };
-            kind.around(|| api.$name($($arg),*))
-                .ok_or_else(|| $crate::driver::missing(stringify!($name)))
+            let _call = $crate::driver::call::Call::begin($rules, kind);
+            // SAFETY: see the top of this file.
+            Ok(unsafe { function($($arg),*) })
         })
     };
 }
 
 /// Calls a driver function that returns a status.
 macro_rules! check {
-    ($name:ident($($arg:expr),* $(,)?)) => {
-        call!($name($($arg),*)).and_then(|code| $crate::driver::status(stringify!($name), code))
+    ($rules:expr, $name:ident($($arg:expr),* $(,)?)) => {
+        call!($rules, $name($($arg),*))
+            .and_then(|code| $crate::driver::status(stringify!($name), code))
     };
 }
 
 /// Like `check!`, by the shortest way, for the calls of a launch. The arguments are plain variables.
 macro_rules! direct {
-    ($name:ident($($arg:ident),*)) => {
-        match $crate::driver::direct::api().and_then(|api| api.$name($($arg),*)) {
-            Some(code) => $crate::driver::status(stringify!($name), code),
-            None => $crate::driver::direct::detour(move || check!($name($($arg),*))),
+    ($rules:ident, $name:ident($($arg:ident),*)) => {
+        match $crate::driver::direct::api($rules).and_then(|api| api.$name) {
+            // SAFETY: see the top of this file.
+            Some(function) => $crate::driver::status(stringify!($name), unsafe { function($($arg),*) }),
+            None => $crate::driver::direct::detour(move || check!($rules, $name($($arg),*))),
         }
     };
 }
 
 /// Calls a driver function that returns a pointer, supplying its last parameter, the status.
-macro_rules! create {
-    ($name:ident($($arg:expr),* $(,)?)) => {{
+macro_rules! pointer {
+    ($rules:expr, $name:ident($($arg:expr),* $(,)?)) => {{
         let mut code = 0;
-        call!($name($($arg,)* &mut code))
+        call!($rules, $name($($arg,)* &mut code))
             .and_then(|made| $crate::driver::status(stringify!($name), code).map(|()| made))
     }};
 }
 
+/// Like `pointer!`, for a function that makes an object.
+macro_rules! create {
+    ($rules:expr, $name:ident($($arg:expr),* $(,)?)) => {
+        pointer!($rules, $name($($arg),*))
+            // SAFETY: the call has just returned this reference.
+            .map(|raw| unsafe { $crate::driver::handle::Owned::own(raw, $rules) })
+    };
+}
+
 /// Calls a `clGet…Info` function, supplying its last three parameters, for a `Vec` of its answer.
 macro_rules! query_all {
-    ($name:ident($($arg:expr),*)) => {
-        $crate::driver::sized(|size, value, needed| check!($name($($arg,)* size, value, needed)))
+    ($rules:expr, $name:ident($($arg:expr),*)) => {
+        $crate::driver::sized(|size, value, needed| {
+            check!($rules, $name($($arg,)* size, value, needed))
+        })
     };
 }
 
 /// Like `query_all!`, for an answer of a known size.
 macro_rules! query {
-    ($name:ident($($arg:expr),*)) => {
-        $crate::driver::fixed(|size, value| check!($name($($arg,)* size, value, std::ptr::null_mut())))
+    ($rules:expr, $name:ident($($arg:expr),*)) => {
+        $crate::driver::fixed(|size, value| {
+            check!($rules, $name($($arg,)* size, value, std::ptr::null_mut()))
+        })
     };
 }
 
+mod api;
 mod call;
 mod direct;
 mod event;
+pub(crate) mod exit;
 mod handle;
 mod kernel;
 mod memory;
+mod notifier;
 mod platform;
 mod process;
 mod program;
@@ -73,40 +93,50 @@ use std::ffi::c_void;
 use bytemuck::Pod;
 use once_cell::sync::OnceCell;
 
-pub(crate) use call::{busy, take_turns};
-pub(crate) use event::in_callback;
+pub(crate) use call::CallRules;
 pub(crate) use handle::{Context, Event, Kernel, Mem, Program, Queue, Raw, Sampler};
 pub(crate) use memory::{ImageShape, MemInfo};
 pub(crate) use platform::{DeviceId, PlatformId};
-pub(crate) use process::{ExitRole, at_exit, begin_exit, gone, take_exit_role, usable};
+pub(crate) use process::gone;
 pub(crate) use queue::{Box3, WorkSize};
 
+use self::api::Api;
 use crate::{Error, ErrorKind, Result};
 
+/// Comes before every driver call, and every lock that a vanished thread may hold.
 #[inline]
-fn api() -> Result<&'static cl3::OpenCl> {
-    static API: OnceCell<&'static cl3::OpenCl> = OnceCell::new();
+pub(crate) fn usable() -> Result<()> {
+    if gone() {
+        return process::refusal();
+    }
+    exit::enlist_thread();
+    Ok(())
+}
+
+#[inline]
+fn api() -> Result<&'static Api> {
+    static API: OnceCell<&'static Api> = OnceCell::new();
     usable()?;
     API.get_or_try_init(load).copied()
 }
 
 #[cold]
-fn load() -> Result<&'static cl3::OpenCl> {
-    match cl3::load_library() {
-        Ok(library) => {
-            direct::open(library);
-            process::watch_forks();
-            Ok(library)
-        }
-        Err(cause) => Err(Error::new(
+fn load() -> Result<&'static Api> {
+    let api = Api::load().map_err(|cause| {
+        Error::new(
             ErrorKind::NoDevice,
             format_args!(
                 "cannot load the OpenCL library ({cause}). Install an OpenCL loader and a driver: \
                  your GPU vendor's, or PoCL for the CPU \
                  (Debian and Ubuntu: `apt install ocl-icd-libopencl1 pocl-opencl-icd`)"
             ),
-        )),
-    }
+        )
+    })?;
+    let api = Box::leak(Box::new(api));
+    direct::open(api);
+    process::watch_forks();
+    process::stay_loaded();
+    Ok(api)
 }
 
 #[cold]

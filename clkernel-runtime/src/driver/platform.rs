@@ -1,12 +1,25 @@
-//! Platforms, devices and contexts.
+//! Platforms, devices and contexts. Discovery and queries go through opencl3.
 
 use std::ptr::{null, null_mut};
 
 use bytemuck::Pod;
-use cl3::error_codes::{CL_DEVICE_NOT_FOUND, CL_PLATFORM_NOT_FOUND_KHR};
+use opencl3::device::{CL_DEVICE_PLATFORM, CL_DEVICE_TYPE_ALL};
+use opencl3::error_codes::{CL_DEVICE_NOT_FOUND, CL_INVALID_VALUE, CL_PLATFORM_NOT_FOUND_KHR};
+use opencl3::platform::Platform;
 
-use super::{Context, Raw, text};
-use crate::Result;
+use super::call::{Call, Kind};
+use super::{CallRules, Context, Raw, text};
+use crate::{Error, Result};
+
+/// opencl3 calls with the wrong convention on 32-bit Windows, and does not find Android's loader.
+/// There our own table answers.
+const OPENCL3_WORKS: bool = !cfg!(any(
+    all(windows, target_arch = "x86"),
+    target_os = "android"
+));
+
+/// These calls come before anything is known of the driver.
+const RULES: CallRules = CallRules::ORDINARY;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct PlatformId(usize);
@@ -15,38 +28,35 @@ pub(crate) struct PlatformId(usize);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct DeviceId(pub(super) usize);
 
-/// Lists handles by the count-then-fill protocol, in which the code `none` means an empty list.
-fn list(none: i32, ask: impl Fn(u32, *mut Raw, *mut u32) -> Result<()>) -> Result<Vec<usize>> {
-    let mut count = 0;
-    match ask(0, null_mut(), &mut count) {
-        Err(error) if error.code() == Some(none) => return Ok(Vec::new()),
-        other => other?,
-    }
-    let mut handles = vec![0; count as usize];
-    if count > 0 {
-        ask(count, handles.as_mut_ptr().cast(), null_mut())?;
-    }
-    Ok(handles)
-}
-
 impl PlatformId {
     pub(crate) fn all() -> Result<Vec<Self>> {
-        let found = list(CL_PLATFORM_NOT_FOUND_KHR, |room, out, count| {
-            check!(clGetPlatformIDs(room, out, count))
-        })?;
-        Ok(found.into_iter().map(Self).collect())
+        let found = if OPENCL3_WORKS {
+            ask_opencl3("clGetPlatformIDs", opencl3::platform::get_platforms)
+                .map(|platforms| platforms.iter().map(Platform::id).collect())
+        } else {
+            list(|room, out, count| check!(RULES, clGetPlatformIDs(room, out, count)))
+        };
+        handles(found, CL_PLATFORM_NOT_FOUND_KHR, Self)
     }
 
     pub(crate) fn devices(self) -> Result<Vec<DeviceId>> {
-        let all = cl3::device::CL_DEVICE_TYPE_ALL;
-        let found = list(CL_DEVICE_NOT_FOUND, |room, out, count| {
-            check!(clGetDeviceIDs(self.0 as Raw, all, room, out, count))
-        })?;
-        Ok(found.into_iter().map(DeviceId).collect())
+        let (raw, all) = (self.0 as Raw, CL_DEVICE_TYPE_ALL);
+        let found = if OPENCL3_WORKS {
+            ask_opencl3("clGetDeviceIDs", || Platform::new(raw).get_devices(all))
+        } else {
+            list(|room, out, count| check!(RULES, clGetDeviceIDs(raw, all, room, out, count)))
+        };
+        handles(found, CL_DEVICE_NOT_FOUND, DeviceId)
     }
 
     pub(crate) fn text(self, what: u32) -> Result<String> {
-        query_all!(clGetPlatformInfo(self.0 as Raw, what)).map(text)
+        let raw = self.0 as Raw;
+        let bytes = if OPENCL3_WORKS {
+            ask_opencl3("clGetPlatformInfo", || Platform::new(raw).get_data(what))
+        } else {
+            query_all!(RULES, clGetPlatformInfo(raw, what))
+        };
+        bytes.map(text)
     }
 }
 
@@ -56,15 +66,22 @@ impl DeviceId {
     }
 
     pub(crate) fn platform(self) -> Result<PlatformId> {
-        self.get(cl3::device::CL_DEVICE_PLATFORM).map(PlatformId)
+        self.get(CL_DEVICE_PLATFORM).map(PlatformId)
     }
 
     pub(crate) fn get<T: Pod>(self, what: u32) -> Result<T> {
-        query!(clGetDeviceInfo(self.raw(), what))
+        let first = self.get_all(what)?.first().copied();
+        first.ok_or_else(|| Error::driver("clGetDeviceInfo", CL_INVALID_VALUE))
     }
 
     pub(crate) fn get_all<T: Pod>(self, what: u32) -> Result<Vec<T>> {
-        query_all!(clGetDeviceInfo(self.raw(), what))
+        let bytes: Vec<u8> = if OPENCL3_WORKS {
+            let device = opencl3::device::Device::new(self.raw());
+            ask_opencl3("clGetDeviceInfo", || device.get_data(what))?
+        } else {
+            query_all!(RULES, clGetDeviceInfo(self.raw(), what))?
+        };
+        Ok(bytemuck::pod_collect_to_vec(&bytes))
     }
 
     pub(crate) fn text(self, what: u32) -> Result<String> {
@@ -73,7 +90,36 @@ impl DeviceId {
 }
 
 impl Context {
-    pub(crate) fn new(device: DeviceId) -> Result<Self> {
-        create!(clCreateContext(null(), 1, &device.raw(), None, null_mut())).map(Self::own)
+    pub(crate) fn new(device: DeviceId, rules: CallRules) -> Result<Self> {
+        let device = device.raw();
+        create!(
+            rules,
+            clCreateContext(null(), 1, &device, null(), null_mut())
+        )
+    }
+}
+
+fn ask_opencl3<T>(name: &str, ask: impl FnOnce() -> opencl3::Result<T>) -> Result<T> {
+    super::api()?;
+    let _call = Call::begin(RULES, Kind::Other);
+    ask().map_err(|error| Error::driver(name, error.0))
+}
+
+/// Lists handles by asking for their count and then for them.
+fn list(ask: impl Fn(u32, *mut Raw, *mut u32) -> Result<()>) -> Result<Vec<Raw>> {
+    let mut count = 0;
+    ask(0, null_mut(), &mut count)?;
+    let mut handles = vec![null_mut(); count as usize];
+    if count > 0 {
+        ask(count, handles.as_mut_ptr(), null_mut())?;
+    }
+    Ok(handles)
+}
+
+/// The error code `none` stands for an empty list.
+fn handles<T>(found: Result<Vec<Raw>>, none: i32, wrap: fn(usize) -> T) -> Result<Vec<T>> {
+    match found {
+        Err(error) if error.code() == Some(none) => Ok(Vec::new()),
+        found => Ok(found?.into_iter().map(|raw| wrap(raw as usize)).collect()),
     }
 }

@@ -20,7 +20,7 @@ static STATE: AtomicU8 = AtomicU8::new(RUNNING);
 
 /// What a thread does once the process is exiting.
 #[derive(Clone, Copy)]
-pub(crate) enum ExitRole {
+pub(super) enum ExitRole {
     Held,
     Refused,
     Admitted,
@@ -36,14 +36,8 @@ pub(crate) fn gone() -> bool {
     STATE.load(SeqCst) != RUNNING
 }
 
-/// Comes before every driver call, and every lock that a vanished thread may hold.
-#[inline]
-pub(crate) fn usable() -> Result<()> {
-    if gone() { refusal() } else { Ok(()) }
-}
-
 #[cold]
-fn refusal() -> Result<()> {
+pub(super) fn refusal() -> Result<()> {
     if STATE.load(SeqCst) == FORKED {
         return Err(Error::new(
             ErrorKind::Forked,
@@ -64,7 +58,7 @@ fn refusal() -> Result<()> {
 }
 
 /// Keeps further calls from the driver. False if that was so already.
-pub(crate) fn begin_exit() -> bool {
+pub(super) fn begin_exit() -> bool {
     take_exit_role(ExitRole::Refused);
     let first = STATE
         .compare_exchange(RUNNING, EXITING, SeqCst, SeqCst)
@@ -73,13 +67,13 @@ pub(crate) fn begin_exit() -> bool {
     first
 }
 
-pub(crate) fn take_exit_role(role: ExitRole) {
+pub(super) fn take_exit_role(role: ExitRole) {
     EXIT_ROLE.set(role);
 }
 
 /// Has `handler` run at exit, before the destructors of all that has been set up so far.
 #[cfg_attr(not(unix), allow(unused_variables))]
-pub(crate) fn at_exit(handler: extern "C" fn()) {
+pub(super) fn at_exit(handler: extern "C" fn()) {
     #[cfg(unix)]
     // SAFETY: the call has no conditions.
     unsafe {
@@ -96,5 +90,35 @@ pub(super) fn watch_forks() {
         }
         // SAFETY: the handler only stores to atomics, which is async-signal-safe.
         unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
+    }
+}
+
+/// Keeps a plugin that holds this code from being unloaded. From its first use of OpenCL on, exit
+/// handlers, the drivers' callbacks and our own threads point into it.
+pub(super) fn stay_loaded() {
+    let address = stay_loaded as *const std::ffi::c_void;
+
+    #[cfg(unix)]
+    // SAFETY: `dladdr` fills the plain struct with a C string, and the flags load nothing new. The
+    // handle is never closed, which is what keeps the library.
+    unsafe {
+        let mut found: libc::Dl_info = std::mem::zeroed();
+        if libc::dladdr(address, &mut found) != 0 {
+            libc::dlopen(found.dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD);
+        }
+    }
+
+    #[cfg(windows)]
+    {
+        use std::ffi::c_void;
+
+        #[link(name = "kernel32")]
+        unsafe extern "system" {
+            fn GetModuleHandleExW(flags: u32, at: *const c_void, module: *mut *mut c_void) -> i32;
+        }
+        const PIN: u32 = 1;
+        const FROM_ADDRESS: u32 = 4;
+        // SAFETY: with `FROM_ADDRESS` the address is only looked up, and the place is writable.
+        unsafe { GetModuleHandleExW(PIN | FROM_ADDRESS, address, &mut std::ptr::null_mut()) };
     }
 }

@@ -2,11 +2,12 @@
 
 use std::ptr::{NonNull, null, null_mut};
 
-use cl3::command_queue as cl;
-use cl3::error_codes::CL_MAP_FAILURE;
-use cl3::memory::{CL_MAP_READ, CL_MAP_WRITE};
-use cl3::types::{CL_BLOCKING, CL_NON_BLOCKING};
+use opencl3::command_queue as cl;
+use opencl3::error_codes::CL_MAP_FAILURE;
+use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE};
+use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING};
 
+use super::handle::Owned;
 use super::{Context, DeviceId, Event, Kernel, Mem, Queue, Raw};
 use crate::{Error, Result};
 
@@ -26,15 +27,38 @@ pub(crate) struct Box3 {
     pub size: [usize; 3],
 }
 
-/// Enqueues a command with no wait list and, unless one is given, no event.
-macro_rules! enqueue {
-    ($name:ident($($arg:expr),*)) => { enqueue!($name($($arg),*), null_mut()) };
-    ($name:ident($($arg:expr),*), $event:expr) => { check!($name($($arg,)* 0, null(), $event)) };
+impl WorkSize {
+    /// The range has been checked for overflow.
+    #[inline]
+    pub(crate) fn items(&self) -> usize {
+        self.global[0] * self.global[1] * self.global[2]
+    }
 }
 
-fn with_event(command: impl FnOnce(*mut Raw) -> Result<()>) -> Result<Event> {
-    let mut event = null_mut();
-    command(&mut event).map(|()| Event::own(event))
+/// The most bytes in one fill or copy. NVIDIA's driver hangs on a fill of 2 GiB or more.
+const MAX_COMMAND: usize = 1 << 30;
+
+/// Enqueues a command with no wait list and no event.
+macro_rules! enqueue {
+    ($queue:ident, $name:ident($($arg:expr),*)) => {
+        check!($queue.rules, $name($queue.raw(), $($arg,)* 0, null(), null_mut()))
+    };
+}
+
+/// Like `enqueue!`, and gives the command's event.
+macro_rules! enqueue_with_event {
+    ($queue:ident, $name:ident($($arg:expr),*)) => {{
+        let mut event = null_mut();
+        check!($queue.rules, $name($queue.raw(), $($arg,)* 0, null(), &mut event))
+            // SAFETY: the call has just returned this reference.
+            .map(|()| unsafe { Event::own(event, $queue.rules) })
+    }};
+}
+
+/// The start and the size of each command that `bytes` are split into.
+fn pieces(bytes: usize) -> impl Iterator<Item = (usize, usize)> {
+    let starts = (0..bytes).step_by(MAX_COMMAND);
+    starts.map(move |start| (start, MAX_COMMAND.min(bytes - start)))
 }
 
 impl Queue {
@@ -44,80 +68,74 @@ impl Queue {
         } else {
             0
         };
-        create!(clCreateCommandQueue(
-            context.raw(),
-            device.raw(),
-            properties
-        ))
-        .map(Self::own)
+        create!(
+            context.rules,
+            clCreateCommandQueue(context.raw(), device.raw(), properties)
+        )
     }
 
     pub(crate) fn owner(&self) -> Result<(Context, DeviceId)> {
-        let context: usize = query!(clGetCommandQueueInfo(self.raw(), cl::CL_QUEUE_CONTEXT))?;
-        let device = query!(clGetCommandQueueInfo(self.raw(), cl::CL_QUEUE_DEVICE))?;
+        let context: usize = query!(
+            self.rules,
+            clGetCommandQueueInfo(self.raw(), cl::CL_QUEUE_CONTEXT)
+        )?;
+        let device = query!(
+            self.rules,
+            clGetCommandQueueInfo(self.raw(), cl::CL_QUEUE_DEVICE)
+        )?;
         // SAFETY: a queue keeps its context alive.
         Ok((
-            unsafe { Context::retain(context as Raw) }?,
+            unsafe { Context::retain(context as Raw, self.rules) }?,
             DeviceId(device),
         ))
     }
 
     pub(crate) fn is_in_order(&self) -> Result<bool> {
-        let properties: u64 = query!(clGetCommandQueueInfo(self.raw(), cl::CL_QUEUE_PROPERTIES))?;
+        let properties: u64 = query!(
+            self.rules,
+            clGetCommandQueueInfo(self.raw(), cl::CL_QUEUE_PROPERTIES)
+        )?;
         Ok(properties & cl::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0)
     }
 
     pub(crate) fn flush(&self) -> Result<()> {
-        check!(clFlush(self.raw()))
+        check!(self.rules, clFlush(self.raw()))
     }
 
     pub(crate) fn finish(&self) -> Result<()> {
-        check!(clFinish(self.raw()))
-    }
-
-    /// Like `finish`, for a driver that waits only if it has a command to flush.
-    pub(crate) fn finish_after_marker(&self) -> Result<()> {
-        enqueue!(clEnqueueMarkerWithWaitList(self.raw()))?;
-        self.finish()
+        if self.rules.finish_forgets_flushed {
+            enqueue!(self, clEnqueueMarkerWithWaitList())?;
+        }
+        check!(self.rules, clFinish(self.raw()))
     }
 
     /// An event that ends after all commands so far.
     pub(crate) fn marker(&self) -> Result<Event> {
-        with_event(|event| enqueue!(clEnqueueMarkerWithWaitList(self.raw()), event))
+        enqueue_with_event!(self, clEnqueueMarkerWithWaitList())
     }
 
     /// Holds later commands back until `event` has ended.
     pub(crate) fn barrier(&self, event: &Event) -> Result<()> {
-        check!(clEnqueueBarrierWithWaitList(
-            self.raw(),
-            1,
-            &event.raw(),
-            null_mut()
-        ))
+        check!(
+            self.rules,
+            clEnqueueBarrierWithWaitList(self.raw(), 1, &event.raw(), null_mut())
+        )
     }
 
     pub(crate) fn write(&self, mem: &Mem, offset: usize, data: &[u8]) -> Result<()> {
         let (bytes, data) = (data.len(), data.as_ptr().cast());
-        enqueue!(clEnqueueWriteBuffer(
-            self.raw(),
-            mem.raw(),
-            CL_BLOCKING,
-            offset,
-            bytes,
-            data
-        ))
+        enqueue!(
+            self,
+            clEnqueueWriteBuffer(mem.raw(), CL_BLOCKING, offset, bytes, data)
+        )
     }
 
     pub(crate) fn read(&self, mem: &Mem, offset: usize, into: &mut [u8]) -> Result<()> {
         let (bytes, into) = (into.len(), into.as_mut_ptr().cast());
-        enqueue!(clEnqueueReadBuffer(
-            self.raw(),
-            mem.raw(),
-            CL_BLOCKING,
-            offset,
-            bytes,
-            into
-        ))
+        enqueue!(
+            self,
+            clEnqueueReadBuffer(mem.raw(), CL_BLOCKING, offset, bytes, into)
+        )
     }
 
     /// # Safety
@@ -128,26 +146,22 @@ impl Queue {
         offset: usize,
         into: *mut [u8],
     ) -> Result<Event> {
-        let (queue, mem, bytes, into) = (self.raw(), mem.raw(), into.len(), into.cast());
-        with_event(|event| {
-            enqueue!(
-                clEnqueueReadBuffer(queue, mem, CL_NON_BLOCKING, offset, bytes, into),
-                event
-            )
-        })
+        let (mem, bytes, into) = (mem.raw(), into.len(), into.cast());
+        enqueue_with_event!(
+            self,
+            clEnqueueReadBuffer(mem, CL_NON_BLOCKING, offset, bytes, into)
+        )
     }
 
     pub(crate) fn copy(&self, to: (&Mem, usize), from: (&Mem, usize), bytes: usize) -> Result<()> {
-        enqueue!(clEnqueueCopyBuffer(
-            self.raw(),
-            from.0.raw(),
-            to.0.raw(),
-            from.1,
-            to.1,
-            bytes
-        ))
+        let (source, target) = (from.0.raw(), to.0.raw());
+        pieces(bytes).try_for_each(|(start, bytes)| {
+            let (from, to) = (from.1 + start, to.1 + start);
+            enqueue!(self, clEnqueueCopyBuffer(source, target, from, to, bytes))
+        })
     }
 
+    /// The size of `pattern` is a power of two.
     pub(crate) fn fill(
         &self,
         mem: &Mem,
@@ -155,15 +169,13 @@ impl Queue {
         bytes: usize,
         pattern: &[u8],
     ) -> Result<()> {
-        let (period, pattern) = (pattern.len(), pattern.as_ptr().cast());
-        enqueue!(clEnqueueFillBuffer(
-            self.raw(),
-            mem.raw(),
-            pattern,
-            period,
-            offset,
-            bytes
-        ))
+        let (mem, period, pattern) = (mem.raw(), pattern.len(), pattern.as_ptr().cast());
+        pieces(bytes).try_for_each(|(start, bytes)| {
+            enqueue!(
+                self,
+                clEnqueueFillBuffer(mem, pattern, period, offset + start, bytes)
+            )
+        })
     }
 
     /// Waits until the range can be used through the pointer, as it can until `unmap`.
@@ -180,17 +192,20 @@ impl Queue {
             CL_MAP_READ
         };
         let (queue, mem) = (self.raw(), mem.raw());
-        create!(clEnqueueMapBuffer(
-            queue,
-            mem,
-            CL_BLOCKING,
-            flags,
-            offset,
-            bytes,
-            0,
-            null(),
-            null_mut()
-        ))
+        pointer!(
+            self.rules,
+            clEnqueueMapBuffer(
+                queue,
+                mem,
+                CL_BLOCKING,
+                flags,
+                offset,
+                bytes,
+                0,
+                null(),
+                null_mut()
+            )
+        )
         .and_then(|start| {
             NonNull::new(start.cast())
                 .ok_or_else(|| Error::driver("clEnqueueMapBuffer", CL_MAP_FAILURE))
@@ -200,31 +215,20 @@ impl Queue {
     /// # Safety
     /// `mapped` came from `map` on `mem`, and is not used again.
     pub(crate) unsafe fn unmap(&self, mem: &Mem, mapped: NonNull<u8>) -> Result<()> {
-        enqueue!(clEnqueueUnmapMemObject(
-            self.raw(),
-            mem.raw(),
-            mapped.as_ptr().cast()
-        ))
+        enqueue!(
+            self,
+            clEnqueueUnmapMemObject(mem.raw(), mapped.as_ptr().cast())
+        )
     }
 
     /// # Safety
     /// `data` holds all the pixels of the box.
     pub(crate) unsafe fn write_image(&self, image: &Mem, at: &Box3, data: &[u8]) -> Result<()> {
-        let (origin, size, data) = (
-            at.origin.as_ptr(),
-            at.size.as_ptr(),
-            data.as_ptr().cast_mut().cast(),
-        );
-        enqueue!(clEnqueueWriteImage(
-            self.raw(),
-            image.raw(),
-            CL_BLOCKING,
-            origin,
-            size,
-            0,
-            0,
-            data
-        ))
+        let (origin, size, data) = (at.origin.as_ptr(), at.size.as_ptr(), data.as_ptr().cast());
+        enqueue!(
+            self,
+            clEnqueueWriteImage(image.raw(), CL_BLOCKING, origin, size, 0, 0, data)
+        )
     }
 
     /// # Safety
@@ -235,16 +239,10 @@ impl Queue {
             at.size.as_ptr(),
             into.as_mut_ptr().cast(),
         );
-        enqueue!(clEnqueueReadImage(
-            self.raw(),
-            image.raw(),
-            CL_BLOCKING,
-            origin,
-            size,
-            0,
-            0,
-            into
-        ))
+        enqueue!(
+            self,
+            clEnqueueReadImage(image.raw(), CL_BLOCKING, origin, size, 0, 0, into)
+        )
     }
 
     pub(crate) fn copy_image(&self, to: (&Mem, &Box3), from: (&Mem, &Box3)) -> Result<()> {
@@ -253,45 +251,34 @@ impl Queue {
             to.1.origin.as_ptr(),
             to.1.size.as_ptr(),
         );
-        enqueue!(clEnqueueCopyImage(
-            self.raw(),
-            from.0.raw(),
-            to.0.raw(),
-            source,
-            target,
-            size
-        ))
+        enqueue!(
+            self,
+            clEnqueueCopyImage(from.0.raw(), to.0.raw(), source, target, size)
+        )
     }
 
     pub(crate) fn copy_to_image(&self, image: &Mem, at: &Box3, from: (&Mem, usize)) -> Result<()> {
         let (origin, size) = (at.origin.as_ptr(), at.size.as_ptr());
-        enqueue!(clEnqueueCopyBufferToImage(
-            self.raw(),
-            from.0.raw(),
-            image.raw(),
-            from.1,
-            origin,
-            size
-        ))
+        enqueue!(
+            self,
+            clEnqueueCopyBufferToImage(from.0.raw(), image.raw(), from.1, origin, size)
+        )
     }
 
     pub(crate) fn copy_from_image(&self, to: (&Mem, usize), image: &Mem, at: &Box3) -> Result<()> {
         let (origin, size) = (at.origin.as_ptr(), at.size.as_ptr());
-        enqueue!(clEnqueueCopyImageToBuffer(
-            self.raw(),
-            image.raw(),
-            to.0.raw(),
-            origin,
-            size,
-            to.1
-        ))
+        enqueue!(
+            self,
+            clEnqueueCopyImageToBuffer(image.raw(), to.0.raw(), origin, size, to.1)
+        )
     }
 
     /// # Safety
     /// The kernel's arguments are live, and its body is sound for them over `work`.
     #[inline]
     pub(crate) unsafe fn launch(&self, kernel: &Kernel, work: &WorkSize) -> Result<()> {
-        self.enqueue_kernel(kernel, work, null_mut())
+        // SAFETY: the caller's conditions are passed on.
+        unsafe { self.enqueue_kernel(kernel, work, null_mut()) }
     }
 
     /// # Safety
@@ -301,11 +288,23 @@ impl Queue {
         kernel: &Kernel,
         work: &WorkSize,
     ) -> Result<Event> {
-        with_event(|event| self.enqueue_kernel(kernel, work, event))
+        let mut event = null_mut();
+        // SAFETY: the caller's conditions are passed on, and the call returns a new reference.
+        unsafe {
+            self.enqueue_kernel(kernel, work, &mut event)?;
+            Ok(Event::own(event, self.rules))
+        }
     }
 
+    /// # Safety
+    /// As for `launch`, and `event` is null or writable.
     #[inline(always)]
-    fn enqueue_kernel(&self, kernel: &Kernel, work: &WorkSize, event: *mut Raw) -> Result<()> {
+    unsafe fn enqueue_kernel(
+        &self,
+        kernel: &Kernel,
+        work: &WorkSize,
+        event: *mut Raw,
+    ) -> Result<()> {
         let optional = |sizes: &Option<[usize; 3]>| sizes.as_ref().map_or(null(), |s| s.as_ptr());
         let (offset, global, local) = (
             optional(&work.offset),
@@ -313,9 +312,12 @@ impl Queue {
             optional(&work.local),
         );
         let (queue, kernel, dimensions) = (self.raw(), kernel.raw(), work.dimensions as u32);
-        let (waits, wait_list) = (0, null());
-        direct!(clEnqueueNDRangeKernel(
-            queue, kernel, dimensions, offset, global, local, waits, wait_list, event
-        ))
+        let (rules, waits, wait_list) = (self.rules, 0, null());
+        direct!(
+            rules,
+            clEnqueueNDRangeKernel(
+                queue, kernel, dimensions, offset, global, local, waits, wait_list, event
+            )
+        )
     }
 }

@@ -5,8 +5,8 @@ use std::collections::hash_map::Entry;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use cl3::memory as cl;
-use cl3::types::{cl_addressing_mode, cl_filter_mode};
+use opencl3::memory as cl;
+use opencl3::types::{cl_addressing_mode, cl_filter_mode};
 
 use crate::lock::lock;
 use crate::{Device, Error, Result, driver};
@@ -92,10 +92,10 @@ impl Sampler {
             Filter::Linear => cl::CL_FILTER_LINEAR,
         };
         let context = device.context()?;
-        let handle = match lock(&device.samplers().0).entry((normalized, edges, filter)) {
+        let handle = match lock(&context.samplers.0).entry((normalized, edges, filter)) {
             Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(place) => {
-                let handle = driver::Sampler::new(context, normalized, edges, filter)?;
+                let handle = driver::Sampler::new(&context.handle, normalized, edges, filter)?;
                 place.insert(Arc::new(handle)).clone()
             }
         };

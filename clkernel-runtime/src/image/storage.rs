@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use cl3::device as limit;
-use cl3::memory as cl;
+use opencl3::device as limit;
+use opencl3::memory as cl;
 
 use super::ImageFormat;
 use crate::driver::{Box3, ImageShape, Mem};
@@ -59,7 +59,7 @@ impl Kind {
         if !device.supports_images() {
             return Ok(Vec::new());
         }
-        let codes = device.context()?.image_formats(self.code)?;
+        let codes = device.context()?.handle.image_formats(self.code)?;
         Ok(codes
             .into_iter()
             .filter_map(ImageFormat::from_codes)
@@ -134,8 +134,11 @@ impl Storage {
             .iter()
             .fold(format.pixel_size(), |bytes, &n| bytes.saturating_mul(n));
         let bytes = byte_size::<u8>(device, bytes)?;
-        let create =
-            |shape: &ImageShape<'_>| device.pool().relieving(|| Mem::image(context, shape));
+        let create = |shape: &ImageShape<'_>| {
+            context
+                .pool
+                .retry_when_full(|| Mem::image(&context.handle, shape))
+        };
         let (allocation, over_buffer) = if kind.code == Kind::BUFFER.code {
             let allocation = Arc::new(Allocation::buffer(queue, bytes)?);
             allocation.never_reuse();
@@ -145,7 +148,7 @@ impl Storage {
             (allocation, Some((image, buffer)))
         } else {
             (
-                Arc::new(Allocation::unpooled(device, create(&shape)?, bytes)),
+                Arc::new(Allocation::unpooled(queue, create(&shape)?, bytes)),
                 None,
             )
         };
@@ -187,8 +190,7 @@ impl Storage {
     }
 
     pub(super) fn copies_through_host(&self) -> bool {
-        self.kind.code == Kind::LINES.code
-            && self.allocation.device().info().quirks.no_1d_array_copies
+        self.kind.code == Kind::LINES.code && self.allocation.device().profile().no_1d_array_copies
     }
 
     pub(super) fn whole(&self) -> Box3 {

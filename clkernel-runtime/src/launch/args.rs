@@ -11,9 +11,35 @@ use crate::order::Access;
 use crate::{DeviceSlice, Image, Queue, Result, Sampler};
 
 /// The arguments that a [`Launch`](crate::Launch) holds. Only generated code makes them.
-pub trait Args: Bind {}
+pub trait Args: Bind {
+    /// What the macro found in the kernel's body.
+    #[doc(hidden)]
+    type Body;
+}
 
-impl<A: Bind> Args for A {}
+/// The arguments of a kernel that `run` can check.
+///
+/// It lets a function take any such launch, as `Launch<'_, impl Runnable>`.
+pub trait Runnable: Args {}
+
+impl<A: Args<Body: Sound>> Runnable for A {}
+
+/// A body that has no mistake and can be checked. For any other kernel the macro makes a type whose
+/// implementation has a bound that never holds, and that bound's message says why.
+pub trait Sound {}
+
+impl Sound for () {}
+
+/// A kernel's arguments `A`, marked with the verdict `B` on its body.
+pub struct Arguments<A, B>(pub(super) A, pub(super) PhantomData<fn() -> B>);
+
+impl<A: Bind, B> Args for Arguments<A, B> {
+    type Body = B;
+}
+
+impl Args for () {
+    type Body = ();
+}
 
 pub trait Bind {
     /// Checks the contract, if there is one.
@@ -28,6 +54,11 @@ pub trait Bind {
     /// Comes after it.
     #[inline]
     fn record(&self, _: Enqueued<'_>) {}
+
+    /// Gives each argument's size in bytes if it is a buffer, else zero.
+    fn sizes(&self, note: &mut dyn FnMut(usize)) {
+        note(0);
+    }
 }
 
 /// The queue that a launch went to. Users cannot make one, and so cannot call `record`.
@@ -102,6 +133,29 @@ impl Bind for () {
     fn bind(&self, _: &mut Binder<'_>) -> Result<()> {
         Ok(())
     }
+
+    fn sizes(&self, _: &mut dyn FnMut(usize)) {}
+}
+
+impl<A: Bind, B> Bind for Arguments<A, B> {
+    #[inline]
+    fn check(&self, binder: &Binder<'_>) -> Result<()> {
+        self.0.check(binder)
+    }
+
+    #[inline]
+    fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
+        self.0.bind(binder)
+    }
+
+    #[inline]
+    fn record(&self, on: Enqueued<'_>) {
+        self.0.record(on);
+    }
+
+    fn sizes(&self, note: &mut dyn FnMut(usize)) {
+        self.0.sizes(note);
+    }
 }
 
 impl<A: Bind, B: Bind> Bind for (A, B) {
@@ -115,6 +169,11 @@ impl<A: Bind, B: Bind> Bind for (A, B) {
     fn record(&self, on: Enqueued<'_>) {
         self.0.record(on);
         self.1.record(on);
+    }
+
+    fn sizes(&self, note: &mut dyn FnMut(usize)) {
+        self.0.sizes(note);
+        self.1.sizes(note);
     }
 }
 
@@ -132,6 +191,10 @@ impl<A: Bind, F: Fn(usize, &Geometry) -> Option<bool>> Bind for Checked<A, F> {
     #[inline]
     fn record(&self, on: Enqueued<'_>) {
         self.args.record(on);
+    }
+
+    fn sizes(&self, note: &mut dyn FnMut(usize)) {
+        self.args.sizes(note);
     }
 }
 
@@ -168,6 +231,10 @@ macro_rules! borrowed_memory {
                 if let Some(allocation) = self.region().allocation() {
                     allocation.record(on.0, Access::$access);
                 }
+            }
+
+            fn sizes(&self, note: &mut dyn FnMut(usize)) {
+                note(self.region().bytes);
             }
         }
 

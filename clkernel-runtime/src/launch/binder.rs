@@ -1,6 +1,6 @@
 //! Giving a kernel object its arguments.
 
-use cl3::error_codes::CL_INVALID_ARG_SIZE;
+use opencl3::error_codes::CL_INVALID_ARG_SIZE;
 
 use super::table::Prepared;
 use crate::driver::{Kernel, Mem, WorkSize};
@@ -68,7 +68,12 @@ impl Binder<'_> {
         if let Some(allocation) = region.allocation() {
             allocation.acquire(self.queue, access)?;
         }
-        self.mem(region.exact_mem()?)
+        let Some(sub_buffer) = region.borrowed_sub_buffer().transpose()? else {
+            return self.mem(region.exact_mem()?);
+        };
+        self.mem(Some(&sub_buffer))?;
+        self.prepared.borrowed.push(sub_buffer);
+        Ok(())
     }
 
     pub(super) fn image(
@@ -145,7 +150,7 @@ unsafe fn without_padding(
     alignment: usize,
 ) -> Result<()> {
     let mut shorter = (bytes.len().saturating_sub(alignment) + 1..bytes.len()).rev();
-    if device.info().quirks.trims_structs
+    if device.profile().trims_structs
         && error.code() == Some(CL_INVALID_ARG_SIZE)
         // SAFETY: the caller's condition is passed on.
         && shorter.any(|len| unsafe { kernel.set_value(index, &bytes[..len]) }.is_ok())

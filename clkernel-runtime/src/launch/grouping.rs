@@ -1,32 +1,130 @@
-//! Spares NVIDIA's driver its search for a work-group.
-//!
-//! Given none, it tries sizes downwards from the kernel's limit, which for a very small range takes
-//! as long as the rest of the launch. For a range within that limit it ends at the range itself.
+//! The work-group of a launch, where the driver cannot be left to choose it or to refuse it.
 
-use cl3::kernel::CL_KERNEL_WORK_GROUP_SIZE;
+use opencl3::kernel::CL_KERNEL_WORK_GROUP_SIZE;
 
 use crate::driver::{Kernel, WorkSize};
-use crate::{Device, Result, Vendor};
+use crate::{Device, Error, Result};
 
+/// The share of a stack that private memory may take. The rest is for the driver's own frames, and
+/// for the values that the compiler keeps across barriers.
+const STACK_SHARE: (u64, u64) = (3, 4);
+
+/// What limits the work-groups of one kernel on one device.
 #[derive(Clone, Copy)]
 pub(super) struct Grouping {
-    /// Ranges of one dimension up to this size are one work-group.
+    /// The most work-items in one, as the driver gives it for this kernel.
+    kernel_limit: usize,
+    private_bytes: u64,
+    /// The most work-items whose private memory fits on the stack.
+    stack_limit: usize,
+    /// Ranges of one dimension up to this size are one work-group, as the driver would have it.
     single_up_to: usize,
+    /// A range with more work-items than this may break a limit.
+    harmless_items: usize,
 }
 
 impl Grouping {
-    pub(super) fn new(device: &Device, kernel: &Kernel) -> Result<Self> {
-        let single_up_to = match device.vendor() {
-            Vendor::Nvidia => kernel.work_group_info(device.id(), CL_KERNEL_WORK_GROUP_SIZE)?,
-            _ => 0,
+    pub(super) fn new(device: &Device, kernel: &Kernel, private_bytes: u64) -> Result<Self> {
+        let profile = device.profile();
+        let kernel_limit = kernel.work_group_info(device.id(), CL_KERNEL_WORK_GROUP_SIZE)?;
+        let fitting = stack_budget(device).and_then(|budget| budget.checked_div(private_bytes));
+        let stack_limit = saturate(fitting);
+        let harmless_items = if stack_limit < device.max_work_group_size() {
+            stack_limit
+        } else {
+            saturate(profile.max_groups).min(saturate(profile.max_extent))
         };
-        Ok(Self { single_up_to })
+        Ok(Self {
+            kernel_limit,
+            private_bytes,
+            stack_limit,
+            single_up_to: if profile.searches_for_group {
+                kernel_limit
+            } else {
+                0
+            },
+            harmless_items,
+        })
     }
 
+    /// Gives `work` a work-group if it has none and needs one, or refuses the one that it has.
     #[inline]
-    pub(super) fn choose(self, work: &mut WorkSize) {
+    pub(super) fn settle(&self, work: &mut WorkSize, device: &Device) -> Result<()> {
         if work.local.is_none() && work.dimensions == 1 && work.global[0] <= self.single_up_to {
             work.local = Some(work.global);
         }
+        if work.items() > self.harmless_items {
+            return self.hold_to_limits(work, device);
+        }
+        Ok(())
     }
+
+    #[inline(never)]
+    fn hold_to_limits(&self, work: &mut WorkSize, device: &Device) -> Result<()> {
+        let local = match work.local {
+            Some(local) => local,
+            None => self.largest_dividing(work, device),
+        };
+        work.local = Some(local);
+        self.check_stack(local.iter().product(), device)?;
+        check_count(work, &local, device)
+    }
+
+    fn largest_dividing(&self, work: &WorkSize, device: &Device) -> [usize; 3] {
+        let mut room = self.kernel_limit.min(self.stack_limit);
+        std::array::from_fn(|d| {
+            let most = room
+                .min(device.max_work_item_sizes()[d])
+                .min(work.global[d]);
+            let size = (1..=most).rfind(|&size| work.global[d].is_multiple_of(size));
+            room /= size.unwrap_or(1);
+            size.unwrap_or(1)
+        })
+    }
+
+    /// A CPU device that overflows its stack takes the process with it.
+    fn check_stack(&self, items: usize, device: &Device) -> Result<()> {
+        if items <= self.stack_limit {
+            return Ok(());
+        }
+        let (each, budget) = (self.private_bytes, stack_budget(device).unwrap_or(0));
+        let remedy = match self.stack_limit {
+            0 => "keep the data in a buffer".into(),
+            limit => format!("use a work-group of at most {limit}"),
+        };
+        Err(Error::invalid(format_args!(
+            "a work-group of {items} with {each} bytes of private memory for each work-item does \
+             not fit in the {budget} bytes of stack that {device} can spare; {remedy}"
+        )))
+    }
+}
+
+/// Drivers that count in 32 bits crash on more, or silently run a part.
+fn check_count(work: &WorkSize, local: &[usize; 3], device: &Device) -> Result<()> {
+    let (profile, range) = (device.profile(), &work.global[..work.dimensions]);
+    let groups = work.items() / local.iter().product::<usize>();
+    let (max_groups, max_extent) = (saturate(profile.max_groups), saturate(profile.max_extent));
+    if groups > max_groups {
+        return Err(Error::invalid(format_args!(
+            "the range {range:?} makes {groups} work-groups of {:?}, but {device} can count only \
+             {max_groups}; use larger work-groups or several launches",
+            &local[..work.dimensions]
+        )));
+    }
+    if range.iter().any(|&extent| extent > max_extent) {
+        return Err(Error::invalid(format_args!(
+            "the range {range:?} is too long: {device} can count only {max_extent} work-items \
+             along a dimension"
+        )));
+    }
+    Ok(())
+}
+
+fn stack_budget(device: &Device) -> Option<u64> {
+    let (numerator, denominator) = STACK_SHARE;
+    Some(device.profile().group_stack? / denominator * numerator)
+}
+
+fn saturate(limit: Option<u64>) -> usize {
+    limit.map_or(usize::MAX, |limit| limit.try_into().unwrap_or(usize::MAX))
 }

@@ -11,14 +11,16 @@ mod table;
 use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::time::Duration;
 
-pub use args::{Args, Local, Value};
+pub use args::{Args, Local, Runnable, Sound, Value};
 pub use contract::{Checked, Contract, Geometry};
 pub(crate) use range::padded;
 pub use range::{Dims, NdRange};
 pub(crate) use table::KernelTable;
 
+use self::args::{Arguments, Bind};
 use self::table::Key;
 use crate::{BuildOptions, Program, Queue, Result};
 
@@ -38,14 +40,15 @@ use crate::{BuildOptions, Program, Queue, Result};
 ///     // SAFETY: there is one work-item for each element of `x`.
 ///     unsafe { launch.launch(&queue, 2)? };
 /// }
-/// # drop(launch);
 /// assert_eq!(queue.download(&x)?, [8, 24]);
 /// # Ok::<(), clkernel::Error>(())
 /// ```
 #[must_use = "a kernel does not run until `.launch(&queue, range)` is called"]
 pub struct Launch<'a, A> {
     key: Key<'a>,
-    args: A,
+    /// They are values and references, with nothing to drop. Saying so lets their borrows end at
+    /// the launch's last use, although the caller cannot see their type.
+    args: ManuallyDrop<A>,
     /// Two threads must not launch with the same `&mut` buffers at once.
     not_sync: PhantomData<Cell<()>>,
 }
@@ -67,20 +70,21 @@ pub struct Launch<'a, A> {
 #[must_use = "a kernel does not run until `.launch(&queue, range)` is called"]
 pub struct CheckedLaunch<'a, A>(Launch<'a, A>);
 
-/// Kernel number `kernel` of `program`, with `args` for its parameters.
+/// Kernel number `kernel` of `program`, with `args` for its parameters. `B` is the verdict on its
+/// body: see [`Sound`].
 #[inline]
-pub fn launch<'a, A: Args + 'a>(
-    program: &'static Program,
+pub fn launch<'a, B, A: Bind + 'a>(
+    program: &'a Program,
     kernel: usize,
     args: A,
-) -> Launch<'a, A> {
+) -> Launch<'a, Arguments<A, B>> {
     Launch {
         key: Key {
             program,
             kernel,
             options: None,
         },
-        args,
+        args: ManuallyDrop::new(Arguments(args, PhantomData)),
         not_sync: PhantomData,
     }
 }
@@ -90,11 +94,11 @@ pub fn launch<'a, A: Args + 'a>(
 /// # Safety
 /// Every launch that keeps the contract meets the conditions of [`Launch::launch`].
 #[inline]
-pub unsafe fn checked<'a, A: Args + 'a, F: Fn(usize, &Geometry) -> Option<bool> + 'a>(
-    program: &'static Program,
+pub unsafe fn checked<'a, B, A: Bind + 'a, F: Fn(usize, &Geometry) -> Option<bool> + 'a>(
+    program: &'a Program,
     kernel: usize,
     args: Checked<A, F>,
-) -> CheckedLaunch<'a, Checked<A, F>> {
+) -> CheckedLaunch<'a, Arguments<Checked<A, F>, B>> {
     CheckedLaunch(launch(program, kernel, args))
 }
 
@@ -113,7 +117,7 @@ impl<'a, A: Args> Launch<'a, A> {
     #[inline]
     pub unsafe fn launch(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<()> {
         // SAFETY: the caller vouches for the kernel.
-        unsafe { submit::enqueue(&self.key, &self.args, queue, &range.into()) }
+        unsafe { submit::enqueue(&self.key, &*self.args, queue, &range.into()) }
     }
 
     /// Runs the kernel after the commands so far, waits for it, and gives the time that the device
@@ -123,7 +127,7 @@ impl<'a, A: Args> Launch<'a, A> {
     /// As for [`launch`](Self::launch).
     pub unsafe fn time(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<Duration> {
         // SAFETY: the caller vouches for the kernel.
-        unsafe { submit::time(&self.key, &self.args, queue, &range.into()) }
+        unsafe { submit::time(&self.key, &*self.args, queue, &range.into()) }
     }
 
     /// Uses the program as built with `options`, in place of any given before.

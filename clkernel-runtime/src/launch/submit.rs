@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use cl3::error_codes::{CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES};
-use cl3::kernel::CL_KERNEL_WORK_GROUP_SIZE;
+use opencl3::error_codes::{CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES};
+use opencl3::kernel::CL_KERNEL_WORK_GROUP_SIZE;
 use tracing::Level;
 use tracing::level_filters::{LevelFilter, STATIC_MAX_LEVEL};
 
@@ -12,7 +12,7 @@ use super::args::{Bind, Enqueued};
 use super::binder::Binder;
 use super::table::{Key, Prepared};
 use crate::driver::{self, WorkSize};
-use crate::{Error, Queue, Result, program};
+use crate::{Device, Error, Queue, Result, program};
 
 /// # Safety
 /// As for `Launch::launch`.
@@ -78,6 +78,7 @@ fn submit<R>(
     range
         .resolve(&mut work, &prepared.required_group, device.info())
         .map_err(|e| refused(key, e))?;
+    prepared.borrowed.clear();
     let local_bytes = prepared.own_local;
     let mut binder = Binder {
         queue,
@@ -91,16 +92,25 @@ fn submit<R>(
     }
     binder.check_local().map_err(|e| refused(key, e))?;
     args.bind(&mut binder)
-        .map_err(|e| bad_argument(key, &binder, e))?;
+        .map_err(|e| bad_argument(key, &binder, oversized_constant(key, args, device, e)))?;
     if work.global.contains(&0) {
         return Ok(None);
     }
-    prepared.grouping.choose(&mut work);
-    let result = (device.pool().relieving(
+    (prepared.grouping.settle(&mut work, device)).map_err(|e| refused(key, e))?;
+    let result = (queue.context().pool.retry_when_full(
         #[inline(always)]
         || enqueue(&prepared.kernel, &work),
     ))
-    .map_err(|e| not_enqueued(key, queue, prepared, &work, e))?;
+    .map_err(|e| {
+        not_enqueued(
+            key,
+            queue,
+            prepared,
+            &work,
+            oversized_constant(key, args, device, e),
+        )
+    })?;
+    prepared.borrowed.clear();
     drop(rows);
     args.record(Enqueued(queue));
     if Level::TRACE <= STATIC_MAX_LEVEL && Level::TRACE <= LevelFilter::current() {
@@ -113,8 +123,8 @@ fn submit<R>(
 fn trace(key: &Key<'_>, queue: &Queue, work: &WorkSize) {
     tracing::trace!(
         target: "clkernel::launch",
-        kernel = key.spec().name,
-        program = key.program.spec().name,
+        kernel = &*key.spec().name,
+        program = &*key.program.spec().name,
         device = queue.device().name(),
         global = ?&work.global[..work.dimensions],
         local = ?work.local.as_ref().map(|local| &local[..work.dimensions]),
@@ -131,7 +141,7 @@ fn refused(key: &Key<'_>, cause: Error) -> Error {
 fn bad_argument(key: &Key<'_>, binder: &Binder<'_>, cause: Error) -> Error {
     let cause = cause.context(format_args!(
         "argument `{}`",
-        key.spec().params[binder.index]
+        key.spec().params[binder.index].name
     ));
     from_driver(key, binder.queue, binder.prepared, cause)
 }
@@ -158,6 +168,24 @@ fn not_enqueued(
         ));
     }
     from_driver(key, queue, prepared, cause)
+}
+
+/// The device's limit only explains a failure, and is not enforced beforehand: some drivers take
+/// more than they say.
+#[cold]
+fn oversized_constant(key: &Key<'_>, args: &impl Bind, device: &Device, cause: Error) -> Error {
+    let limit = device.info().constant_memory;
+    let mut sizes = Vec::new();
+    args.sizes(&mut |bytes| sizes.push(bytes));
+    let mut params = key.spec().params.iter().zip(sizes);
+    match params.find(|(param, bytes)| param.is_constant && *bytes > limit) {
+        Some((param, bytes)) if cause.code().is_some() => cause.context(format_args!(
+            "`{}` has {bytes} bytes, but a `constant` buffer on {device} holds at most {limit}; \
+             declare it `global const`",
+            param.name
+        )),
+        _ => cause,
+    }
 }
 
 fn from_driver(key: &Key<'_>, queue: &Queue, prepared: &Prepared, cause: Error) -> Error {

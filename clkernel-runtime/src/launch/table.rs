@@ -3,12 +3,13 @@
 //! Arguments are state of the kernel object, so threads cannot share one between setting them and
 //! enqueuing. Each queue has its own, and so threads with their own queues never meet.
 
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use cl3::kernel as cl;
+use opencl3::kernel as cl;
 
 use super::grouping::Grouping;
 use crate::lock::lock;
+use crate::program::Keeper;
 use crate::spec::KernelSpec;
 use crate::{BuildOptions, Device, Program, Result, driver};
 
@@ -20,6 +21,8 @@ pub(super) struct Prepared {
     pub kernel: driver::Kernel,
     /// For each parameter, what identifies the argument that the kernel object holds.
     pub held: Box<[Option<u128>]>,
+    /// Sub-buffers that nothing else holds, from being set until the launch is enqueued.
+    pub borrowed: Vec<Arc<driver::Mem>>,
     pub required_group: Option<[usize; 3]>,
     pub grouping: Grouping,
     /// The bytes of the kernel's own `local` variables.
@@ -36,13 +39,13 @@ pub(super) struct Rows(Vec<Vec<Vec<Prepared>>>);
 /// One kernel of one build.
 #[derive(Clone, Copy)]
 pub(super) struct Key<'a> {
-    pub program: &'static Program,
+    pub program: &'a Program,
     pub kernel: usize,
     pub options: Option<&'a BuildOptions>,
 }
 
-impl Key<'_> {
-    pub(super) fn spec(&self) -> &'static KernelSpec {
+impl<'a> Key<'a> {
+    pub(super) fn spec(&self) -> &'a KernelSpec {
         &self.program.spec().kernels[self.kernel]
     }
 }
@@ -50,7 +53,10 @@ impl Key<'_> {
 impl Rows {
     #[inline]
     pub(super) fn find(&mut self, key: &Key<'_>) -> Option<&mut Prepared> {
-        let variants = self.0.get_mut(key.program.id())?.get_mut(key.kernel)?;
+        let variants = self
+            .0
+            .get_mut(key.program.id().number)?
+            .get_mut(key.kernel)?;
         match key.options {
             None => variants.first_mut().filter(|first| first.is_plain),
             Some(options) => variants
@@ -68,15 +74,23 @@ impl KernelTable {
 
     /// Builds without holding the lock, so that other kernels can be launched meanwhile.
     #[cold]
-    pub(super) fn prepare(&self, device: &Device, key: &Key<'_>) -> Result<()> {
+    pub(super) fn prepare(self: &Arc<Self>, device: &Device, key: &Key<'_>) -> Result<()> {
         let prepared = Prepared::new(device, key)?;
+        key.program.id().kept_by(self);
         let mut rows = self.lock();
         if rows.find(key).is_none() {
-            let variants = grown(grown(&mut rows.0, key.program.id()), key.kernel);
+            let variants = grown(grown(&mut rows.0, key.program.id().number), key.kernel);
             let position = if prepared.is_plain { 0 } else { variants.len() };
             variants.insert(position, prepared);
         }
         Ok(())
+    }
+}
+
+impl Keeper for KernelTable {
+    fn forget(&self, program: usize) {
+        // The releases, which may block, come after the unlocking.
+        let _kernels = self.lock().0.get_mut(program).map(std::mem::take);
     }
 }
 
@@ -89,17 +103,25 @@ impl Prepared {
     fn new(device: &Device, key: &Key<'_>) -> Result<Self> {
         let options = key.options.cloned().unwrap_or_default();
         let kernel = key.program.kernel(device, &options, key.kernel)?;
-        crate::exit::guard();
+        driver::exit::register_handler();
         let required =
             kernel.work_group_info(device.id(), cl::CL_KERNEL_COMPILE_WORK_GROUP_SIZE)?;
         // This counts `Local` arguments too, so it is asked before any is set.
         let own_local: u64 = kernel.work_group_info(device.id(), cl::CL_KERNEL_LOCAL_MEM_SIZE)?;
+        let is_plain = options == BuildOptions::new();
+        // A define may change the size of an array.
+        let private_bytes = if is_plain {
+            key.spec().private_bytes
+        } else {
+            0
+        };
         Ok(Self {
-            is_plain: options == BuildOptions::new(),
+            is_plain,
             options,
-            grouping: Grouping::new(device, &kernel)?,
+            grouping: Grouping::new(device, &kernel, private_bytes)?,
             kernel,
             held: vec![None; key.spec().params.len()].into(),
+            borrowed: Vec::new(),
             required_group: Some(required).filter(|&required| required != [0; 3]),
             own_local: own_local.try_into().unwrap_or(usize::MAX),
         })

@@ -1,11 +1,13 @@
 //! One memory object of the driver, shared by a buffer and its views.
 
 use std::mem::ManuallyDrop;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use super::sub_buffers::SubBuffers;
+use super::sub_buffers::{Release, SubBuffers};
+use crate::context::Context;
 use crate::driver::{self, Mem};
+use crate::lock::lock;
 use crate::order::{Access, Order};
 use crate::{Device, Error, ErrorKind, Queue, Result};
 
@@ -20,6 +22,8 @@ pub(crate) struct Allocation {
     sub_buffers: SubBuffers,
     block: ManuallyDrop<Block>,
     reusable: AtomicBool,
+    mapping: Mutex<()>,
+    context: Arc<Context>,
     device: Device,
 }
 
@@ -43,31 +47,33 @@ pub(crate) fn byte_size<T>(device: &Device, len: usize) -> Result<usize> {
 impl Allocation {
     /// A buffer with any contents: the caller overwrites all of it.
     pub(crate) fn buffer(queue: &Queue, bytes: usize) -> Result<Self> {
-        let device = queue.device();
-        let context = device.context()?;
-        let block = match device.pool().take(bytes, queue.timeline()) {
+        driver::usable()?;
+        let Context { pool, handle, .. } = &**queue.context();
+        let block = match pool.take(bytes, queue.timeline()) {
             Some(block) => block,
             None => Block {
-                mem: device.pool().relieving(|| Mem::buffer(context, bytes))?,
+                mem: pool.retry_when_full(|| Mem::buffer(handle, bytes))?,
                 bytes,
                 order: Order::default(),
             },
         };
-        Ok(Self::new(device, block, true))
+        Ok(Self::new(queue, block, true))
     }
 
     /// An image or a foreign buffer, which the pool never sees.
-    pub(crate) fn unpooled(device: &Device, mem: Mem, bytes: usize) -> Self {
+    pub(crate) fn unpooled(queue: &Queue, mem: Mem, bytes: usize) -> Self {
         let order = Order::default();
-        Self::new(device, Block { mem, bytes, order }, false)
+        Self::new(queue, Block { mem, bytes, order }, false)
     }
 
-    fn new(device: &Device, block: Block, reusable: bool) -> Self {
+    fn new(queue: &Queue, block: Block, reusable: bool) -> Self {
         Self {
             sub_buffers: SubBuffers::default(),
             block: ManuallyDrop::new(block),
             reusable: AtomicBool::new(reusable),
-            device: device.clone(),
+            mapping: Mutex::default(),
+            context: queue.context().clone(),
+            device: queue.device().clone(),
         }
     }
 
@@ -88,7 +94,7 @@ impl Allocation {
     pub(super) fn sub_buffer(&self, offset: usize, bytes: usize) -> Result<Arc<Mem>> {
         // A sub-buffer that is released in use is freed later, by a thread of the driver. Where
         // that races with commands on the parent, either it is idle or the parent gets no more.
-        let races = self.device.info().quirks.races_on_sub_buffers;
+        let races = self.device.profile().races_on_sub_buffers;
         if races {
             self.never_reuse();
         }
@@ -99,7 +105,19 @@ impl Allocation {
                 Ok(())
             }
         };
-        self.sub_buffers.get(self.mem(), [offset, bytes], settle)
+        let release = if self.device.profile().stacks_sub_buffers {
+            Release::NewestFirst
+        } else {
+            Release::Any
+        };
+        self.sub_buffers
+            .get(self.mem(), [offset, bytes], release, settle)
+    }
+
+    /// Held while the driver maps or unmaps the memory. PoCL finds a mapping by its address, and
+    /// so may end one that another thread is still making.
+    pub(crate) fn lock_mappings(&self) -> MutexGuard<'_, ()> {
+        lock(&self.mapping)
     }
 
     /// Keeps the memory out of the pool, because something else may go on using it.
@@ -138,7 +156,7 @@ impl Drop for Allocation {
         // SAFETY: the field is not used again.
         let block = unsafe { ManuallyDrop::take(&mut self.block) };
         if *self.reusable.get_mut() && !driver::gone() {
-            self.device.pool().put(block);
+            self.context.pool.put(block);
         }
     }
 }

@@ -10,9 +10,10 @@ use std::sync::{Arc, Mutex};
 use bytemuck::Pod;
 
 use super::byte_size;
+use crate::context::Context;
 use crate::driver::{self, Mem};
 use crate::lock::lock;
-use crate::{Device, Error, Queue, Result};
+use crate::{Error, Queue, Result};
 
 /// A driver's host allocation, mapped for its whole life.
 pub(crate) struct PinnedBlock {
@@ -28,19 +29,20 @@ unsafe impl Send for PinnedBlock {}
 unsafe impl Sync for PinnedBlock {}
 
 impl PinnedBlock {
-    pub(crate) fn zeroed(device: &Device, bytes: usize) -> Result<Self> {
-        let (context, queue) = (device.context()?, device.service_queue()?.clone());
-        let mem = device.pool().relieving(|| Mem::pinned(context, bytes))?;
-        let start = device
-            .pool()
-            .relieving(|| queue.map(&mem, 0, bytes, true))?;
+    pub(crate) fn zeroed(
+        context: &driver::Context,
+        queue: &Arc<driver::Queue>,
+        bytes: usize,
+    ) -> Result<Self> {
+        let mem = Mem::pinned(context, bytes)?;
+        let start = queue.map(&mem, 0, bytes, true)?;
         // SAFETY: the mapping is writable and `bytes` long.
         unsafe { start.write_bytes(0, bytes) };
         Ok(Self {
             start,
             bytes,
             mem,
-            queue,
+            queue: queue.clone(),
         })
     }
 
@@ -94,7 +96,7 @@ impl PinnedRanges {
 pub struct PinnedBuffer<T> {
     elements: NonNull<[T]>,
     block: PinnedBlock,
-    device: Device,
+    context: Arc<Context>,
 }
 
 // SAFETY: the buffer is the only owner of its elements, like a `Box<[T]>`.
@@ -105,10 +107,11 @@ unsafe impl<T: Sync> Sync for PinnedBuffer<T> {}
 impl Queue {
     /// `len` zeroed elements in page-locked host memory, for any queue of this device.
     pub fn pinned<T: Pod>(&self, len: usize) -> Result<PinnedBuffer<T>> {
-        let device = self.device().clone();
+        let (device, context) = (self.device(), self.context().clone());
+        driver::usable()?;
         // The slack makes room for any alignment, and keeps an empty block from the driver.
-        let bytes = byte_size::<T>(&device, len)?.saturating_add(align_of::<T>());
-        let block = PinnedBlock::zeroed(&device, bytes).map_err(|e: Error| {
+        let bytes = byte_size::<T>(device, len)?.saturating_add(align_of::<T>());
+        let block = context.pin(bytes).map_err(|e: Error| {
             e.context(format_args!(
                 "cannot pin {bytes} bytes of host memory for {device}"
             ))
@@ -120,11 +123,11 @@ impl Queue {
                 .start
                 .add(address.next_multiple_of(align_of::<T>()) - address)
         };
-        lock(&device.pinned_ranges().0).insert(address, address + bytes);
+        lock(&context.pinned.0).insert(address, address + bytes);
         Ok(PinnedBuffer {
             elements: NonNull::slice_from_raw_parts(first.cast(), len),
             block,
-            device,
+            context,
         })
     }
 }
@@ -148,7 +151,7 @@ impl<T> DerefMut for PinnedBuffer<T> {
 impl<T> Drop for PinnedBuffer<T> {
     fn drop(&mut self) {
         if !driver::gone() {
-            lock(&self.device.pinned_ranges().0).remove(&self.block.start.addr().get());
+            lock(&self.context.pinned.0).remove(&self.block.start.addr().get());
         }
     }
 }

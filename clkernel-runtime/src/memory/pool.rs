@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use cl3::error_codes::CL_OUT_OF_RESOURCES;
+use opencl3::error_codes::CL_OUT_OF_RESOURCES;
 
 use super::allocation::Block;
 use crate::device::Info;
@@ -65,15 +65,15 @@ impl Pool {
     ///
     /// Drivers allocate lazily, so this surrounds commands as well as the making of objects.
     #[inline]
-    pub(crate) fn relieving<R>(&self, mut call: impl FnMut() -> Result<R>) -> Result<R> {
+    pub(crate) fn retry_when_full<R>(&self, mut call: impl FnMut() -> Result<R>) -> Result<R> {
         match call() {
-            Err(error) if self.relieve(&error) => call(),
+            Err(error) if self.make_room(&error) => call(),
             result => result,
         }
     }
 
     #[cold]
-    fn relieve(&self, error: &Error) -> bool {
+    fn make_room(&self, error: &Error) -> bool {
         if error.kind() != ErrorKind::OutOfMemory && error.code() != Some(CL_OUT_OF_RESOURCES) {
             return false;
         }

@@ -57,6 +57,16 @@ impl Region {
         }
     }
 
+    /// The sub-buffer for one launch, if this region needs one but should not hold it: a held one
+    /// would keep all older ones from being released.
+    #[inline]
+    pub(crate) fn borrowed_sub_buffer(&self) -> Option<Result<Arc<Mem>>> {
+        let allocation = self.allocation()?;
+        let is_part = self.bytes != allocation.bytes();
+        (is_part && allocation.device().profile().stacks_sub_buffers)
+            .then(|| self.make_sub_buffer(allocation))
+    }
+
     #[cold]
     fn make_sub_buffer(&self, allocation: &Allocation) -> Result<Arc<Mem>> {
         let device = allocation.device();

@@ -5,7 +5,6 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::path::Path;
 
-use super::quirks::describe;
 use super::recipe::Recipe;
 use crate::Device;
 
@@ -14,7 +13,7 @@ const LONGEST_NAME: usize = 60;
 
 pub(super) fn write(folder: &Path, recipe: &Recipe, device: &Device, log: &str, binary: &[u8]) {
     let mut hasher = DefaultHasher::new();
-    (&recipe.source, &recipe.flags, describe(device)).hash(&mut hasher);
+    (&recipe.source, &recipe.flags, device.with_driver()).hash(&mut hasher);
     let name = recipe.spec.name.chars().take(LONGEST_NAME);
     let name: String = name
         .map(|c| if c.is_ascii_alphanumeric() { c } else { '_' })

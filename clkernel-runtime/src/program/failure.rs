@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use cl3::error_codes as codes;
+use opencl3::error_codes as codes;
 
 use super::log::{Line, Log, Message, Severity};
 use super::positions::Position;
@@ -85,12 +85,9 @@ pub(super) fn explain(recipe: &Recipe, device: &Device, cause: Error, log: &Log)
 }
 
 /// What the guard that a message is about protects.
-fn protected(recipe: &Recipe, message: &Message) -> Option<&'static str> {
-    recipe
-        .spec
-        .guards
-        .get(message.guard()?.checked_sub(1)?)
-        .copied()
+fn protected<'a>(recipe: &Recipe<'a>, message: &Message) -> Option<&'a str> {
+    let index = message.guard()?.checked_sub(1)?;
+    Some(recipe.spec.guards.get(index)?)
 }
 
 /// The offending line, with a mark under the column.

@@ -5,11 +5,10 @@
 use std::ffi::CString;
 use std::sync::atomic::Ordering;
 
-use cl3::error_codes::CL_INVALID_KERNEL_NAME;
+use opencl3::error_codes::CL_INVALID_KERNEL_NAME;
 
 use super::TARGET;
 use super::pipeline::Built;
-use super::quirks::describe;
 use crate::spec::{KernelSpec, ProgramSpec};
 use crate::{Device, Error, ErrorKind, Result, driver};
 
@@ -26,24 +25,24 @@ pub(super) fn create(
             .kernel(&CString::new(name).map_err(Error::invalid)?);
         kernel.map_err(|error| error.context(format_args!("cannot create kernel `{name}`")))
     };
-    let (kernel, alias) = match named(spec.name) {
+    let (kernel, alias) = match named(&spec.name) {
         Ok(kernel) => (kernel, None),
         Err(error) if error.code() == Some(CL_INVALID_KERNEL_NAME) => {
             let names = built.program.kernel_names().unwrap_or_default();
             let names: Vec<_> = names.split(';').filter(|name| !name.is_empty()).collect();
             let alias =
-                alias(program, spec.name, &names).ok_or_else(|| absent(device, spec, &names))?;
+                alias(program, &spec.name, &names).ok_or_else(|| absent(device, spec, &names))?;
             (named(alias)?, Some(alias.to_owned()))
         }
         Err(error) => return Err(error),
     };
     if !built.compared[index].swap(true, Ordering::Relaxed) {
         if let Some(alias) = alias.filter(|alias| alias.contains('.')) {
-            let (driver, kernel) = (describe(device), spec.name);
+            let (driver, kernel) = (device.with_driver(), &*spec.name);
             tracing::warn!(target: TARGET, kernel, alias, "{driver} renamed kernel `{kernel}` to `{alias}`");
         }
         if let Some(reported) = miscount(spec, &kernel) {
-            let (kernel, declared) = (spec.name, spec.params.len());
+            let (kernel, declared) = (&*spec.name, spec.params.len());
             let views = views(device, spec, reported);
             tracing::warn!(target: TARGET, kernel, declared, reported, "{views}; the declaration is followed");
         }
@@ -85,12 +84,12 @@ fn alias<'n>(program: &ProgramSpec, name: &str, names: &[&'n str]) -> Option<&'n
 }
 
 fn absent(device: &Device, spec: &KernelSpec, names: &[&str]) -> Error {
-    let (driver, name) = (describe(device), spec.name);
+    let (driver, name) = (device.with_driver(), &*spec.name);
     let present = match names {
         [] => "no kernels".into(),
         _ => format!("only `{}`", names.join("`, `")),
     };
-    let error = match spec.condition {
+    let error = match &spec.condition {
         Some(condition) => Error::new(
             ErrorKind::Unsupported,
             format_args!(
@@ -120,7 +119,7 @@ fn miscount(spec: &KernelSpec, kernel: &driver::Kernel) -> Option<u32> {
 fn views(device: &Device, spec: &KernelSpec, reported: u32) -> String {
     format!(
         "{} counts {reported} arguments for kernel `{}`, which is declared with {} as `{}`",
-        describe(device),
+        device.with_driver(),
         spec.name,
         spec.params.len(),
         spec.signature,

@@ -8,9 +8,9 @@ use tracing::Level;
 
 use super::TARGET;
 use super::positions::{Position, Positions};
-use super::quirks::Driver;
 use super::recipe::Recipe;
-use crate::spec::GUARD_FILE;
+use crate::device::LogStyle;
+use crate::frontend::GUARD_FILE;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Severity {
@@ -59,9 +59,9 @@ pub(super) struct Log<'a> {
 }
 
 impl<'a> Log<'a> {
-    pub(super) fn parse(log: &str, recipe: &'a Recipe, driver: Driver) -> Self {
+    pub(super) fn parse(log: &str, recipe: &'a Recipe, style: LogStyle) -> Self {
         // A clean log has no positions, and then a large source is never split into lines.
-        let positions = LazyCell::new(|| Positions::new(recipe, driver));
+        let positions = LazyCell::new(|| Positions::new(recipe, style));
         let mut seen = HashSet::new();
         let mut lines = Vec::new();
         let mut rest = log.trim_end().lines().peekable();
@@ -80,8 +80,7 @@ impl<'a> Log<'a> {
                         .map(|(file, line, column)| positions.resolve(file, line, column)),
                     text: text.into(),
                 };
-                // PoCL reports from its preprocessor and again from its compiler.
-                if seen.insert(message.clone()) || driver != Driver::Pocl {
+                if seen.insert(message.clone()) || !style.repeats_messages {
                     lines.push(Line::Message(message));
                 }
             } else {

@@ -5,25 +5,27 @@
 
 mod dump;
 mod failure;
+mod id;
 mod kernels;
+mod literal;
 mod log;
 mod options;
 mod pipeline;
 mod positions;
-mod quirks;
 mod recipe;
 mod report;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use once_cell::sync::OnceCell;
 
+pub(crate) use id::{Keeper, ProgramId};
 pub(crate) use kernels::disagreement;
 pub use options::BuildOptions;
-use pipeline::{Built, Occasion};
+use pipeline::{Built, Purpose};
 pub use report::{BuildReport, Origin};
 
 use crate::lock::lock;
@@ -51,12 +53,12 @@ const TARGET: &str = "clkernel::build";
 /// # Ok::<(), clkernel::Error>(())
 /// ```
 pub struct Program {
-    spec: &'static ProgramSpec,
-    id: OnceCell<usize>,
+    spec: ProgramSpec,
+    id: OnceCell<ProgramId>,
 }
 
-/// A program that has not been built yet.
-pub const fn program(spec: &'static ProgramSpec) -> Program {
+/// A program that has not been built yet. Dropping it frees all its builds.
+pub const fn program(spec: ProgramSpec) -> Program {
     Program {
         spec,
         id: OnceCell::new(),
@@ -67,9 +69,19 @@ pub const fn program(spec: &'static ProgramSpec) -> Program {
 ///
 /// The lock is held only to find a cell, so that a slow build holds up no other.
 #[derive(Default)]
-pub(crate) struct Builds(Mutex<HashMap<(usize, BuildOptions), Arc<Outcome>>>);
+pub(crate) struct Builds(Mutex<HashMap<usize, Variants>>);
+
+/// One program's builds.
+type Variants = HashMap<BuildOptions, Arc<Outcome>>;
 
 type Outcome = OnceCell<Result<Arc<Built>>>;
+
+impl Keeper for Builds {
+    fn forget(&self, program: usize) {
+        // The releases, which may block, come after the unlocking.
+        let _variants = lock(&self.0).remove(&program);
+    }
+}
 
 impl Program {
     /// Builds the program for a device now, and stores its binary in the cache.
@@ -81,26 +93,27 @@ impl Program {
 
     /// Like [`build`](Self::build), for launches that use these options.
     pub fn build_with(&self, device: &Device, options: &BuildOptions) -> Result<BuildReport> {
-        let built = self.built(device, options, Occasion::Request)?;
+        let built = self.built(device, options, Purpose::AheadOfTime)?;
         built.finish_export(device);
         Ok(built.report.clone())
     }
 
     /// The text that a device compiles: the defines, the source with its includes, and the guards.
     pub fn source(&self) -> &'static str {
-        self.spec.source
+        match self.spec.source {
+            Cow::Borrowed(source) => source,
+            Cow::Owned(_) => unreachable!("only the macro's programs are handed out"),
+        }
     }
 
     #[inline]
-    pub(crate) fn spec(&self) -> &'static ProgramSpec {
-        self.spec
+    pub(crate) fn spec(&self) -> &ProgramSpec {
+        &self.spec
     }
 
-    /// A small number of its own, for indexing.
     #[inline]
-    pub(crate) fn id(&self) -> usize {
-        static IDS: AtomicUsize = AtomicUsize::new(0);
-        *self.id.get_or_init(|| IDS.fetch_add(1, Ordering::Relaxed))
+    pub(crate) fn id(&self) -> &ProgramId {
+        self.id.get_or_init(ProgramId::new)
     }
 
     /// A fresh object for the kernel at `index`, after building the program if need be.
@@ -110,34 +123,42 @@ impl Program {
         options: &BuildOptions,
         index: usize,
     ) -> Result<driver::Kernel> {
-        let built = self.built(device, options, Occasion::Launch)?;
-        kernels::create(&built, device, self.spec, index)
+        let built = self.built(device, options, Purpose::Launch)?;
+        kernels::create(&built, device, &self.spec, index)
     }
 
     fn built(
         &self,
         device: &Device,
         options: &BuildOptions,
-        occasion: Occasion,
+        purpose: Purpose,
     ) -> Result<Arc<Built>> {
-        driver::usable()?;
-        let key = (self.id(), options.clone());
-        let cell = Arc::clone(lock(&device.builds().0).entry(key).or_default());
+        let cell = self.variant(device, options)?;
         // The compiler's verdict stands. Anything else, such as a lack of memory, may pass.
-        let outcome =
-            cell.get_or_try_init(
-                || match pipeline::build(self.spec, device, options, occasion) {
-                    Err(error) if error.kind() != ErrorKind::Build => Err(error),
-                    outcome => Ok(outcome.map(Arc::new)),
-                },
-            );
-        outcome?.clone()
+        let build = || match pipeline::build(&self.spec, device, options, purpose) {
+            Err(error) if error.kind() != ErrorKind::Build => Err(error),
+            outcome => Ok(outcome.map(Arc::new)),
+        };
+        cell.get_or_try_init(build)?.clone()
+    }
+
+    fn variant(&self, device: &Device, options: &BuildOptions) -> Result<Arc<Outcome>> {
+        let builds = &device.context()?.builds;
+        self.id().kept_by(builds);
+        let mut programs = lock(&builds.0);
+        let variants = programs.entry(self.id().number).or_default();
+        Ok(variants.entry(options.clone()).or_default().clone())
     }
 }
 
 impl fmt::Debug for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kernels: Vec<_> = self.spec.kernels.iter().map(|kernel| kernel.name).collect();
+        let kernels: Vec<_> = self
+            .spec
+            .kernels
+            .iter()
+            .map(|kernel| &kernel.name)
+            .collect();
         f.debug_struct("Program")
             .field("name", &self.spec.name)
             .field("kernels", &kernels)

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt::{Display, Write};
 
+use super::literal::c_text;
+use crate::frontend::RUN_TIME_DEFINES;
 use crate::{Error, Result};
-
-/// Lifts the guards on constants that contracts rely on, as no contract covers such a build.
-const RUN_TIME_DEFINES: &str = "__clkernel_run_time_defines";
 
 /// Defines and compiler flags that are chosen at run time.
 ///
@@ -47,12 +46,12 @@ impl BuildOptions {
     /// Defines the macro `name`, in place of any earlier define or `-D` of that name.
     ///
     /// The value becomes one line of the source, as `Display` writes it, so it needs no quoting and
-    /// cannot act as an option. `Display` writes `1.0f32` as `1`; for a C `float`, pass
-    /// `format!("{value:?}f")`. If a define changes a kernel's signature or a shared type, the
-    /// build fails and says which.
+    /// cannot act as an option. An `f32`, `f64` or `f16` becomes a `float`, `double` or `half`,
+    /// also when it is whole, infinite or NaN. If a define changes a kernel's signature or a shared
+    /// type, the build fails and says which.
     #[must_use]
     pub fn define(mut self, name: impl Into<String>, value: impl Display) -> Self {
-        self.defines.insert(name.into(), value.to_string());
+        self.defines.insert(name.into(), c_text(value));
         self
     }
 

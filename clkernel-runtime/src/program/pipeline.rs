@@ -9,10 +9,9 @@ use std::time::{Duration, Instant};
 use tracing::field::Empty;
 
 use super::log::Log;
-use super::quirks::Driver;
 use super::recipe::Recipe;
 use super::{BuildOptions, BuildReport, Origin, TARGET, dump, failure};
-use crate::cache::{Entry, Slot, Turn};
+use crate::cache::{Claim, Entry, Slot};
 use crate::lock::lock;
 use crate::spec::ProgramSpec;
 use crate::variables::{CacheMode, Variables};
@@ -27,11 +26,11 @@ const SLOW_BUILDS_TO_EXPORT: u8 = 3;
 
 /// Why a program is being built.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Occasion {
+pub(super) enum Purpose {
     /// Somebody is waiting for a first result.
     Launch,
     /// `Program::build` was called.
-    Request,
+    AheadOfTime,
 }
 
 pub(super) struct Built {
@@ -57,10 +56,10 @@ impl Built {
 }
 
 pub(super) fn build(
-    spec: &'static ProgramSpec,
+    spec: &ProgramSpec,
     device: &Device,
     options: &BuildOptions,
-    occasion: Occasion,
+    purpose: Purpose,
 ) -> Result<Built> {
     let start = Instant::now();
     let in_context = |error: Error| error.context(format_args!("cannot build `{}`", spec.name));
@@ -68,15 +67,15 @@ pub(super) fn build(
     let recipe = Recipe::new(spec, device, options, &variables.flags).map_err(in_context)?;
     let job = Job {
         device,
-        context: device.context()?,
+        context: &device.context()?.handle,
         flags: CString::new(&*recipe.flags).map_err(Error::invalid)?,
         recipe: &recipe,
-        must_export: occasion == Occasion::Request || variables.mode == CacheMode::Always,
+        must_export: purpose == Purpose::AheadOfTime || variables.mode == CacheMode::Always,
     };
     let span = tracing::info_span!(
         target: TARGET,
         "build",
-        program = spec.name,
+        program = &*spec.name,
         device = device.name(),
         options = recipe.shown_options,
         origin = Empty,
@@ -96,12 +95,12 @@ pub(super) fn build(
     let elapsed = start.elapsed();
     let (origin, raw_log, replayed) = match &outcome {
         Ok(product) => (product.origin, &product.log, product.replayed),
-        Err(refusal) => (Origin::Source, &refusal.log, false),
+        Err(failed) => (Origin::Source, &failed.log, false),
     };
     span.record("origin", tracing::field::display(origin));
     span.record("elapsed_ms", elapsed.as_secs_f64() * 1e3);
     let log = job.read(raw_log);
-    log.emit(spec.name, replayed);
+    log.emit(&spec.name, replayed);
     if let Some(folder) = &variables.dump {
         let binary = outcome
             .as_ref()
@@ -116,7 +115,7 @@ pub(super) fn build(
     }
     let product = match outcome {
         Ok(product) => product,
-        Err(refusal) => return Err(failure::explain(&recipe, device, refusal.cause, &log)),
+        Err(failed) => return Err(failure::explain(&recipe, device, failed.cause, &log)),
     };
     tracing::info!(target: TARGET, "built `{}` from {origin} in {elapsed:.1?}", spec.name);
     Ok(Built {
@@ -138,7 +137,7 @@ pub(super) fn build(
 struct Job<'a> {
     device: &'a Device,
     context: &'a driver::Context,
-    recipe: &'a Recipe,
+    recipe: &'a Recipe<'a>,
     flags: CString,
     must_export: bool,
 }
@@ -152,23 +151,23 @@ struct Product {
     deferred: Option<(Slot, Entry)>,
 }
 
-struct Refusal {
+struct FailedBuild {
     cause: Error,
     log: String,
 }
 
 impl<'a> Job<'a> {
-    fn through_cache(&self, slot: Slot) -> Result<Product, Refusal> {
+    fn through_cache(&self, slot: Slot) -> Result<Product, FailedBuild> {
         let mut known = slot.load();
         if let Some(product) = self.load(known.as_ref()) {
             return Ok(product);
         }
-        let mut turn = slot.wait_for_turn(known.is_none());
-        let may_store = turn.is_some();
+        let mut claim = slot.claim(known.is_none());
+        let may_store = claim.is_some();
         if let Some(newer) = slot.load().filter(|newer| Some(newer) != known.as_ref()) {
             if !newer.binary.is_empty() {
                 // Everyone who waited can load it at the same time.
-                turn = None;
+                claim = None;
             }
             if let Some(product) = self.load(Some(&newer)) {
                 return Ok(product);
@@ -178,7 +177,7 @@ impl<'a> Job<'a> {
 
         let start = Instant::now();
         // The log is about to be stored for good, so it must not be a driver's blank stand-in.
-        let afresh = may_store && known.is_none() && Driver::of(self.device) == Driver::Nvidia;
+        let afresh = may_store && known.is_none() && self.device.profile().caches_without_log;
         let mut product = self.compile(afresh)?;
         let slow = start.elapsed() >= SLOW_BUILD;
         if let Some(known) = &known
@@ -191,7 +190,7 @@ impl<'a> Job<'a> {
         }
 
         let mut entry = Entry {
-            program: self.recipe.spec.name.into(),
+            program: self.recipe.spec.name.to_string(),
             device: self.device.name().into(),
             log: product.log.clone(),
             slow_builds: known
@@ -200,7 +199,7 @@ impl<'a> Job<'a> {
                 .saturating_add(slow.into()),
             binary: Vec::new(),
         };
-        let exports = self.export_pays(&entry, known.as_ref(), turn.as_ref());
+        let exports = self.export_pays(&entry, known.as_ref(), claim.as_ref());
         if exports {
             entry.binary = export(&product.program, self.device);
         }
@@ -213,15 +212,15 @@ impl<'a> Job<'a> {
 
     /// An export runs on the caller's thread, because a thread that is still in the driver's
     /// compiler when the process exits would crash it.
-    fn export_pays(&self, entry: &Entry, known: Option<&Entry>, turn: Option<&Turn>) -> bool {
-        let cheap = Driver::of(self.device) != Driver::Pocl
-            || self.recipe.spec.kernels.len() <= FEW_KERNELS;
+    fn export_pays(&self, entry: &Entry, known: Option<&Entry>, claim: Option<&Claim>) -> bool {
+        let cheap =
+            !self.device.profile().exports_slowly || self.recipe.spec.kernels.len() <= FEW_KERNELS;
         let replaces_binary = known.is_some_and(|known| !known.binary.is_empty());
         self.must_export
             || cheap
             || replaces_binary
             || entry.slow_builds >= SLOW_BUILDS_TO_EXPORT
-            || turn.is_some_and(Turn::is_awaited)
+            || claim.is_some_and(Claim::is_awaited)
     }
 
     fn load(&self, entry: Option<&Entry>) -> Option<Product> {
@@ -242,16 +241,16 @@ impl<'a> Job<'a> {
     }
 
     /// With `afresh`, a comment makes the source new to the driver's own cache.
-    fn compile(&self, afresh: bool) -> Result<Product, Refusal> {
+    fn compile(&self, afresh: bool) -> Result<Product, FailedBuild> {
         if let Some(module) = self.recipe.spirv {
             match self.run_compiler(
                 driver::Program::from_spirv(self.context, module),
                 Origin::Spirv,
             ) {
                 Ok(product) => return Ok(product),
-                Err(Refusal { cause, log }) => tracing::warn!(
+                Err(FailedBuild { cause, log }) => tracing::warn!(
                     target: TARGET,
-                    program = self.recipe.spec.name,
+                    program = &*self.recipe.spec.name,
                     log,
                     "the driver refused the SPIR-V module, so the source is used: {cause}"
                 ),
@@ -271,8 +270,8 @@ impl<'a> Job<'a> {
         &self,
         program: Result<driver::Program>,
         origin: Origin,
-    ) -> Result<Product, Refusal> {
-        let program = program.map_err(|cause| Refusal {
+    ) -> Result<Product, FailedBuild> {
+        let program = program.map_err(|cause| FailedBuild {
             cause,
             log: String::new(),
         })?;
@@ -287,12 +286,12 @@ impl<'a> Job<'a> {
                 replayed: false,
                 deferred: None,
             }),
-            Err(cause) => Err(Refusal { cause, log }),
+            Err(cause) => Err(FailedBuild { cause, log }),
         }
     }
 
     fn read(&self, log: &str) -> Log<'a> {
-        Log::parse(log, self.recipe, Driver::of(self.device))
+        Log::parse(log, self.recipe, self.device.profile().log)
     }
 }
 

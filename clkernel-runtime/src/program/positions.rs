@@ -1,7 +1,7 @@
 //! From the position in a compiler's message to the user's file and line.
 
-use super::quirks::Driver;
 use super::recipe::Recipe;
+use crate::device::LogStyle;
 
 /// Stands for the lines before the user's text, which hold the defines.
 pub(super) const DEFINES_FILE: &str = "<defines>";
@@ -17,22 +17,22 @@ pub(super) struct Position<'a> {
 }
 
 /// Lines `start..end` of the device's source, counted from 1, are `file` from `line` on.
-struct Run {
+struct Run<'a> {
     start: usize,
     end: usize,
-    file: &'static str,
+    file: &'a str,
     line: usize,
 }
 
 pub(super) struct Positions<'a> {
     source: &'a str,
     lines: Vec<&'a str>,
-    runs: Vec<Run>,
-    driver: Driver,
+    runs: Vec<Run<'a>>,
+    style: LogStyle,
 }
 
 impl<'a> Positions<'a> {
-    pub(super) fn new(recipe: &'a Recipe, driver: Driver) -> Self {
+    pub(super) fn new(recipe: &'a Recipe, style: LogStyle) -> Self {
         let lines: Vec<_> = recipe.source.lines().collect();
         let mut runs = vec![Run {
             start: 1,
@@ -40,7 +40,7 @@ impl<'a> Positions<'a> {
             file: DEFINES_FILE,
             line: 1,
         }];
-        for run in recipe.spec.lines {
+        for run in recipe.spec.lines.iter() {
             let start = run.start as usize + recipe.added_lines;
             if let Some(previous) = runs.last_mut() {
                 previous.end = start;
@@ -48,7 +48,7 @@ impl<'a> Positions<'a> {
             runs.push(Run {
                 start,
                 end: usize::MAX,
-                file: run.file,
+                file: &run.file,
                 line: run.line as usize,
             });
         }
@@ -56,7 +56,7 @@ impl<'a> Positions<'a> {
             source: &recipe.source,
             lines,
             runs,
-            driver,
+            style,
         }
     }
 
@@ -83,8 +83,8 @@ impl<'a> Positions<'a> {
     /// Whether `file` is the driver's name for all that it was given, so that `#line` was ignored.
     /// Such names vary (`<kernel>`, `1`, a temporary file), so the others are ruled out instead.
     fn is_whole_source(&self, file: &str) -> bool {
-        if self.driver == Driver::Oclgrind {
-            return file == "input.cl";
+        if let Some(name) = self.style.source_name {
+            return file == name;
         }
         let drivers_own = file.ends_with(".h")
             || [

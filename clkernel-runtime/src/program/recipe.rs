@@ -3,15 +3,14 @@
 use std::borrow::Cow;
 
 use super::BuildOptions;
-use super::quirks::{Driver, companion_flag};
 use crate::cache::Key;
 use crate::spec::ProgramSpec;
 use crate::{Device, Result};
 
-pub(super) struct Recipe {
-    pub spec: &'static ProgramSpec,
+pub(super) struct Recipe<'a> {
+    pub spec: &'a ProgramSpec,
     /// The program's source with the run-time defines in it.
-    pub source: Cow<'static, str>,
+    pub source: Cow<'a, str>,
     /// How many lines those defines take.
     pub added_lines: usize,
     /// The options string for the driver.
@@ -22,20 +21,20 @@ pub(super) struct Recipe {
     pub spirv: Option<&'static [u8]>,
 }
 
-impl Recipe {
+impl<'a> Recipe<'a> {
     pub(super) fn new(
-        spec: &'static ProgramSpec,
+        spec: &'a ProgramSpec,
         device: &Device,
         options: &BuildOptions,
         from_environment: &[String],
     ) -> Result<Self> {
         let directives = options.directives()?;
         let source = match spec.source.split_at(spec.defines_end) {
-            _ if directives.is_empty() => Cow::Borrowed(spec.source),
+            _ if directives.is_empty() => Cow::Borrowed(&*spec.source),
             (head, tail) => Cow::Owned([head, &directives, tail].concat()),
         };
 
-        let mut flags = spec.flags.to_vec();
+        let mut flags: Vec<&str> = spec.flags.iter().map(|flag| &**flag).collect();
         flags.extend(
             options
                 .flags()?
@@ -44,7 +43,7 @@ impl Recipe {
                 .map(String::as_str),
         );
         // Other drivers refuse NVIDIA's flags, and one program may serve several devices.
-        flags.retain(|flag| !flag.starts_with("-cl-nv-") || Driver::of(device) == Driver::Nvidia);
+        flags.retain(|flag| !flag.starts_with("-cl-nv-") || device.profile().takes_nv_flags);
         // Drivers differ on which of two standards wins.
         let is_standard = |flag: &&str| flag.starts_with("-cl-std=");
         let standard = flags.iter().copied().rfind(is_standard);
@@ -73,6 +72,12 @@ impl Recipe {
     }
 }
 
+/// What the driver needs beside a `-cl-std` flag.
+fn companion_flag(device: &Device, standard: &str) -> Option<&'static str> {
+    let hides_images = device.profile().hides_images && standard.starts_with("-cl-std=CL1.");
+    hides_images.then_some("-D__opencl_c_images=1")
+}
+
 /// Whether the device lists this module's version of SPIR-V.
 fn takes(device: &Device, module: &[u8]) -> bool {
     let (major, minor) = match module {
@@ -86,7 +91,7 @@ fn takes(device: &Device, module: &[u8]) -> bool {
     }
     let listed = device
         .id()
-        .text(cl3::device::CL_DEVICE_IL_VERSION)
+        .text(opencl3::device::CL_DEVICE_IL_VERSION)
         .unwrap_or_default();
     // A driver that lists one version also takes the older ones.
     let versions = listed

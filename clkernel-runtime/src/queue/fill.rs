@@ -30,7 +30,7 @@ impl Queue {
             let pattern = if widen { &word } else { &value[..period] };
             return self.command(&uses, |queue| queue.fill(mem, offset, bytes, pattern));
         }
-        let first = Mem::copy_of(self.device().context()?, value)?;
+        let first = Mem::copy_of(&self.context().handle, value)?;
         self.command(&uses, |queue| {
             queue.copy((mem, offset), (&first, 0), value.len())?;
             let mut filled = value.len();

@@ -70,6 +70,7 @@ impl<'a> Mapping<'a> {
             return Ok(None);
         };
         let start = queue.command(&[(allocation, access)], |driver| {
+            let _alone = allocation.lock_mappings();
             driver.map(
                 allocation.mem(),
                 region.offset,
@@ -101,6 +102,7 @@ impl<'a> Mapping<'a> {
     fn unmap(&mut self) -> Result<()> {
         self.queue
             .command(&[(self.allocation, self.access)], |driver| {
+                let _alone = self.allocation.lock_mappings();
                 // SAFETY: this runs once, when the closure that borrowed the mapping has returned.
                 unsafe { driver.unmap(self.allocation.mem(), self.start) }
             })

@@ -1,9 +1,7 @@
 //! Queues, and the commands that move data.
 
-mod bounce;
 mod fill;
 mod map;
-mod staging;
 mod transfer;
 
 use std::fmt;
@@ -12,9 +10,9 @@ use std::sync::atomic::Ordering;
 
 use once_cell::sync::OnceCell;
 
-pub(crate) use staging::Staging;
 pub(crate) use transfer::{host_vec, same_length};
 
+use crate::context::Context;
 use crate::launch::KernelTable;
 use crate::memory::Allocation;
 use crate::order::{Access, Timeline};
@@ -38,29 +36,34 @@ use crate::{Device, Error, Event, Result, driver};
 /// ```
 pub struct Queue {
     timeline: Arc<Timeline>,
-    kernels: KernelTable,
+    kernels: Arc<KernelTable>,
     /// For `time` alone: profiling slows every command of a queue that has it.
     profiler: OnceCell<driver::Queue>,
+    context: Arc<Context>,
     device: Device,
 }
 
 impl Queue {
     /// A new queue on `device`.
     pub fn new(device: &Device) -> Result<Self> {
-        let queue = driver::Queue::new(device.context()?, device.id(), false)?;
-        Ok(Self::wrap(device.clone(), queue))
+        Self::wrap(device, device.context()?.new_queue(false)?)
     }
 
-    pub(crate) fn wrap(device: Device, queue: driver::Queue) -> Self {
-        device.queue_count().fetch_add(1, Ordering::Relaxed);
-        let timeline = Arc::new(Timeline::new(queue, &device));
-        crate::exit::watch(&device, &timeline);
-        Self {
-            timeline,
-            kernels: KernelTable::default(),
-            profiler: OnceCell::new(),
-            device,
+    pub(crate) fn wrap(device: &Device, queue: driver::Queue) -> Result<Self> {
+        let context = device.context()?.clone();
+        context.queues.fetch_add(1, Ordering::Relaxed);
+        let timeline = Arc::new(Timeline::new(queue));
+        driver::exit::register_handler();
+        if device.profile().compiles_in_background {
+            driver::exit::wait_for(&timeline.queue);
         }
+        Ok(Self {
+            timeline,
+            kernels: Arc::default(),
+            profiler: OnceCell::new(),
+            context,
+            device: device.clone(),
+        })
     }
 
     /// The device that runs the commands.
@@ -93,14 +96,18 @@ impl Queue {
     }
 
     #[inline]
-    pub(crate) fn kernels(&self) -> &KernelTable {
+    pub(crate) fn kernels(&self) -> &Arc<KernelTable> {
         &self.kernels
     }
 
+    #[inline]
+    pub(crate) fn context(&self) -> &Arc<Context> {
+        &self.context
+    }
+
     pub(crate) fn profiler(&self) -> Result<&driver::Queue> {
-        let context = self.device.context()?;
         self.profiler
-            .get_or_try_init(|| driver::Queue::new(context, self.device.id(), true))
+            .get_or_try_init(|| self.context.new_queue(true))
     }
 
     pub(crate) fn check_owner(&self, what: &str, owner: &Device) -> Result<()> {
@@ -126,9 +133,9 @@ impl Queue {
     ) -> Result<R> {
         self.acquire(uses)?;
         let result = self
-            .device
-            .pool()
-            .relieving(|| enqueue(&self.timeline.queue));
+            .context
+            .pool
+            .retry_when_full(|| enqueue(&self.timeline.queue));
         // A command of several steps may have failed after its first.
         uses.iter()
             .for_each(|&(allocation, access)| allocation.record(self, access));
@@ -144,12 +151,15 @@ impl Queue {
         driver::usable()?;
         if self.is_alone() {
             self.check_owner("memory", allocation.device())?;
-            return self.device.pool().relieving(|| read(&self.timeline.queue));
+            return self
+                .context
+                .pool
+                .retry_when_full(|| read(&self.timeline.queue));
         }
         self.acquire(&[(allocation, Access::Read)])?;
-        self.device
-            .pool()
-            .relieving(|| self.timeline.drain(&mut read))
+        self.context
+            .pool
+            .retry_when_full(|| self.timeline.drain(&mut read))
     }
 
     /// Like `command`, for a write from host memory.
@@ -170,7 +180,7 @@ impl Queue {
 
     /// Whether every other queue of the device has been dropped, and has finished.
     fn is_alone(&self) -> bool {
-        self.device.queue_count().load(Ordering::Acquire) == 1
+        self.context.queues.load(Ordering::Acquire) == 1
     }
 
     fn acquire(&self, uses: &[(&Allocation, Access)]) -> Result<()> {
@@ -182,13 +192,11 @@ impl Queue {
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        // A waker that owns the last reference to its task drops it on the driver's own thread,
-        // where waiting would never end. Such a queue stays counted, as it may still be at work.
-        if driver::gone() || driver::in_callback() {
+        if driver::gone() {
             return;
         }
         match self.finish() {
-            Ok(()) => _ = self.device.queue_count().fetch_sub(1, Ordering::Release),
+            Ok(()) => _ = self.context.queues.fetch_sub(1, Ordering::Release),
             Err(error) => {
                 tracing::warn!(target: "clkernel", %error, "a dropped queue did not finish")
             }

@@ -39,11 +39,9 @@ impl Queue {
         let Some(allocation) = region.allocation() else {
             return Ok(());
         };
-        let device = self.device();
         self.blocking_write(allocation, |queue| {
-            device
-                .staging()
-                .write(device, queue, allocation.mem(), region.offset, data)
+            self.context()
+                .write(queue, allocation.mem(), region.offset, data)
         })
     }
 
@@ -60,11 +58,9 @@ impl Queue {
         let Some(allocation) = region.allocation() else {
             return Ok(());
         };
-        let device = self.device();
         self.blocking_read(allocation, |queue| {
-            device
-                .staging()
-                .read(device, queue, allocation.mem(), region.offset, into)
+            self.context()
+                .read(queue, allocation.mem(), region.offset, into)
         })
     }
 

@@ -1,5 +1,7 @@
 //! Logs in the forms that real drivers write.
 
+use std::sync::LazyLock;
+
 use super::*;
 use crate::spec::{LineRun, ProgramSpec};
 
@@ -17,39 +19,39 @@ kernel void k(global int *);
 int w;
 ";
 
-static SPEC: ProgramSpec = ProgramSpec {
-    name: "k",
-    source: SOURCE,
-    defines_end: 12,
-    flags: &[],
-    lines: &[
-        LineRun {
-            start: 3,
-            file: "src/my dir/é.rs",
-            line: 10,
-        },
-        LineRun {
-            start: 7,
-            file: GUARD_FILE,
-            line: 1,
-        },
-        LineRun {
-            start: 9,
-            file: "src/my dir/é.rs",
-            line: 12,
-        },
-        LineRun {
-            start: 11,
-            file: "input.cl",
-            line: 1,
-        },
-    ],
-    guards: &["the signature of kernel `k`"],
-    kernels: &[],
-    spirv: None,
+const CLANG: LogStyle = LogStyle {
+    repeats_messages: false,
+    source_name: None,
+};
+const POCL: LogStyle = LogStyle {
+    repeats_messages: true,
+    ..CLANG
+};
+const OCLGRIND: LogStyle = LogStyle {
+    source_name: Some("input.cl"),
+    ..CLANG
 };
 
-fn recipe(defines: &str) -> Recipe {
+static SPEC: LazyLock<ProgramSpec> = LazyLock::new(|| {
+    let runs = [
+        (3, "src/my dir/é.rs", 10),
+        (7, GUARD_FILE, 1),
+        (9, "src/my dir/é.rs", 12),
+        (11, "input.cl", 1),
+    ];
+    let lines = runs.into_iter().map(|(start, file, line)| LineRun {
+        start,
+        file: file.into(),
+        line,
+    });
+    ProgramSpec {
+        defines_end: 12,
+        lines: lines.collect(),
+        ..ProgramSpec::default()
+    }
+});
+
+fn recipe(defines: &str) -> Recipe<'static> {
     let (head, tail) = SOURCE.split_at(SPEC.defines_end);
     Recipe {
         spec: &SPEC,
@@ -61,7 +63,7 @@ fn recipe(defines: &str) -> Recipe {
     }
 }
 
-fn messages(log: &str, driver: Driver) -> Vec<String> {
+fn messages(log: &str, driver: LogStyle) -> Vec<String> {
     Log::parse(log, &recipe(""), driver)
         .messages()
         .map(Message::to_string)
@@ -73,29 +75,23 @@ fn every_driver_gives_the_same_message() {
     let quoted = "\n    /* é */ int y = 1.5f;\n            ~   ^~~~\n";
     for (driver, log) in [
         (
-            Driver::Pocl,
+            POCL,
             "warning: src/my dir/é.rs:11:22: lossy: 1.5\n".repeat(2),
         ),
         (
-            Driver::Pocl,
+            POCL,
             "warning: src/my dir/é.rs:11:22 <Spelling=/tmp/a.cl:1:9>: lossy: 1.5".into(),
         ),
+        (CLANG, format!("<kernel>:4:22: warning: lossy: 1.5{quoted}")),
         (
-            Driver::Nvidia,
-            format!("<kernel>:4:22: warning: lossy: 1.5{quoted}"),
-        ),
-        (
-            Driver::Oclgrind,
+            OCLGRIND,
             format!("input.cl:4:22: warning: lossy: 1.5{quoted}"),
         ),
         (
-            Driver::Other,
+            CLANG,
             "Compilation started\r\nsrc/my dir/é.rs:11:22: warning: lossy: 1.5\r\nDone.".into(),
         ),
-        (
-            Driver::Other,
-            r"C:\Temp\OCL1.cl:4:22: warning: lossy: 1.5".into(),
-        ),
+        (CLANG, r"C:\Temp\OCL1.cl:4:22: warning: lossy: 1.5".into()),
     ] {
         assert_eq!(
             messages(&log, driver),
@@ -111,7 +107,7 @@ fn run_time_defines_do_not_move_positions() {
     let log = Log::parse(
         "<kernel>:6:5: error: a\n<kernel>:3:11: note: b",
         &recipe,
-        Driver::Nvidia,
+        CLANG,
     );
     assert_eq!(
         log.text(),
@@ -124,7 +120,7 @@ fn the_column_picks_the_piece_of_a_line_that_a_guard_split() {
     let recipe = recipe("");
     let text = |column| {
         let log = format!("src/my dir/é.rs:12:{column}: error: a");
-        let log = Log::parse(&log, &recipe, Driver::Other);
+        let log = Log::parse(&log, &recipe, CLANG);
         log.messages()
             .next()
             .unwrap()
@@ -140,11 +136,11 @@ fn the_column_picks_the_piece_of_a_line_that_a_guard_split() {
 #[test]
 fn a_users_file_may_have_oclgrinds_name_for_the_source() {
     assert_eq!(
-        messages("input.cl:11:1: error: a", Driver::Oclgrind),
+        messages("input.cl:11:1: error: a", OCLGRIND),
         ["input.cl:1:1: error: a"]
     );
     assert_eq!(
-        messages("input.cl:1:1: error: a", Driver::Other),
+        messages("input.cl:1:1: error: a", CLANG),
         ["input.cl:1:1: error: a"]
     );
 }
@@ -152,7 +148,7 @@ fn a_users_file_may_have_oclgrinds_name_for_the_source() {
 #[test]
 fn a_drivers_header_keeps_its_position() {
     let log = "cl_kernel.h:4:1: note: candidate function";
-    assert_eq!(messages(log, Driver::Nvidia), [log]);
+    assert_eq!(messages(log, CLANG), [log]);
 }
 
 #[test]
@@ -166,11 +162,7 @@ fn chatter_and_quoted_source_are_not_warnings() {
         "<kernel>:4:1: note: label\nwarning: return;\n^\n",
         "   4 | puts(\"a.c:1:2: warning: b\");\n     | ^\n",
     ] {
-        assert_eq!(
-            Log::parse(log, &recipe(""), Driver::Nvidia).warnings(),
-            0,
-            "{log}"
-        );
+        assert_eq!(Log::parse(log, &recipe(""), CLANG).warnings(), 0, "{log}");
     }
 }
 
@@ -182,7 +174,7 @@ fn messages_without_a_position_keep_their_level() {
         "warning: Stack size is unknown",
         "error: Unresolved extern function 'f'",
     ];
-    assert_eq!(messages(log, Driver::Nvidia), expected);
+    assert_eq!(messages(log, CLANG), expected);
 }
 
 #[test]
@@ -191,7 +183,7 @@ fn absurd_positions_do_no_harm() {
         for line in [0, 4, 11, 1000, usize::MAX] {
             for column in [0, 9, 1000, usize::MAX] {
                 let log = format!("{file}:{line}:{column}: error: a");
-                assert_eq!(messages(&log, Driver::Other).len(), 1);
+                assert_eq!(messages(&log, CLANG).len(), 1);
             }
         }
     }

@@ -23,12 +23,12 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(5);
 const LONGEST_WAIT: Duration = Duration::from_secs(5 * 60);
 
 /// The right to build and store one entry, until it is dropped.
-pub(crate) struct Turn {
+pub(crate) struct Claim {
     waiters: PathBuf,
     _lock: Option<Lock>,
 }
 
-impl Turn {
+impl Claim {
     /// With `announce`, a holder learns that somebody is waiting for its result.
     pub(super) fn wait(entry: &Path, mut announce: bool) -> io::Result<Self> {
         let path = entry.with_extension(LOCK_EXTENSION);
@@ -72,7 +72,7 @@ impl Turn {
     }
 }
 
-impl Drop for Turn {
+impl Drop for Claim {
     fn drop(&mut self) {
         let _ = remove(&self.waiters);
     }

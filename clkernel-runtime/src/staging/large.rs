@@ -5,106 +5,61 @@
 //! while another's chunk is on the bus. Every call is blocking, so no event is needed and no
 //! borrowed memory is ever in the driver's hands.
 
-use std::num::NonZero;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::Mutex;
 use std::thread;
 
-use super::bounce::Bounce;
+use crate::Result;
 use crate::driver::{self, Mem};
 use crate::lock::lock;
 use crate::memory::PinnedBlock;
-use crate::{Device, Result, Vendor};
 
 const CHUNK: usize = 4 << 20;
 
 /// With fewer threads than this, or fewer bytes than `MIN_TRANSFER`, the driver is faster.
 const MIN_THREADS: usize = 4;
 const MAX_THREADS: usize = 8;
-const MIN_TRANSFER: usize = 16 << 20;
+pub(super) const MIN_TRANSFER: usize = 16 << 20;
 
 /// Pinning the chunks takes as long as staging saves on about this many bytes, so a program that
 /// moves fewer never pays for it.
 const BREAK_EVEN: usize = 256 << 20;
 
-#[derive(Default)]
-pub(crate) struct Staging {
-    chunks: Mutex<Chunks>,
-    small_reads: Bounce,
-}
-
-#[derive(Default)]
-struct Chunks {
+pub(super) struct Chunks {
+    threads: usize,
     /// The bytes of large transfers so far, up to `BREAK_EVEN`.
     traffic: usize,
     blocks: Vec<PinnedBlock>,
 }
 
-impl Staging {
-    #[inline]
-    pub(super) fn write(
-        &self,
-        device: &Device,
-        queue: &driver::Queue,
-        mem: &Mem,
-        offset: usize,
-        data: &[u8],
-    ) -> Result<()> {
-        match self.chunks_for(device, data) {
-            Some(mut chunks) => chunks.write(queue, mem, offset, data),
-            None => queue.write(mem, offset, data),
+impl Chunks {
+    pub(super) fn new(threads: usize) -> Self {
+        Self {
+            threads: threads.min(MAX_THREADS),
+            traffic: 0,
+            blocks: Vec::new(),
         }
     }
 
-    #[inline]
-    pub(super) fn read(
-        &self,
-        device: &Device,
-        queue: &driver::Queue,
-        mem: &Mem,
-        offset: usize,
-        into: &mut [u8],
-    ) -> Result<()> {
-        match self.chunks_for(device, into) {
-            Some(mut chunks) => chunks.read(queue, mem, offset, into),
-            None => self.small_reads.read(device, queue, mem, offset, into),
-        }
-    }
-
-    /// `None` leaves the transfer to the driver, as when another thread's has the chunks.
-    #[inline]
-    fn chunks_for(&self, device: &Device, host: &[u8]) -> Option<MutexGuard<'_, Chunks>> {
-        if host.len() < MIN_TRANSFER || !pinning_helps(device, host) {
-            return None;
-        }
-        let mut chunks = self.chunks.try_lock().ok()?;
-        if chunks.traffic < BREAK_EVEN {
-            chunks.traffic += host.len();
-            let threads = thread::available_parallelism().map_or(1, NonZero::get);
-            if chunks.traffic >= BREAK_EVEN && threads >= MIN_THREADS {
-                chunks.blocks = pin(device, threads.min(MAX_THREADS)).unwrap_or_else(|error| {
+    /// Counts a transfer, pins the chunks once that pays, and tells whether there are any.
+    pub(super) fn prepare(
+        &mut self,
+        bytes: usize,
+        pin: impl Fn(usize) -> Result<PinnedBlock>,
+    ) -> bool {
+        if self.traffic < BREAK_EVEN && self.threads >= MIN_THREADS {
+            self.traffic += bytes;
+            if self.traffic >= BREAK_EVEN {
+                let blocks: Result<_> = (0..self.threads).map(|_| pin(CHUNK)).collect();
+                self.blocks = blocks.unwrap_or_else(|error| {
                     tracing::debug!(target: "clkernel", %error, "large transfers will not be staged");
                     Vec::new()
                 });
             }
         }
-        Some(chunks).filter(|chunks| !chunks.blocks.is_empty())
+        !self.blocks.is_empty()
     }
-}
 
-/// Whether a transfer of `host` can gain by going through pinned memory of ours.
-#[inline]
-pub(super) fn pinning_helps(device: &Device, host: &[u8]) -> bool {
-    device.vendor() == Vendor::Nvidia && !device.pinned_ranges().contains(host)
-}
-
-fn pin(device: &Device, count: usize) -> Result<Vec<PinnedBlock>> {
-    (0..count)
-        .map(|_| PinnedBlock::zeroed(device, CHUNK))
-        .collect()
-}
-
-impl Chunks {
-    fn write(
+    pub(super) fn write(
         &mut self,
         queue: &driver::Queue,
         mem: &Mem,
@@ -119,7 +74,7 @@ impl Chunks {
         })
     }
 
-    fn read(
+    pub(super) fn read(
         &mut self,
         queue: &driver::Queue,
         mem: &Mem,
@@ -171,36 +126,5 @@ impl Chunks {
             work(&mut own[0]);
         });
         lock(&outcome).clone()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Queue;
-
-    /// Only NVIDIA's devices are staged for, so this drives the chunks directly on any device.
-    #[test]
-    fn pieces_arrive_in_place_and_failures_are_reported() -> Result<()> {
-        let queue = Queue::new(&Device::preferred()?)?;
-        let mut chunks = Chunks {
-            traffic: 0,
-            blocks: pin(queue.device(), 3)?,
-        };
-        for len in [1, 4097, 3 * CHUNK + 5] {
-            let data: Vec<u8> = (0..len).map(|n| (n % 251) as u8).collect();
-            let buffer = queue.zeros::<u8>(len + 9)?;
-            let (driver, mem) = (
-                &queue.timeline().queue,
-                buffer.region().allocation().unwrap().mem(),
-            );
-            chunks.write(driver, mem, 7, &data)?;
-            assert!(queue.download(&buffer)? == [&[0; 7], &data[..], &[0; 2]].concat());
-            let mut back = vec![0; len];
-            chunks.read(driver, mem, 7, &mut back)?;
-            assert!(back == data);
-            assert!(chunks.read(driver, mem, 10, &mut back).is_err());
-        }
-        Ok(())
     }
 }

@@ -1,0 +1,182 @@
+//! All that is known of a device's driver beyond what it says itself, worked out once.
+//!
+//! A driver is told by its platform, not by the device's vendor: PoCL drives NVIDIA's GPUs too.
+
+use std::num::NonZero;
+use std::thread;
+
+use super::{DeviceKind, Info};
+use crate::driver::CallRules;
+
+pub(super) const POCL: &str = "Portable Computing Language";
+
+/// The default is a driver that follows the specification.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Profile {
+    pub calls: CallRules,
+
+    // Building.
+    /// It takes `-cl-nv-` flags, which other drivers refuse.
+    pub takes_nv_flags: bool,
+    /// It answers from its own cache with a blank log.
+    pub caches_without_log: bool,
+    /// It compiles every kernel once more when asked for a binary.
+    pub exports_slowly: bool,
+    /// It declares the image functions only under a feature macro of OpenCL C 3.0, which it leaves
+    /// undefined for the older standards.
+    pub hides_images: bool,
+    pub log: LogStyle,
+
+    // Launching.
+    /// It goes on compiling after a launch has returned.
+    pub compiles_in_background: bool,
+    /// It leaves the padding at a struct's end out of its size, and takes no other size.
+    pub trims_structs: bool,
+    /// Given no work-group, it tries sizes downwards from the kernel's limit, which for a very
+    /// small range takes as long as the rest of the launch.
+    pub searches_for_group: bool,
+    /// The most work-groups that it can count in one launch.
+    pub max_groups: Option<u64>,
+    /// The most work-items that it can count along one dimension.
+    pub max_extent: Option<u64>,
+    /// The bytes of the stack that holds the private memory of a whole work-group.
+    pub group_stack: Option<u64>,
+
+    // Memory.
+    /// It walks a buffer's list of sub-buffers while another of its threads frees one.
+    pub races_on_sub_buffers: bool,
+    /// It crashes in releasing a sub-buffer that a newer one overlaps.
+    pub stacks_sub_buffers: bool,
+    /// It refuses every copy between a buffer and a 1D image array.
+    pub no_1d_array_copies: bool,
+    /// It moves ordinary memory more slowly than this many threads can through pinned memory.
+    pub staging_threads: Option<usize>,
+}
+
+/// How a compiler's log departs from clang's.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct LogStyle {
+    /// It reports from its preprocessor and again from its compiler.
+    pub repeats_messages: bool,
+    /// What it calls every source, where a user may call a file so too.
+    pub source_name: Option<&'static str>,
+}
+
+impl Profile {
+    pub(super) fn of(info: &Info) -> Self {
+        match info.platform.as_str() {
+            "NVIDIA CUDA" => Self::nvidia(),
+            "Oclgrind" => Self::oclgrind(),
+            POCL => Self::pocl(info),
+            "rusticl" => Self::rusticl(info),
+            _ => Self {
+                group_stack: (info.kind == DeviceKind::Cpu).then(thread_stack),
+                ..Self::default()
+            },
+        }
+    }
+
+    pub(crate) fn nvidia() -> Self {
+        Self {
+            takes_nv_flags: true,
+            caches_without_log: true,
+            searches_for_group: true,
+            stacks_sub_buffers: true,
+            no_1d_array_copies: true,
+            staging_threads: Some(thread::available_parallelism().map_or(1, NonZero::get)),
+            ..Self::default()
+        }
+    }
+
+    /// It aborts on calls from two threads, and shares one LLVM context among builds and kernels.
+    fn oclgrind() -> Self {
+        Self {
+            calls: CallRules {
+                one_thread: true,
+                one_thread_in_compiler: true,
+                ..CallRules::ORDINARY
+            },
+            log: LogStyle {
+                source_name: Some("input.cl"),
+                ..LogStyle::default()
+            },
+            max_groups: Some(u32::MAX.into()),
+            ..Self::default()
+        }
+    }
+
+    fn pocl(info: &Info) -> Self {
+        /// Half of the 2 MiB that Rust gives a new thread.
+        const CALLERS_STACK: u64 = 1 << 20;
+
+        // This device runs commands on whichever thread calls, and lets another's read return early.
+        let runs_in_caller = info.name.starts_with("basic") || info.name.starts_with("cpu-minimal");
+        let stack = if runs_in_caller {
+            CALLERS_STACK
+        } else {
+            thread_stack()
+        };
+        let is_recent = major_version(info) >= 7;
+        Self {
+            calls: CallRules {
+                one_thread: runs_in_caller,
+                ..CallRules::ORDINARY
+            },
+            exports_slowly: true,
+            hides_images: is_recent && info.images,
+            log: LogStyle {
+                repeats_messages: true,
+                ..LogStyle::default()
+            },
+            compiles_in_background: true,
+            max_groups: Some(u32::MAX.into()),
+            group_stack: (info.kind == DeviceKind::Cpu).then_some(stack),
+            races_on_sub_buffers: is_recent,
+            ..Self::default()
+        }
+    }
+
+    fn rusticl(info: &Info) -> Self {
+        Self {
+            calls: CallRules {
+                // One thread's flush makes another's blocking transfer return early.
+                one_thread: major_version(info) <= 22,
+                finish_forgets_flushed: true,
+                ..CallRules::ORDINARY
+            },
+            compiles_in_background: true,
+            trims_structs: true,
+            max_groups: Some(i32::MAX as u64),
+            max_extent: Some(u32::MAX.into()),
+            ..Self::default()
+        }
+    }
+}
+
+fn major_version(info: &Info) -> u32 {
+    let major = info.driver_version.split('.').next();
+    major.and_then(|major| major.parse().ok()).unwrap_or(0)
+}
+
+/// The stack of a thread that a driver starts without asking for a size.
+#[cfg(unix)]
+fn thread_stack() -> u64 {
+    const IF_UNKNOWN: u64 = 512 << 10;
+
+    let mut attributes = std::mem::MaybeUninit::uninit();
+    let mut size = 0;
+    // SAFETY: the attributes are used only once they are initialised, and are then destroyed.
+    unsafe {
+        if libc::pthread_attr_init(attributes.as_mut_ptr()) != 0 {
+            return IF_UNKNOWN;
+        }
+        libc::pthread_attr_getstacksize(attributes.as_ptr(), &mut size);
+        libc::pthread_attr_destroy(attributes.as_mut_ptr());
+    }
+    size as u64
+}
+
+#[cfg(not(unix))]
+fn thread_stack() -> u64 {
+    1 << 20
+}

@@ -1,0 +1,92 @@
+//! Lets work in flight end before the process tears the driver down.
+//!
+//! Drivers crash if `exit` destroys their compiler's globals while it runs. So the exit waits for
+//! calls in progress, and for the queues of drivers that compile on a thread of their own after a
+//! launch. Exit handlers run newest first, so one that is registered after those globals were made
+//! finds the driver whole. The compiler makes some of them on first use, so the handler is
+//! registered again and again.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, Weak};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::Queue;
+use super::call::busy;
+use super::process::{self, ExitRole};
+use crate::lock::lock;
+
+/// The longest that an exit is delayed, as it is by a kernel that never ends.
+const LIMIT: Duration = Duration::from_secs(10);
+const POLL: Duration = Duration::from_millis(1);
+
+/// Registrations cannot be withdrawn. By this many, the compiler has long made its globals.
+const MAX_REGISTRATIONS: usize = 4096;
+
+static REGISTRATIONS: AtomicUsize = AtomicUsize::new(0);
+static QUEUES: Mutex<Vec<Weak<Queue>>> = Mutex::new(Vec::new());
+
+/// `exit` destroys the calling thread's locals before it runs any handler, which is the last chance
+/// to get ahead of them all.
+struct LastChance;
+
+impl Drop for LastChance {
+    fn drop(&mut self) {
+        if REGISTRATIONS.load(Ordering::Relaxed) > 0 {
+            register_handler();
+        }
+    }
+}
+
+thread_local! {
+    static LAST_CHANCE: LastChance = const { LastChance };
+}
+
+/// Has this thread register the handler again when it ends.
+#[inline]
+pub(super) fn enlist_thread() {
+    let _ = LAST_CHANCE.try_with(|_| ());
+}
+
+/// Puts the handler ahead of all that the drivers have set up so far.
+pub(crate) fn register_handler() {
+    if !process::gone() && REGISTRATIONS.fetch_add(1, Ordering::Relaxed) < MAX_REGISTRATIONS {
+        process::at_exit(drain);
+    }
+}
+
+/// Has the exit wait for `queue`, if it then still exists.
+pub(crate) fn wait_for(queue: &Arc<Queue>) {
+    let mut queues = lock(&QUEUES);
+    queues.retain(|queue| queue.strong_count() > 0);
+    queues.push(Arc::downgrade(queue));
+}
+
+extern "C" fn drain() {
+    if !process::begin_exit() {
+        return;
+    }
+    let queues: Vec<_> = lock(&QUEUES).iter().filter_map(Weak::upgrade).collect();
+    // The thread-locals of this thread, the driver's among them, are already destroyed.
+    let Ok(finisher) = thread::Builder::new().spawn(move || finish(&queues)) else {
+        return;
+    };
+    let start = Instant::now();
+    while !finisher.is_finished() && start.elapsed() < LIMIT {
+        thread::sleep(POLL);
+    }
+}
+
+fn finish(queues: &[Arc<Queue>]) {
+    process::take_exit_role(ExitRole::Admitted);
+    // The second round catches a launch that was already on its way in during the first.
+    for _ in 0..2 {
+        while busy() {
+            thread::sleep(POLL);
+        }
+        for queue in queues {
+            let _ = queue.finish();
+        }
+        thread::yield_now();
+    }
+}

@@ -1,0 +1,34 @@
+//! The pinned block that small reads go through.
+//!
+//! NVIDIA's driver takes a slower path for ordinary memory than a copy of our own costs: this way
+//! is 1.06 to 1.36 times as fast. Small writes gain nothing.
+
+use crate::Result;
+use crate::memory::PinnedBlock;
+
+pub(super) const MAX_READ: usize = 1 << 20;
+
+/// Pinning the block takes about as long as this many reads save.
+const BREAK_EVEN: usize = 1000;
+
+#[derive(Default)]
+pub(super) struct SmallReads {
+    count: usize,
+    block: Option<PinnedBlock>,
+}
+
+impl SmallReads {
+    /// Counts a read, and gives the block once there have been enough to pay for it.
+    pub(super) fn block(
+        &mut self,
+        pin: impl FnOnce(usize) -> Result<PinnedBlock>,
+    ) -> Option<&mut [u8]> {
+        if self.count < BREAK_EVEN {
+            self.count += 1;
+            if self.count == BREAK_EVEN {
+                self.block = pin(MAX_READ).ok();
+            }
+        }
+        self.block.as_mut().map(PinnedBlock::bytes_mut)
+    }
+}

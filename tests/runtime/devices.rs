@@ -74,19 +74,26 @@ fn the_variable_picks_by_index_or_name_and_a_miss_lists_the_choices() -> Result<
 
 #[test]
 fn with_no_platform_the_error_says_what_to_install() {
+    let Some(layer) = under_layer() else { return };
+    layer.repeat_platforms(0);
+    let hint = match std::env::consts::OS {
+        "windows" => "Intel's CPU Runtime",
+        "macos" => "brew install",
+        _ => "pocl-opencl-icd",
+    };
+    refused(Device::preferred(), ErrorKind::NoDevice, &["Install", hint]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_loader_without_vendors_has_no_platform() {
     let child = Child::new();
     let nothing = child.scratch().join("no vendors");
     std::fs::create_dir(&nothing).unwrap();
-    if child
-        .env("OCL_ICD_VENDORS", nothing)
-        .env_remove("OCL_ICD_FILENAMES")
-        .enter()
-    {
-        refused(
-            Device::preferred(),
-            ErrorKind::NoDevice,
-            &["Install", "pocl-opencl-icd"],
-        );
+    let child = child.env("OCL_ICD_VENDORS", nothing);
+    if child.env_remove("OCL_ICD_FILENAMES").enter() {
+        let parts = ["Install", "pocl-opencl-icd"];
+        refused(Device::preferred(), ErrorKind::NoDevice, &parts);
     }
 }
 

@@ -37,7 +37,7 @@ fn casts_keep_the_bytes_and_check_size_and_alignment() -> Result<()> {
     invalid(floats.cast::<u64>(), &["12 bytes", "u64"]);
     invalid(floats.cast::<()>(), &["12 bytes"]);
     invalid(
-        floats.slice(1..)?.cast::<u64>(),
+        floats.slice(1..)?.cast::<clkernel::vector::Float2>(),
         &["byte 4", "alignment is 8"],
     );
     Ok(())

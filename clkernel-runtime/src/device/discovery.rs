@@ -4,7 +4,7 @@ use once_cell::sync::OnceCell;
 use opencl3::platform::platform::CL_PLATFORM_NAME;
 
 use super::{Device, DeviceKind};
-use crate::driver::{self, PlatformId};
+use crate::driver::{self, INSTALL_HINT, PlatformId};
 use crate::{Error, ErrorKind, Result};
 
 const VARIABLE: &str = "CLKERNEL_DEVICE";
@@ -28,29 +28,57 @@ impl Device {
     ///
     /// The variable holds an index into [`Device::all`], or part of a device's name in any letter
     /// case. Failing both, it may be part of a platform's name.
+    ///
+    /// A device that is unavailable, has no compiler or is older than OpenCL 1.2 is chosen only if
+    /// the variable names no other. Using it gives an error that says why.
     pub fn preferred() -> Result<Self> {
         let devices = Self::all()?;
         let wanted = std::env::var_os(VARIABLE).unwrap_or_default();
-        let wanted = wanted.to_string_lossy();
-        let found = match wanted.trim() {
-            "" => devices
-                .iter()
-                .min_by_key(|device| device.kind() != DeviceKind::Gpu),
-            wanted => named(&devices, wanted),
-        };
-        found.cloned().ok_or_else(|| {
-            let choices: String = (devices.iter().enumerate())
-                .map(|(n, device)| format!("\n  {n}: {} ({})", device.name(), device.platform()))
-                .collect();
-            Error::new(
-                ErrorKind::NoDevice,
-                format_args!(
-                    "{VARIABLE}={wanted:?} matches no device; \
-                     give the index, or part of the name, of one of these:{choices}"
-                ),
-            )
-        })
+        match wanted.to_string_lossy().trim() {
+            "" => best(&devices).ok_or_else(|| none_usable(&devices)),
+            wanted => named(&devices, wanted).ok_or_else(|| no_match(&devices, wanted)),
+        }
     }
+}
+
+fn best(devices: &[Device]) -> Option<Device> {
+    let usable = devices.iter().filter(|device| is_usable(device));
+    let best = usable.min_by_key(|device| device.kind() != DeviceKind::Gpu);
+    best.cloned()
+}
+
+fn is_usable(device: &Device) -> bool {
+    device.info().why_unusable.is_none()
+}
+
+fn none_usable(devices: &[Device]) -> Error {
+    let devices = listing(devices);
+    Error::new(
+        ErrorKind::NoDevice,
+        format_args!("no OpenCL device can be used. {INSTALL_HINT}{devices}"),
+    )
+}
+
+fn no_match(devices: &[Device], wanted: &str) -> Error {
+    Error::new(
+        ErrorKind::NoDevice,
+        format_args!(
+            "{VARIABLE}={wanted:?} matches no device; \
+             give the index, or part of the name, of one of these:{}",
+            listing(devices)
+        ),
+    )
+}
+
+fn listing(devices: &[Device]) -> String {
+    let line = |(index, device): (usize, &Device)| {
+        let line = format!("\n  {index}: {device} ({})", device.platform());
+        match &device.info().why_unusable {
+            Some(reason) => format!("{line}: {reason}"),
+            None => line,
+        }
+    };
+    devices.iter().enumerate().map(line).collect()
 }
 
 /// The devices found so far, without looking for any.
@@ -58,16 +86,16 @@ pub(super) fn known() -> &'static [Device] {
     DEVICES.get().map_or(&[], Vec::as_slice)
 }
 
-fn named<'a>(devices: &'a [Device], wanted: &str) -> Option<&'a Device> {
+fn named(devices: &[Device], wanted: &str) -> Option<Device> {
     // "4090" is a name, but "1" on a machine with one device is a mistake, not part of "H100".
     if let Ok(index @ ..100) = wanted.parse::<usize>() {
-        return devices.get(index);
+        return devices.get(index).cloned();
     }
     let wanted = wanted.to_lowercase();
     let search = |text: fn(&Device) -> &str| {
-        devices
-            .iter()
-            .find(|device| text(device).to_lowercase().contains(&wanted))
+        let matches = |device: &&Device| text(device).to_lowercase().contains(&wanted);
+        let found = devices.iter().filter(matches);
+        found.min_by_key(|device| !is_usable(device)).cloned()
     };
     search(Device::name).or_else(|| search(Device::platform))
 }
@@ -94,10 +122,7 @@ fn discover() -> Result<Vec<Device>> {
     if devices.is_empty() {
         return Err(Error::new(
             ErrorKind::NoDevice,
-            format_args!(
-                "no OpenCL platform has a device. Install your GPU vendor's OpenCL driver, or PoCL \
-                 for the CPU (Debian and Ubuntu: `apt install pocl-opencl-icd`){failures}"
-            ),
+            format_args!("no OpenCL platform has a device. {INSTALL_HINT}{failures}"),
         ));
     }
     Ok(devices)

@@ -54,7 +54,10 @@ pub(crate) struct Info {
     pub warp_size: Option<usize>,
     pub compute_units: usize,
     pub max_work_group_size: usize,
+    /// The largest work-group that any kernel may have.
+    pub group_ceiling: usize,
     pub max_work_item_sizes: [usize; 3],
+    pub address_bits: u32,
     /// The largest value of the device's `size_t` that the host can express.
     pub max_size: usize,
     pub global_memory: u64,
@@ -64,6 +67,8 @@ pub(crate) struct Info {
     pub view_alignment: usize,
     pub double: bool,
     pub images: bool,
+    /// A phrase, if clkernel cannot work with the device.
+    pub why_unusable: Option<String>,
 }
 
 impl Info {
@@ -77,9 +82,13 @@ impl Info {
         let platform_name = platform.text(CL_PLATFORM_NAME)?;
         let extensions = id.text(cl::CL_DEVICE_EXTENSIONS)?;
         let kind = kind(id.get(cl::CL_DEVICE_TYPE)?);
-        let vendor = vendor(id.get(cl::CL_DEVICE_VENDOR_ID)?, kind, &platform_name);
+        let vendor = vendor(id, kind, &platform_name)?;
+        let version = id.text(cl::CL_DEVICE_VERSION)?;
+        let address_bits = id.get(cl::CL_DEVICE_ADDRESS_BITS)?;
         let driver_version = id.text(cl::CL_DRIVER_VERSION)?;
         let item_sizes: Vec<usize> = id.get_all(cl::CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
+        let max_work_item_sizes = std::array::from_fn(|d| item_sizes.get(d).copied().unwrap_or(1));
+        let max_work_group_size: usize = id.get(cl::CL_DEVICE_MAX_WORK_GROUP_SIZE)?;
         let warp_query = extensions
             .split_whitespace()
             .find_map(|extension| match extension {
@@ -88,18 +97,23 @@ impl Info {
                 _ => None,
             });
         Ok(Self {
-            name: id.text(cl::CL_DEVICE_NAME)?.trim().to_owned(),
+            name: name(id, vendor)?,
             platform_version: platform.text(CL_PLATFORM_VERSION)?,
-            version: id.text(cl::CL_DEVICE_VERSION)?,
             kind,
             vendor,
             warp_size: warp_query
                 .and_then(|what| number(what).ok())
                 .filter(|&size| size > 0),
             compute_units: number(cl::CL_DEVICE_MAX_COMPUTE_UNITS)?,
-            max_work_group_size: id.get(cl::CL_DEVICE_MAX_WORK_GROUP_SIZE)?,
-            max_work_item_sizes: std::array::from_fn(|d| item_sizes.get(d).copied().unwrap_or(1)),
-            max_size: match number(cl::CL_DEVICE_ADDRESS_BITS)? {
+            max_work_group_size,
+            group_ceiling: match vendor {
+                // AMD gives the size that it prefers, and holds a launch to the kernel's own limit.
+                Vendor::Amd => max_work_group_size.max(max_work_item_sizes[0]),
+                _ => max_work_group_size,
+            },
+            max_work_item_sizes,
+            address_bits,
+            max_size: match address_bits {
                 32 => u32::MAX as usize,
                 _ => usize::MAX,
             },
@@ -112,6 +126,8 @@ impl Info {
                 .get::<u64>(cl::CL_DEVICE_DOUBLE_FP_CONFIG)
                 .is_ok_and(|flags| flags != 0),
             images: number(cl::CL_DEVICE_IMAGE_SUPPORT)? != 0,
+            why_unusable: why_unusable(id, &version)?,
+            version,
             driver_version,
             platform: platform_name,
             extensions,
@@ -130,8 +146,22 @@ fn kind(flags: u64) -> DeviceKind {
     }
 }
 
-fn vendor(pci_id: u32, kind: DeviceKind, platform: &str) -> Vendor {
-    match pci_id {
+/// AMD's driver names the architecture, which says little to whoever bought the card.
+fn name(id: DeviceId, vendor: Vendor) -> Result<String> {
+    let name = id.text(cl::CL_DEVICE_NAME)?;
+    let product = match vendor {
+        Vendor::Amd => id.text(cl::CL_DEVICE_BOARD_NAME_AMD).unwrap_or_default(),
+        _ => String::new(),
+    };
+    let (name, product) = (name.trim(), product.trim());
+    Ok(match name.contains(product) {
+        true => name.into(),
+        false => format!("{product} ({name})"),
+    })
+}
+
+fn vendor(id: DeviceId, kind: DeviceKind, platform: &str) -> Result<Vendor> {
+    Ok(match id.get::<u32>(cl::CL_DEVICE_VENDOR_ID)? {
         // PoCL passes on the CPU's maker, whose GPU tunings would be the wrong ones.
         _ if kind == DeviceKind::Cpu && platform == POCL => Vendor::Pocl,
         0x1002 | 0x1022 => Vendor::Amd,
@@ -140,6 +170,34 @@ fn vendor(pci_id: u32, kind: DeviceKind, platform: &str) -> Vendor {
         0x8086 => Vendor::Intel,
         0x10de => Vendor::Nvidia,
         0x5143 => Vendor::Qualcomm,
+        // Mobile drivers give a number of the chip's in place of a PCI id.
+        _ => vendor_named(&id.text(cl::CL_DEVICE_VENDOR)?),
+    })
+}
+
+fn vendor_named(name: &str) -> Vendor {
+    let name = name.trim().to_lowercase();
+    match name.split(|c: char| !c.is_alphanumeric()).next() {
+        Some("amd") => Vendor::Amd,
+        Some("apple") => Vendor::Apple,
+        Some("arm") => Vendor::Arm,
+        Some("intel") => Vendor::Intel,
+        Some("nvidia") => Vendor::Nvidia,
+        Some("qualcomm") => Vendor::Qualcomm,
         _ => Vendor::Other,
     }
+}
+
+fn why_unusable(id: DeviceId, version: &str) -> Result<Option<String>> {
+    let lacks = |what| id.get::<u32>(what).map(|flag| flag == 0);
+    let number = version.split_whitespace().nth(1);
+    Ok(if lacks(cl::CL_DEVICE_AVAILABLE)? {
+        Some("its driver says that it is not available".into())
+    } else if let Some(old @ ("1.0" | "1.1")) = number {
+        Some(format!("it has OpenCL {old}, and clkernel needs 1.2"))
+    } else if lacks(cl::CL_DEVICE_COMPILER_AVAILABLE)? {
+        Some("its driver has no compiler".into())
+    } else {
+        None
+    })
 }

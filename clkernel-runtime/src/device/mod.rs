@@ -15,9 +15,9 @@ pub(crate) use info::Info;
 pub use info::{DeviceKind, Vendor};
 pub(crate) use profile::{LogStyle, Profile};
 
-use crate::Result;
 use crate::context::Context;
 use crate::driver::{self, DeviceId};
+use crate::{Error, ErrorKind, Result};
 
 /// A processor that runs kernels.
 ///
@@ -61,7 +61,8 @@ impl Device {
         Ok(device)
     }
 
-    /// The device's name, such as `NVIDIA H100 80GB HBM3`.
+    /// The device's name, such as `NVIDIA H100 80GB HBM3`. AMD's have the product's name before
+    /// the driver's own: `Radeon RX 7900 XTX (gfx1100)`.
     pub fn name(&self) -> &str {
         &self.0.info.name
     }
@@ -103,6 +104,7 @@ impl Device {
     }
 
     /// The most work-items in a work-group. A kernel that needs many registers may allow fewer.
+    /// On AMD's GPUs one with a `reqd_work_group_size` may have more.
     pub fn max_work_group_size(&self) -> usize {
         self.0.info.max_work_group_size
     }
@@ -172,6 +174,10 @@ impl Device {
 
     pub(crate) fn context(&self) -> Result<&Arc<Context>> {
         driver::usable()?;
+        if let Some(reason) = &self.0.info.why_unusable {
+            let message = format!("cannot use {self} ({}): {reason}", self.platform());
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
         self.0.context.get_or_try_init(|| {
             let handle = driver::Context::new(self.id(), self.profile().calls)
                 .map_err(|error| error.context(format_args!("cannot open {self}")))?;

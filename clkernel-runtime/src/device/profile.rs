@@ -5,7 +5,7 @@
 use std::num::NonZero;
 use std::thread;
 
-use super::{DeviceKind, Info};
+use super::{DeviceKind, Info, Vendor};
 use crate::driver::CallRules;
 
 pub(super) const POCL: &str = "Portable Computing Language";
@@ -47,6 +47,8 @@ pub(crate) struct Profile {
     pub races_on_sub_buffers: bool,
     /// It crashes in releasing a sub-buffer that a newer one overlaps.
     pub stacks_sub_buffers: bool,
+    /// Its fill may read the pattern after the call has returned, and has given wrong data.
+    pub fills_wrongly: bool,
     /// It refuses every copy between a buffer and a 1D image array.
     pub no_1d_array_copies: bool,
     /// It moves ordinary memory more slowly than this many threads can through pinned memory.
@@ -65,14 +67,30 @@ pub(crate) struct LogStyle {
 impl Profile {
     pub(super) fn of(info: &Info) -> Self {
         match info.platform.as_str() {
+            "Apple" => Self::apple(info),
             "NVIDIA CUDA" => Self::nvidia(),
             "Oclgrind" => Self::oclgrind(),
             POCL => Self::pocl(info),
             "rusticl" => Self::rusticl(info),
-            _ => Self {
-                group_stack: (info.kind == DeviceKind::Cpu).then(thread_stack),
-                ..Self::default()
+            _ => Self::ordinary(info),
+        }
+    }
+
+    fn ordinary(info: &Info) -> Self {
+        Self {
+            group_stack: (info.kind == DeviceKind::Cpu).then(thread_stack),
+            ..Self::default()
+        }
+    }
+
+    fn apple(info: &Info) -> Self {
+        Self {
+            calls: CallRules {
+                counts_ticks: info.vendor == Vendor::Apple && info.kind == DeviceKind::Gpu,
+                ..CallRules::ORDINARY
             },
+            fills_wrongly: true,
+            ..Self::ordinary(info)
         }
     }
 

@@ -83,6 +83,7 @@ table! {
         clReleaseSampler(Raw) -> cl_int;
         clRetainCommandQueue(Raw) -> cl_int;
         clRetainContext(Raw) -> cl_int;
+        clRetainEvent(Raw) -> cl_int;
         clRetainMemObject(Raw) -> cl_int;
         clSetEventCallback(Raw, cl_int, EventCallback, *mut c_void) -> cl_int;
         clSetKernelArg(Raw, cl_uint, usize, *const c_void) -> cl_int;

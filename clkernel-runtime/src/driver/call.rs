@@ -23,6 +23,8 @@ pub(crate) struct CallRules {
     pub one_thread_in_compiler: bool,
     /// `clFinish` waits only for commands since the last flush.
     pub finish_forgets_flushed: bool,
+    /// Its profiling times are ticks of a 24 MHz clock, not nanoseconds.
+    pub counts_ticks: bool,
 }
 
 impl CallRules {
@@ -30,6 +32,7 @@ impl CallRules {
         one_thread: false,
         one_thread_in_compiler: false,
         finish_forgets_flushed: false,
+        counts_ticks: false,
     };
 }
 
@@ -91,7 +94,7 @@ mod tests {
     const STRICT: CallRules = CallRules {
         one_thread: true,
         one_thread_in_compiler: true,
-        finish_forgets_flushed: false,
+        ..CallRules::ORDINARY
     };
 
     #[test]

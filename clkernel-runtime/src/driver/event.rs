@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 use std::time::Duration;
 
+use opencl3::error_codes::CL_INVALID_OPERATION;
 use opencl3::event::{
     CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROFILING_COMMAND_END,
     CL_PROFILING_COMMAND_START,
@@ -42,7 +43,11 @@ impl Event {
             self.rules,
             clGetEventProfilingInfo(self.raw(), CL_PROFILING_COMMAND_END)
         )?;
-        Ok(Duration::from_nanos(end.saturating_sub(start)))
+        let elapsed = Duration::from_nanos(end.saturating_sub(start));
+        Ok(match self.rules.counts_ticks {
+            true => elapsed * 125 / 3,
+            false => elapsed,
+        })
     }
 
     /// Runs `then` on a thread of ours once the command has ended. If this fails, `then` is leaked:
@@ -57,9 +62,27 @@ impl Event {
         super::usable()?;
         notifier::start()
             .map_err(|cause| Error::io("cannot start a thread to wait for events", cause))?;
-        check!(
+        let subscribed = check!(
             self.rules,
             clSetEventCallback(self.raw(), CL_COMPLETE, ended, job)
-        )
+        );
+        if subscribed.as_ref().err().and_then(Error::code) != Some(CL_INVALID_OPERATION) {
+            return subscribed;
+        }
+
+        // Wine has no callbacks, so there a thread of ours waits.
+        // SAFETY: the event is live, and the driver has not taken the box.
+        let (event, job) = unsafe {
+            let event = Self::retain(self.raw(), self.rules)?;
+            (event, Box::from_raw(job.cast::<Job>()))
+        };
+        notifier::post(Box::new(move || {
+            let _ = event.wait();
+            match event.outcome() {
+                Ok(Some(_)) => job(),
+                _ => std::mem::forget(job),
+            }
+        }));
+        Ok(())
     }
 }

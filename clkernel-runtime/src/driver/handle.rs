@@ -72,7 +72,7 @@ macro_rules! handles {
 
 handles! {
     Context: clReleaseContext, clRetainContext;
-    Event: clReleaseEvent;
+    Event: clReleaseEvent, clRetainEvent;
     Kernel: clReleaseKernel;
     Mem: clReleaseMemObject, clRetainMemObject;
     Program: clReleaseProgram;

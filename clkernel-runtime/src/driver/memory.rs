@@ -16,6 +16,8 @@ pub(crate) struct ImageShape<'a> {
     /// Width, height, depth and layers.
     pub size: [usize; 4],
     pub buffer: Option<&'a Mem>,
+    /// Whether kernels may write it.
+    pub writable: bool,
 }
 
 /// `cl_image_desc`, whose fields in opencl3 depend on features that any other crate may switch on.
@@ -87,7 +89,7 @@ impl Mem {
             buffer: shape.buffer.map_or(null_mut(), Mem::raw),
         };
         let description = (&raw const description).cast();
-        let flags = cl::CL_MEM_READ_WRITE;
+        let flags = kernel_access(shape.writable);
         create!(
             context.rules,
             clCreateImage(context.raw(), flags, &format, description, null_mut())
@@ -115,10 +117,17 @@ impl Mem {
     }
 }
 
+fn kernel_access(writable: bool) -> u64 {
+    match writable {
+        true => cl::CL_MEM_READ_WRITE,
+        false => cl::CL_MEM_READ_ONLY,
+    }
+}
+
 impl Context {
     /// The channel orders and types that images of this kind can have.
-    pub(crate) fn image_formats(&self, kind: u32) -> Result<Vec<[u32; 2]>> {
-        let flags = cl::CL_MEM_READ_WRITE;
+    pub(crate) fn image_formats(&self, kind: u32, writable: bool) -> Result<Vec<[u32; 2]>> {
+        let flags = kernel_access(writable);
         let ask = |room, out: *mut [u32; 2], count: *mut u32| {
             check!(
                 self.rules,

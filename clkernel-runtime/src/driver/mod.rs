@@ -80,6 +80,7 @@ mod direct;
 mod event;
 pub(crate) mod exit;
 mod handle;
+mod install;
 mod kernel;
 mod memory;
 mod notifier;
@@ -95,6 +96,7 @@ use once_cell::sync::OnceCell;
 
 pub(crate) use call::CallRules;
 pub(crate) use handle::{Context, Event, Kernel, Mem, Program, Queue, Raw, Sampler};
+pub(crate) use install::INSTALL_HINT;
 pub(crate) use memory::{ImageShape, MemInfo};
 pub(crate) use platform::{DeviceId, PlatformId};
 pub(crate) use process::gone;
@@ -125,11 +127,7 @@ fn load() -> Result<&'static Api> {
     let api = Api::load().map_err(|cause| {
         Error::new(
             ErrorKind::NoDevice,
-            format_args!(
-                "cannot load the OpenCL library ({cause}). Install an OpenCL loader and a driver: \
-                 your GPU vendor's, or PoCL for the CPU \
-                 (Debian and Ubuntu: `apt install ocl-icd-libopencl1 pocl-opencl-icd`)"
-            ),
+            format_args!("cannot load the OpenCL library ({cause}). {INSTALL_HINT}"),
         )
     })?;
     let api = Box::leak(Box::new(api));

@@ -8,6 +8,7 @@ use opencl3::memory as cl;
 use super::ImageFormat;
 use crate::driver::{Box3, ImageShape, Mem};
 use crate::memory::{Allocation, Region, byte_size};
+use crate::order::Access;
 use crate::{Buffer, Device, Error, ErrorKind, Queue, Result};
 
 /// One of OpenCL's image types.
@@ -55,22 +56,37 @@ impl Kind {
         Self { name, code, axes }
     }
 
-    pub(super) fn formats(&self, device: &Device) -> Result<Vec<ImageFormat>> {
+    pub(super) fn all_formats(&self, device: &Device) -> Result<Vec<ImageFormat>> {
+        let mut formats = self.formats(device, true)?;
+        let mut read_only = self.formats(device, false)?;
+        read_only.retain(|format| !formats.contains(format));
+        formats.append(&mut read_only);
+        Ok(formats)
+    }
+
+    fn formats(&self, device: &Device, writable: bool) -> Result<Vec<ImageFormat>> {
         if !device.supports_images() {
             return Ok(Vec::new());
         }
-        let codes = device.context()?.handle.image_formats(self.code)?;
+        let codes = device
+            .context()?
+            .handle
+            .image_formats(self.code, writable)?;
         Ok(codes
             .into_iter()
             .filter_map(ImageFormat::from_codes)
             .collect())
     }
 
-    fn check_format(&self, device: &Device, format: ImageFormat) -> Result<()> {
+    /// Whether kernels can write this format, or an error if the device lacks it altogether.
+    fn is_writable(&self, device: &Device, format: ImageFormat) -> Result<bool> {
         super::require_images(device)?;
-        let formats = self.formats(device)?;
+        if self.formats(device, true)?.contains(&format) {
+            return Ok(true);
+        }
+        let formats = self.all_formats(device)?;
         if formats.contains(&format) {
-            return Ok(());
+            return Ok(false);
         }
         let similar = formats.iter().filter(|other| {
             other.order() == format.order() || other.channel_type() == format.channel_type()
@@ -109,6 +125,7 @@ pub struct Storage {
     over_buffer: Option<(Mem, Buffer<u8>)>,
     allocation: Arc<Allocation>,
     kind: &'static Kind,
+    writable: bool,
     pub(super) format: ImageFormat,
     pub(super) size: [usize; 3],
 }
@@ -123,12 +140,13 @@ impl Storage {
     ) -> Result<Self> {
         let device = queue.device();
         let context = device.context()?;
-        kind.check_format(device, format)?;
+        let writable = kind.is_writable(device, format)?;
         let mut shape = ImageShape {
             kind: kind.code,
             format: format.codes(),
             size: kind.shape(device, &size)?,
             buffer: None,
+            writable,
         };
         let bytes = size
             .iter()
@@ -156,9 +174,24 @@ impl Storage {
             over_buffer,
             allocation,
             kind,
+            writable,
             format,
             size,
         })
+    }
+
+    /// Refuses to give a kernel an image to write that it can only read.
+    pub(crate) fn check_access(&self, access: Access) -> Result<()> {
+        if self.writable || access == Access::Read {
+            return Ok(());
+        }
+        let (device, format) = (self.allocation.device(), self.format);
+        Err(Error::new(
+            ErrorKind::Unsupported,
+            format_args!(
+                "on {device}, kernels can read an image of format {format} but not write it"
+            ),
+        ))
     }
 
     pub(crate) fn mem(&self) -> &Mem {

@@ -241,6 +241,7 @@ macro_rules! borrowed_memory {
         impl<I: Image> Bind for &$($mut)? I {
             fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
                 let image = self.storage();
+                image.check_access(Access::$access)?;
                 binder.image(image.mem(), image.allocation(), Access::$access)
             }
 

@@ -181,7 +181,7 @@ impl NdRange {
             .map_or(1, |d| d + 1);
         work.dimensions = work.dimensions.max(spanned);
         let shown = &local[..work.dimensions];
-        let (limits, limit) = (device.max_work_item_sizes, device.max_work_group_size);
+        let (limits, limit) = (device.max_work_item_sizes, device.group_ceiling);
         if local.contains(&0) {
             return Err(Error::invalid(format_args!(
                 "the work-group {shown:?} is empty"

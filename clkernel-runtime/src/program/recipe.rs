@@ -85,6 +85,10 @@ fn takes(device: &Device, module: &[u8]) -> bool {
         | [0x07, 0x23, 0x02, 0x03, _, major, minor, ..] => (major, minor),
         _ => return false,
     };
+    // The macro takes only modules with 64-bit addresses.
+    if device.info().address_bits != 64 {
+        return false;
+    }
     // Before 2.1 the query belongs to an extension whose entry point the loader does not forward.
     if device.version() < "OpenCL 2.1" {
         return false;

@@ -10,6 +10,9 @@ use crate::{DeviceSlice, Queue, Result};
 /// The driver repeats patterns whose size is a power of two up to this.
 const MAX_PATTERN: usize = 128;
 
+/// A fill by copies starts from about this many bytes, which saves a command for each doubling.
+const SEED: usize = 16 << 10;
+
 impl Queue {
     /// Sets every element to `value`.
     pub fn fill<T: Pod>(&self, to: &mut DeviceSlice<T>, value: T) -> Result<()> {
@@ -23,17 +26,21 @@ impl Queue {
         };
         let (mem, offset, bytes) = (allocation.mem(), region.offset, region.bytes);
         let uses = [(allocation, Access::Write)];
-        if let Some(period) = period(value).filter(|&period| offset.is_multiple_of(period)) {
+        let driver_can = |&period: &usize| {
+            offset.is_multiple_of(period) && !self.device().profile().fills_wrongly
+        };
+        if let Some(period) = period(value).filter(driver_can) {
             // Drivers fill words faster than bytes.
             let word: [u8; 4] = std::array::from_fn(|n| value[n % period]);
             let widen = period < word.len() && (offset | bytes).is_multiple_of(word.len());
             let pattern = if widen { &word } else { &value[..period] };
             return self.command(&uses, |queue| queue.fill(mem, offset, bytes, pattern));
         }
-        let first = Mem::copy_of(&self.context().handle, value)?;
+        let seed = value.repeat(bytes.min(SEED).div_ceil(value.len()));
+        let first = Mem::copy_of(&self.context().handle, &seed)?;
         self.command(&uses, |queue| {
-            queue.copy((mem, offset), (&first, 0), value.len())?;
-            let mut filled = value.len();
+            queue.copy((mem, offset), (&first, 0), seed.len())?;
+            let mut filled = seed.len();
             while filled < bytes {
                 let more = filled.min(bytes - filled);
                 queue.copy((mem, offset + filled), (mem, offset), more)?;

@@ -86,6 +86,7 @@ impl Persona {
             Self::OpenCl11 => vec![(cl::CL_DEVICE_VERSION, text("OpenCL 1.1 Mesa 22.3.6"))],
             Self::ThirtyTwoBits => vec![
                 (cl::CL_DEVICE_ADDRESS_BITS, number(32)),
+                (cl::CL_DEVICE_VERSION, text("OpenCL 3.0")),
                 (cl::CL_DEVICE_IL_VERSION, text("SPIR-V_1.0 SPIR-V_1.2")),
             ],
             _ => Vec::new(),

@@ -66,13 +66,16 @@ macro_rules! hook {
         #[allow(non_camel_case_types)]
         unsafe extern "C" fn hook<$($any),*>($($any: $any,)* $($typed: $ty),*) -> $result {
             let $failure = enter(stringify!($name));
-            let next = NEXT.get().and_then(|next| next.$name).expect("a driver entry");
             // SAFETY: the assignment below infers this instance's type from the entry, so the
             // transmute changes nothing. The arguments are the application's own.
             unsafe {
-                let next: unsafe extern "C" fn($($any,)* $($ty),*) -> $result =
-                    mem::transmute(next as *const ());
-                let $forward = move || next($($any,)* $($typed),*);
+                // An old loader may lack the function, which matters only if the call goes through.
+                let $forward = move || {
+                    let next = NEXT.get().and_then(|next| next.$name).expect("a driver entry");
+                    let next: unsafe extern "C" fn($($any,)* $($ty),*) -> $result =
+                        mem::transmute(next as *const ());
+                    next($($any,)* $($typed),*)
+                };
                 $body
             }
         }

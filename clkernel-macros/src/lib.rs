@@ -7,6 +7,7 @@ mod expand;
 mod names;
 mod program;
 mod report;
+mod reroot;
 mod source;
 mod spirv;
 
@@ -43,5 +44,9 @@ pub fn cl_kernel(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     if !program.source.guessed && !program.attributes.misread {
         report.append(findings);
     }
-    items.with_errors(report).into()
+    let code = items.with_errors(report);
+    match &program.attributes.root {
+        Some(root) => reroot::reroot(code, root).into(),
+        None => code.into(),
+    }
 }

@@ -30,9 +30,13 @@ pub fn spelling(name: &str) -> String {
     if text == "_" { "__".into() } else { text }
 }
 
+pub fn is_keyword(word: &str) -> bool {
+    KEYWORDS.contains(&word)
+}
+
 pub fn ident(name: &str, span: Span) -> Ident {
     let text = spelling(name);
-    if KEYWORDS.contains(&&*text) {
+    if is_keyword(&text) {
         Ident::new_raw(&text, span)
     } else {
         Ident::new(&text, span)

@@ -6,6 +6,7 @@ mod files;
 mod generated;
 #[cfg(target_os = "linux")]
 mod plugin;
+mod renamed;
 mod scratch;
 mod spirv;
 

@@ -11,6 +11,7 @@ clkernel::cl_kernel! {
     #![options = "-cl-mad-enabel -cl-std=CL9"]
     #![options = "-w"]
     #![program]
+    #![crate = super::clkernel]
     kernel void b(int x) {}
 }
 

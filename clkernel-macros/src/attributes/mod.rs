@@ -13,13 +13,14 @@ use crate::source::{doc_after_hash, ungrouped};
 pub use contract::Contract;
 
 /// Each attribute, and how it is written.
-const FORMS: [(&str, &str); 7] = [
+const FORMS: [(&str, &str); 8] = [
     ("options", "#![options = \"-DTILE=16\"]"),
     ("program", "#![program(NAME)]"),
     ("bind", "#![bind(Particle = crate::Particle)]"),
     ("export", "#![export(TILE, Node)]"),
     ("generic", "#![generic(T: Real = float | double)]"),
     ("spirv", "#![spirv = \"kernels/saxpy.spv\"]"),
+    ("crate", "#![crate = renamed]"),
     (
         "unsafe",
         "#![unsafe(contract(saxpy: global[0] <= x.len()))]",
@@ -35,6 +36,8 @@ pub struct Attributes {
     pub generic: Option<Generic>,
     pub contracts: Vec<Contract>,
     pub spirv: Option<LitStr>,
+    /// The path of the `clkernel` crate.
+    pub root: Option<syn::Path>,
     /// Whether an attribute that steers how the source is read was not understood.
     pub misread: bool,
 }
@@ -116,7 +119,7 @@ impl Attributes {
             let form = FORMS
                 .iter()
                 .find(|form| form.0 == meant)
-                .unwrap_or(&FORMS[6])
+                .unwrap_or(&FORMS[FORMS.len() - 1])
                 .1;
             let (at, text) = match error.to_string() {
                 text if text.starts_with("unexpected end of input") && trees.len() < 2 => {
@@ -146,6 +149,7 @@ impl Attributes {
             "program" => self.program.is_some(),
             "generic" => self.generic.is_some(),
             "spirv" => self.spirv.is_some(),
+            "crate" => self.root.is_some(),
             _ => false,
         };
         if repeated {
@@ -153,6 +157,11 @@ impl Attributes {
                 span,
                 format!("`{name}` is given twice\nhelp: keep one"),
             ));
+        }
+        if name == "crate" {
+            input.parse::<Token![=]>()?;
+            self.root = Some(crate_path(input)?);
+            return Ok(());
         }
         if matches!(name, "options" | "spirv") {
             input.parse::<Token![=]>()?;
@@ -186,6 +195,17 @@ impl Attributes {
         }
         Ok(())
     }
+}
+
+fn crate_path(input: ParseStream) -> syn::Result<syn::Path> {
+    let path = input.call(syn::Path::parse_mod_style)?;
+    let first = &path.segments[0].ident;
+    if first == "self" || first == "super" {
+        let message = "generated modules use this path too, so it cannot be relative\n\
+             help: start it with `crate`, `$crate` or the name of a dependency";
+        return Err(syn::Error::new(first.span(), message));
+    }
+    Ok(path)
 }
 
 /// The `contract(…)` inside `unsafe(…)`.

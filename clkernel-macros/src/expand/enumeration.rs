@@ -51,14 +51,17 @@ pub fn expand(
         #allow
         #[derive(
             ::core::clone::Clone, ::core::marker::Copy, ::core::default::Default, ::core::cmp::PartialEq,
-            ::core::cmp::Eq, ::core::hash::Hash, ::clkernel::bytemuck::Pod, ::clkernel::bytemuck::Zeroable,
+            ::core::cmp::Eq, ::core::hash::Hash,
         )]
-        #[bytemuck(crate = "::clkernel::bytemuck")]
         #[repr(transparent)]
         pub struct #declared {
             /// The number that the device sees.
             pub value: #integer,
         }
+
+        // It is an integer and nothing more.
+        unsafe impl ::clkernel::bytemuck::Zeroable for #name {}
+        unsafe impl ::clkernel::bytemuck::Pod for #name {}
 
         #allow
         impl #name {

@@ -1,11 +1,11 @@
 //! Sizes at which drivers crash, hang or give a bare code.
 
 use clkernel::vector::Uint4;
-use clkernel::{Buffer, ErrorKind, NdRange, Queue, Result, cl_kernel};
-use clkernel_testkit::{Child, under_layer};
+use clkernel::{Buffer, ErrorKind, Queue, Result, cl_kernel};
+use clkernel_testkit::under_layer;
 use opencl3::error_codes::CL_OUT_OF_RESOURCES;
 
-use crate::{assert_usable, invalid, queue, refused};
+use crate::{queue, refused};
 
 cl_kernel! {
     #![unsafe(contract(mark: out.len() >= 1, global[1] >= 0))]
@@ -21,6 +21,11 @@ cl_kernel! {
 #[cfg(target_pointer_width = "64")]
 #[test]
 fn more_work_groups_than_the_driver_can_count_are_refused() -> Result<()> {
+    use clkernel::NdRange;
+    use clkernel_testkit::Child;
+
+    use crate::{assert_usable, invalid};
+
     if !Child::new().enter() {
         return Ok(());
     }

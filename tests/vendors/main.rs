@@ -63,6 +63,15 @@ fn futures_need_no_callbacks_as_under_wine() {
 }
 
 #[test]
+fn a_text_ends_at_its_terminator_as_under_wine() {
+    let Some(layer) = under_layer() else { return };
+    let query = opencl_sys::CL_DEVICE_EXTENSIONS;
+    layer.claim("clGetDeviceInfo", query, *b"cl_khr_fp64\0 cl_khr_fp16\0");
+    assert!(device().supports_extension("cl_khr_fp64"));
+    assert!(!device().supports_extension("cl_khr_fp16"));
+}
+
+#[test]
 fn each_vendor_is_recognised() {
     use Persona::*;
     let personas = [Amd, IntelGpu, AppleSilicon, Mali, Adreno];

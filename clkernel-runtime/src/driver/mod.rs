@@ -171,7 +171,7 @@ fn sized<T: Pod>(ask: impl Fn(usize, *mut c_void, *mut usize) -> Result<()>) -> 
 
 /// A C string from the driver, without its terminator.
 fn text(bytes: Vec<u8>) -> String {
-    String::from_utf8_lossy(&bytes)
-        .trim_end_matches('\0')
-        .to_owned()
+    // Wine shortens the list of extensions in place, and leaves the rest as it was.
+    let end = bytes.iter().position(|&byte| byte == 0);
+    String::from_utf8_lossy(&bytes[..end.unwrap_or(bytes.len())]).into_owned()
 }

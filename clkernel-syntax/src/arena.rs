@@ -74,6 +74,11 @@ impl<T> Arena<T> {
         self.0.is_empty()
     }
 
+    /// Every item, to be changed.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.0.iter_mut()
+    }
+
     /// Every item.
     pub fn iter(&self) -> impl Iterator<Item = (Id<T>, &T)> {
         (0..).map(|index| Id(index, PhantomData)).zip(&self.0)

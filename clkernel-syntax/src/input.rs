@@ -31,6 +31,27 @@ pub struct Input {
     /// Constants whose values the host relies on, for
     /// [`Analysis::constants`](crate::Analysis::constants). Those that exist get a guard.
     pub constants: Vec<String>,
+    /// Which function bodies to read.
+    pub bodies: Bodies,
+    /// The device's address bits: 32 or 64.
+    pub address_bits: u32,
+    /// What is known of the device's macros: the text of each, or that it is undefined. This
+    /// overrides what would be guessed.
+    pub device_macros: Vec<(String, Option<String>)>,
+}
+
+/// Which function bodies are read. Declarations always are.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Bodies {
+    /// Every one.
+    #[default]
+    All,
+    /// Those of the kernels, and of the functions that they name, however indirectly.
+    Reached,
+    /// The same for the kernel of this name alone.
+    Kernel(String),
+    /// None.
+    None,
 }
 
 impl Input {
@@ -47,15 +68,27 @@ impl Input {
             generic: None,
             exports: Vec::new(),
             constants: Vec::new(),
+            bodies: Bodies::All,
+            address_bits: 64,
+            device_macros: Vec::new(),
         }
     }
 
     /// The contents of a file, with `-I` folders relative to the working directory.
     pub fn file(path: impl AsRef<Path>) -> io::Result<Self> {
         let path = path.as_ref();
-        let text = crate::sources::read(path)?;
+        let text = crate::source::read(path)?;
         let mut input = Self::new(path.to_string_lossy(), text, std::env::current_dir()?);
         input.path = Some(path.to_owned());
         Ok(input)
+    }
+
+    /// The directives that come before the user's text.
+    pub(crate) fn defines(&self) -> String {
+        let mut text = self.options.directives.clone();
+        if let Some((name, scalar)) = &self.generic {
+            text += &format!("#undef {name}\n#define {name} {}\n", scalar.c_name());
+        }
+        text
     }
 }

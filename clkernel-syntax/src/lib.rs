@@ -1,8 +1,17 @@
-//! The OpenCL C front end of [clkernel](https://docs.rs/clkernel): text in, checked interface out.
+//! The OpenCL C front end of [clkernel](https://docs.rs/clkernel): from text to a typed program,
+//! an interface for the host, and the source that a device compiles.
 //!
-//! This crate serves the `cl_kernel!` macro and the `clkernel` command. It preprocesses a program,
-//! parses its declarations (function bodies are skipped), lays out the types that kernels reach,
-//! and writes the self-contained source that a device compiles.
+//! Each stage hands the next one plain data, and none knows of those after it:
+//!
+//! | Module | Makes |
+//! | --- | --- |
+//! | `source` | Texts, places in them, and diagnostics |
+//! | `lex` | The tokens of one text |
+//! | `preprocess` | One stream of tokens, and a record of includes and branches |
+//! | `parse` | The syntax `tree`, in arenas, with a `flaw` for what cannot be read |
+//! | `resolve` | The [`typed`] program: names, interned types and constants. It asks [`builtins`]. |
+//! | `interface` | Kernels and shared types, with an error for each flaw that they reach |
+//! | `device` | The user's text with its includes embedded, and guards for that interface |
 //!
 //! ```
 //! use clkernel_syntax::{Input, ParamKind, analyze};
@@ -14,74 +23,74 @@
 //! assert!(matches!(analysis.kernels[0].params[1].kind, ParamKind::Pointer { .. }));
 //! ```
 
+mod analysis;
 mod arena;
 pub mod builtins;
-mod check;
-mod ctype;
 mod device;
-mod diagnostic;
 mod flaw;
 mod input;
 mod instance;
 mod interface;
-mod layout;
-mod lexer;
+mod lex;
 mod limits;
-mod literal;
-mod named;
 mod number;
+mod operator;
 mod options;
 mod parse;
 mod preprocess;
-mod sources;
-mod splice;
-mod symbol;
-mod token;
-#[allow(dead_code, unused_imports)]
+mod resolve;
+mod source;
+mod spelling;
+mod tree;
 pub mod typed;
-mod types;
 
-pub use ctype::AddressSpace;
+pub use analysis::Analysis;
 pub use device::{DeviceSource, GUARD_FILE, Guards, LineRun, RUN_TIME_DEFINES};
-pub use diagnostic::{Diagnostic, Severity, closest};
-pub use input::Input;
+pub use input::{Bodies, Input};
 pub use interface::{
-    Access, Analysis, Constant, Export, Fault, Image, Kernel, Name, Number, Param, ParamKind, Space,
+    Access, Body, Constant, Definition, DefinitionId, Enumerator, Export, Fault, Field, Image,
+    Kernel, Layout, Name, Number, Param, ParamKind, Scalar, Space, Type,
 };
 pub use options::{OptionError, Options};
-pub use sources::{FileId, Position, Site, Sources, Span};
-pub use types::{Body, Definition, DefinitionId, Enumerator, Field, Layout, Scalar, Type};
+pub use source::{Diagnostic, FileId, Place, Position, Severity, Site, Sources, Span, closest};
+pub use typed::AddressSpace;
 
-/// Works out a program's interface. Mistakes are gathered in [`Analysis::diagnostics`].
+use preprocess::Preprocessed;
+use resolve::Resolved;
+use source::Report;
+
+/// Reads a program, and works out its interface and its device's source.
 pub fn analyze(input: &Input) -> Analysis {
-    let mut parser = parse::Parser::new(preprocess::Preprocessor::new(input));
-    parser.read_program();
-    let mut checker = check::Checker::new(parser);
-    let kernels = checker.kernels();
-    let exports = input
-        .exports
-        .iter()
-        .map(|name| checker.export(name))
-        .collect();
-    let text = device::embed(&mut checker.parser.pp, &checker.reached);
-    let constant = |name: &String| checker.relied_constant(name, &text.undefined);
-    let constants = input.constants.iter().map(constant).collect();
-    let plan = device::Plan::new(&checker.parser, &checker.reached, text);
-    let check::Checker {
-        parser,
-        definitions,
-        broken_types,
-        ..
-    } = checker;
-    let (sources, diagnostics) = parser.pp.finish();
+    let (text, resolved, mut report) = resolve_text(input);
+    let errors = report.errors().cloned().collect();
+    let interface = interface::describe(input, &text, &resolved, &mut report);
+    let plan = device::Plan::new(input, &text, &resolved.types, &interface.reached);
+    let program = resolve::into_program(text, resolved, &report, errors);
+
     Analysis {
-        kernels,
-        definitions,
-        exports,
-        constants,
-        broken_types,
-        diagnostics,
-        sources,
+        kernels: interface.kernels,
+        definitions: interface.definitions,
+        exports: interface.exports,
+        constants: interface.constants,
+        broken_types: interface.broken_types,
+        diagnostics: report.finish(&program.sources),
+        sources: program.sources.clone(),
+        program,
         plan,
     }
+}
+
+/// Reads a program, without asking what the host can share with it.
+pub fn read(input: &Input) -> typed::Program {
+    let (text, resolved, report) = resolve_text(input);
+    let errors = report.errors().cloned().collect();
+    resolve::into_program(text, resolved, &report, errors)
+}
+
+fn resolve_text(input: &Input) -> (Preprocessed, Resolved, Report) {
+    let (text, mut report) = preprocess::preprocess(input);
+    let (tree, flaws) = parse::parse(&text, &input.bodies);
+    let resolved = resolve::resolve(&text, &tree, flaws);
+    resolved.report_to(&mut report, &text);
+    (text, resolved, report)
 }

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::symbol::{self as sym, Symbols};
-use crate::token::SPACED;
-use crate::{FileId, closest, lexer};
+use crate::lex::symbol::{self as sym, Symbols};
+use crate::lex::token::SPACED;
+use crate::{FileId, closest, lex};
 
 const STANDARDS: [(&str, u32); 5] = [
     ("CL1.0", 100),
@@ -239,7 +239,7 @@ fn define(operand: &str) -> Result<String, String> {
     let name = head.split('(').next().unwrap_or_default();
     let line = format!("#define {head} {value}\n");
     let mut symbols = Symbols::new();
-    let lexed = lexer::lex(&format!("{line};"), FileId::ROOT, &mut symbols);
+    let lexed = lex::lex(&format!("{line};"), FileId::ROOT, &mut symbols);
     let named = lexed.line(0).get(1).is_some_and(|token| {
         token.is_identifier() && !token.is(sym::DEFINED) && symbols.text(token.symbol) == name
     });

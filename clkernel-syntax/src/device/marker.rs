@@ -3,8 +3,8 @@
 use std::fmt;
 
 use crate::FileId;
-use crate::preprocess::{Place, Preprocessor};
-use crate::sources::{OriginId, Step};
+use crate::preprocess::{Line, Preprocessed};
+use crate::source::{OriginId, Step};
 
 /// A macro that is defined where a branch or a file starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -25,7 +25,7 @@ impl Marker {
         }
     }
 
-    pub fn branch(pp: &Preprocessor, file: FileId, place: Place) -> Self {
+    pub fn branch(pp: &Preprocessed, file: FileId, place: Line) -> Self {
         let unit = pp.unit(file);
         let shared = unit.visits == 1 && (unit.once || unit.guard.is_some());
         Self {
@@ -37,7 +37,7 @@ impl Marker {
 
     /// The marker that is defined if the device read the text at `origin`. Text that every device
     /// reads needs none.
-    pub fn of(pp: &Preprocessor, origin: OriginId) -> Option<Self> {
+    pub fn of(pp: &Preprocessed, origin: OriginId) -> Option<Self> {
         let (mut innermost, mut conditional) = (None, false);
         for (id, origin) in pp.sources.trail(origin) {
             if let Some(branch) = pp.branches.get(&id) {

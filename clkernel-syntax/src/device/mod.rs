@@ -4,16 +4,13 @@ mod embed;
 mod guard;
 mod marker;
 mod script;
-mod spelling;
 mod write;
 
 use std::collections::HashSet;
 
-pub(crate) use embed::embed;
-pub(crate) use spelling::Speller;
-
-use crate::check::Reached;
-use crate::parse::Parser;
+use crate::interface::Reached;
+use crate::preprocess::Preprocessed;
+use crate::typed::Types;
 use crate::{Input, Scalar};
 
 /// The file that `#line` names for guards. Its line `n` is [`DeviceSource::guards`]`[n - 1]`.
@@ -51,7 +48,6 @@ pub struct DeviceSource {
 
 /// The lines of a source from `start` up to the next run, as a `#line` directive declares them.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct LineRun {
     /// The first line in [`DeviceSource::text`], counted from 1.
     pub start: u32,
@@ -75,9 +71,8 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub fn new(parser: &Parser, reached: &Reached, text: embed::Embedded) -> Self {
-        let input = parser.pp.input;
-        let (guards, markers) = guard::write(parser, reached, &text.undefined);
+    pub fn new(input: &Input, text: &Preprocessed, types: &Types, reached: &Reached) -> Self {
+        let (guards, markers) = guard::write(text, types, reached);
         let pragmas = match input.generic {
             Some((_, Scalar::Double)) => guard::enable("cl_khr_fp64"),
             Some((_, Scalar::Half)) => "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n".to_owned(),
@@ -87,19 +82,10 @@ impl Plan {
         Self {
             flags,
             pragmas,
-            defines: defines(input),
-            pieces: text.pieces,
+            defines: input.defines(),
+            pieces: embed::embed(text, reached),
             guards,
             markers,
         }
     }
-}
-
-/// The directives that come before the user's text.
-pub(crate) fn defines(input: &Input) -> String {
-    let mut text = input.options.directives.clone();
-    if let Some((name, scalar)) = &input.generic {
-        text += &format!("#undef {name}\n#define {name} {}\n", scalar.c_name());
-    }
-    text
 }

@@ -3,7 +3,7 @@
 use super::embed::{Piece, Position};
 use super::script::Script;
 use super::{DeviceSource, GUARD_FILE, Guards, LineRun, Plan};
-use crate::literal::quote;
+use crate::lex::literal::quote;
 use crate::{Sources, Span};
 
 struct Writer<'a> {

@@ -1,174 +1,134 @@
-//! Parses the declarations at file scope. Function bodies are skipped.
+//! The parser: from preprocessed tokens to the syntax tree.
+//!
+//! It goes over the text twice. The first pass reads the declarations at file scope and only finds
+//! where each body ends, so that no mistake in a body can spill out of it. The second reads the
+//! bodies that are wanted.
 
 mod attribute;
+mod body;
 mod declaration;
 mod declarator;
 mod expression;
-mod operand;
+mod file;
+mod initializer;
+mod primary;
 mod specifier;
+mod statement;
 mod tagged;
 mod word;
 
-use std::collections::HashMap;
-use std::rc::Rc;
+use std::collections::HashSet;
+use std::ops::Range;
 
-pub use operand::Operand;
-pub use word::{Variable, Word};
+use word::Word;
 
-use crate::ctype::{CType, FlawId, Help, Parameters, Types};
-use crate::limits;
-use crate::preprocess::Preprocessor;
-use crate::sources::{OriginId, Step};
-use crate::symbol::{self as sym, Symbol, SymbolMap};
-use crate::token::Token;
+use crate::flaw::{Flaw, FlawId, Flaws, Verdict};
+use crate::lex::symbol::{self as sym, Symbol};
+use crate::lex::token::{Extent, Kind, Token, TokenId};
+use crate::preprocess::Preprocessed;
+use crate::tree::{Parsed, Tree};
+use crate::{Bodies, limits};
 
-/// A failed parse names the flaw that explains it.
-pub type Parsed<T> = Result<T, FlawId>;
-
-/// A kernel's definition, as it is written.
-pub struct KernelDefinition {
-    pub name: Token,
-    pub result: (Token, CType),
-    pub parameters: Rc<Parameters>,
-    /// The tokens before the body.
-    pub head: Vec<Token>,
-    /// The body's `{`, and whether it stands in a file outside any macro call.
-    pub open: (Token, bool),
-    pub doc: String,
-    pub work_group_size: Option<[u64; 3]>,
-    /// Where the macros are defined that wrote it.
-    pub macro_origins: Vec<OriginId>,
-    pub flaws: Vec<FlawId>,
+pub fn parse(text: &Preprocessed, wanted: &Bodies) -> (Tree, Flaws) {
+    let mut parser = Parser {
+        text,
+        tokens: &text.stream.tokens,
+        position: 0,
+        token: text.token(0),
+        tree: Tree::default(),
+        flaws: Vec::new(),
+        words: word::initial(text),
+        shadowed: Vec::new(),
+        file_words: Vec::new(),
+        scopes: 0,
+        nesting: 0,
+        in_body: false,
+        too_deep: None,
+        next_pragma: 0,
+        prototypes: HashSet::new(),
+        attribute_tokens: Vec::new(),
+        definitions: Vec::new(),
+    };
+    parser.file();
+    parser.queries();
+    parser.bodies(wanted);
+    (parser.tree, parser.flaws)
 }
 
-/// What a name meant before a parameter list gave it another meaning.
-enum Shadowed {
-    Tag(Symbol, Option<CType>),
-    Word(Symbol, Option<Word>),
-}
-
-pub struct Parser<'a> {
-    pub pp: Preprocessor<'a>,
-    pub types: Types,
-    pub words: SymbolMap<Word>,
-    pub tags: SymbolMap<CType>,
-    pub kernels: Vec<KernelDefinition>,
-    /// Flaws that are errors whether or not an interface reaches them.
-    pub errors: Vec<FlawId>,
-    /// The flaws of declarations that could not be read, by the names that they hold.
-    unread: SymbolMap<FlawId>,
-    /// Functions that a prototype declares as kernels, with their required work-group size.
-    prototypes: HashMap<Symbol, Option<[u64; 3]>>,
-    scalars: Vec<CType>,
-    token: Token,
-    lookahead: Option<Token>,
-    /// The first origin that was made while reading the current token.
-    fresh_origins: OriginId,
-    /// The tokens of the current declaration so far.
-    consumed: Vec<Token>,
-    /// The `(` and `[` that are open, and the `{`.
-    open: Depth,
+struct Parser<'a> {
+    text: &'a Preprocessed,
+    tokens: &'a [Token],
+    position: TokenId,
+    token: &'a Token,
+    tree: Tree,
+    flaws: Flaws,
+    /// By symbol.
+    words: Vec<Word>,
+    /// What names were before an inner scope declared them.
+    shadowed: Vec<(Symbol, Word)>,
+    /// The names declared at file scope, for the second pass.
+    file_words: Vec<(TokenId, Word)>,
+    scopes: u32,
     nesting: u32,
-    /// The `{` of the function body that is being skipped.
-    body: Option<Token>,
-    shadowed: Vec<Shadowed>,
-    parameter_lists: u32,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Depth {
-    brackets: usize,
-    braces: usize,
+    in_body: bool,
+    /// Where the current body has passed the limit on nesting.
+    too_deep: Option<TokenId>,
+    next_pragma: usize,
+    /// Functions that a prototype declares as kernels.
+    prototypes: HashSet<Symbol>,
+    /// The attributes of the current declaration at file scope.
+    attribute_tokens: Vec<Range<TokenId>>,
+    definitions: Vec<body::Definition>,
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(pp: Preprocessor<'a>) -> Self {
-        let mut parser = Self {
-            pp,
-            types: Types::default(),
-            words: SymbolMap::new(),
-            tags: SymbolMap::new(),
-            kernels: Vec::new(),
-            errors: Vec::new(),
-            unread: SymbolMap::new(),
-            prototypes: HashMap::new(),
-            scalars: Vec::new(),
-            token: Token::END,
-            lookahead: None,
-            fresh_origins: 0,
-            consumed: Vec::new(),
-            open: Depth::default(),
-            nesting: 0,
-            body: None,
-            shadowed: Vec::new(),
-            parameter_lists: 0,
-        };
-        parser.predeclare();
-        parser
-    }
-
-    /// Reads `name` as though it stood alone after the program.
-    pub fn read_alone<T>(&mut self, name: Token, read: fn(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        self.pp.feed(&[name]);
-        (self.lookahead, self.token) = (None, Token::END);
-        let reported = self.pp.diagnostics.len();
-        self.advance();
-        let result = read(self);
-        self.pp.retract(reported);
-        if self.token.is_end() {
-            result
-        } else {
-            result.and(Err(self.expected("nothing more")))
-        }
+    #[inline(always)]
+    fn seek(&mut self, position: TokenId) {
+        self.position = position;
+        self.token = &self.tokens[position as usize];
     }
 
     /// Moves on, and gives the token that was current.
-    fn advance(&mut self) -> Token {
-        let token = self.token;
-        match token.symbol {
-            sym::OPEN_PAREN | sym::OPEN_BRACKET => self.open.brackets += 1,
-            sym::OPEN_BRACE => self.open.braces += 1,
-            sym::CLOSE_PAREN | sym::CLOSE_BRACKET => {
-                self.open.brackets = self.open.brackets.saturating_sub(1);
-            }
-            sym::CLOSE_BRACE => self.open.braces = self.open.braces.saturating_sub(1),
-            _ => {}
+    #[inline(always)]
+    fn advance(&mut self) -> TokenId {
+        let current = self.position;
+        if !self.token.is_end() {
+            self.seek(current + 1);
         }
-        if self.consumed.len() < limits::EXPANSION_TOKENS / limits::DECLARATION_WEIGHT {
-            self.consumed.push(token);
-        }
-        self.fresh_origins = self.pp.sources.origins.len() as OriginId;
-        self.token = match self.lookahead.take() {
-            Some(next) => next,
-            None => self.pp.next(),
-        };
-        token
+        current
     }
 
-    fn peek(&mut self) -> Token {
-        *self.lookahead.get_or_insert_with(|| self.pp.next())
+    #[inline(always)]
+    fn peek(&self) -> &'a Token {
+        &self.tokens[self.position as usize + usize::from(!self.token.is_end())]
     }
 
+    #[inline(always)]
     fn at(&self, symbol: Symbol) -> bool {
-        self.token.is(symbol)
+        self.token.symbol.0 == symbol.0
     }
 
+    #[inline(always)]
     fn eat(&mut self, symbol: Symbol) -> bool {
-        let found = self.token.is(symbol);
+        let found = self.at(symbol);
         if found {
-            self.advance();
+            self.seek(self.position + 1);
         }
         found
     }
 
-    fn expect(&mut self, symbol: Symbol) -> Parsed<Token> {
+    fn expect(&mut self, symbol: Symbol) -> Parsed<TokenId> {
         if self.at(symbol) {
             return Ok(self.advance());
         }
-        Err(self.expected(&format!("`{}`", self.pp.symbols.text(symbol))))
+        let flaw = self.expected(&format!("`{}`", self.text.symbols.text(symbol)));
+        if symbol == sym::SEMICOLON {
+            self.flaws[flaw].verdict = Verdict::Omission;
+        }
+        Err(flaw)
     }
 
-    fn expect_name(&mut self) -> Parsed<Token> {
+    fn expect_name(&mut self) -> Parsed<TokenId> {
         if self.token.is_identifier() {
             Ok(self.advance())
         } else {
@@ -177,17 +137,31 @@ impl<'a> Parser<'a> {
     }
 
     fn expected(&mut self, what: &str) -> FlawId {
-        let message = format!(
-            "expected {what}, found {}",
-            self.token.quoted(&self.pp.symbols)
-        );
-        self.types.flaw(self.token, message, Help::None)
+        let found = self.token.quoted(&self.text.symbols);
+        let message = format!("expected {what}, found {found}");
+        self.flaw(Flaw::new(self.position, message))
     }
 
+    fn flaw(&mut self, flaw: Flaw) -> FlawId {
+        self.flaws.push(flaw);
+        self.flaws.len() - 1
+    }
+
+    /// The tokens from `first` to the last one that was read.
+    #[inline(always)]
+    fn since(&self, first: TokenId) -> Extent {
+        let last = if self.position > first {
+            self.position - 1
+        } else {
+            first
+        };
+        Extent { first, last }
+    }
+
+    #[inline(always)]
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.nesting >= limits::NESTING {
-            let message = format!("this is nested more than {} deep", limits::NESTING);
-            return Err(self.types.flaw(self.token, message, Help::None));
+            return Err(self.pass_limit());
         }
         self.nesting += 1;
         let result = read(self);
@@ -195,78 +169,105 @@ impl<'a> Parser<'a> {
         result
     }
 
-    /// Skips to one of `stops` at `depth`, or to whatever shows that its brackets have ended.
-    fn recover(&mut self, depth: Depth, stops: &[Symbol]) {
+    fn pass_limit(&mut self) -> FlawId {
+        let message = format!("this is nested more than {} deep", limits::NESTING);
+        let flaw = self.flaw(Flaw::new(self.position, message).verdict(Verdict::Limit));
+        if self.in_body {
+            // The whole body is given up, and the end of the text ends every loop that reads it.
+            self.too_deep.get_or_insert(self.position);
+            self.seek(self.text.stream.end);
+        }
+        flaw
+    }
+
+    /// Skips to one of `stops` outside the brackets that have opened since `from`, or to whatever
+    /// shows that the construct has ended.
+    fn recover(&mut self, from: TokenId, stops: &[Symbol]) {
+        if self.token.is_end() {
+            return;
+        }
+        let (failed_at, mut brackets, mut braces) = (self.position, 0u32, 0u32);
+        self.seek(from);
         while !self.token.is_end() {
-            if self.open.braces <= depth.braces {
-                let level = self.open.brackets <= depth.brackets;
-                let closes = self.at(sym::CLOSE_PAREN) || self.at(sym::CLOSE_BRACKET);
-                if self.at(sym::SEMICOLON)
-                    || self.at(sym::CLOSE_BRACE)
-                    || self.at_kernel()
-                    || level && (closes && depth.brackets > 0 || stops.contains(&self.token.symbol))
-                {
-                    break;
-                }
+            let ends = self.at(sym::SEMICOLON) || self.at(sym::CLOSE_BRACE) || self.at_kernel();
+            let stops = brackets == 0 && stops.contains(&self.token.symbol);
+            if self.position >= failed_at && braces == 0 && (ends || stops) {
+                return;
+            }
+            match self.token.symbol {
+                sym::OPEN_PAREN | sym::OPEN_BRACKET => brackets += 1,
+                sym::CLOSE_PAREN | sym::CLOSE_BRACKET => brackets = brackets.saturating_sub(1),
+                sym::OPEN_BRACE => braces += 1,
+                sym::CLOSE_BRACE => braces = braces.saturating_sub(1),
+                _ => {}
             }
             self.advance();
         }
-        self.open = depth;
     }
 
     /// Skips a `(` and all up to its `)`.
     fn skip_parentheses(&mut self) -> Parsed<()> {
         self.expect(sym::OPEN_PAREN)?;
-        self.recover(self.open, &[]);
+        self.recover(self.position, &[sym::CLOSE_PAREN]);
         self.expect(sym::CLOSE_PAREN).map(drop)
     }
 
-    /// The doc comment before the current token, or before a macro call that starts with it.
-    fn doc(&self) -> String {
-        let trail = self.pp.sources.trail(self.token.origin);
-        let calls = trail
-            .take_while(|(id, origin)| *id >= self.fresh_origins && origin.step == Step::Macro);
-        let spans = std::iter::once(self.token.span).chain(calls.map(|(_, origin)| origin.span));
-        spans
-            .map(|span| self.pp.doc(span, false))
-            .filter(|doc| !doc.is_empty())
-            .last()
-            .unwrap_or_default()
+    #[inline(always)]
+    fn word_of(&self, token: &Token) -> Word {
+        self.words.as_slice()[token.symbol.0 as usize]
     }
 
-    /// Takes a `///<` comment before the current token as `doc`, if that is still empty.
-    fn trailing_doc(&self, doc: &mut String) {
-        if doc.is_empty() {
-            *doc = self.pp.doc(self.token.span, true);
+    #[inline(always)]
+    fn word(&self) -> Word {
+        self.word_of(self.token)
+    }
+
+    /// Whether `token` can be the name that a declaration declares.
+    fn is_name(&self, token: &Token) -> bool {
+        match self.word_of(token) {
+            Word::Unknown => matches!(token.kind, Kind::Identifier),
+            Word::Value | Word::Type => true,
+            // No device takes it, but that is no reason to refuse an interface.
+            Word::Statement => !self.in_body,
+            _ => false,
         }
     }
 
-    fn declare(&mut self, name: Symbol, word: Word) {
-        let earlier = self.words.replace(name, Some(word));
-        if self.parameter_lists > 0 {
-            self.shadowed.push(Shadowed::Word(name, earlier));
+    /// Whether a kernel's declaration goes on from here. The word may also be misused as a name.
+    fn at_kernel(&self) -> bool {
+        !self.in_body && matches!(self.word(), Word::Kernel) && self.peek().is_identifier()
+    }
+
+    fn declare(&mut self, name: TokenId, word: Word) {
+        let symbol = self.text.symbol(name);
+        let slot = &mut self.words[symbol.0 as usize];
+        if matches!(slot, Word::Statement) {
+            return;
+        }
+        let earlier = std::mem::replace(slot, word);
+        if self.scopes > 0 {
+            self.shadowed.push((symbol, earlier));
+        } else {
+            self.file_words.push((name, word));
         }
     }
 
-    fn declare_tag(&mut self, name: Symbol, ty: CType) {
-        let earlier = self.tags.replace(name, Some(ty));
-        if self.parameter_lists > 0 {
-            self.shadowed.push(Shadowed::Tag(name, earlier));
-        }
-    }
-
-    /// Runs `read` in the scope of a parameter list.
+    /// Runs `read` in a scope of its own.
+    #[inline(always)]
     fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.shadowed.len();
-        self.parameter_lists += 1;
+        self.scopes += 1;
         let result = read(self);
-        self.parameter_lists -= 1;
-        for shadowed in self.shadowed.drain(outer..).rev() {
-            match shadowed {
-                Shadowed::Tag(name, earlier) => _ = self.tags.replace(name, earlier),
-                Shadowed::Word(name, earlier) => _ = self.words.replace(name, earlier),
-            }
-        }
+        self.scopes -= 1;
+        self.restore_words(outer);
         result
+    }
+
+    fn restore_words(&mut self, outer: usize) {
+        while self.shadowed.len() > outer
+            && let Some((symbol, earlier)) = self.shadowed.pop()
+        {
+            self.words[symbol.0 as usize] = earlier;
+        }
     }
 }

@@ -1,11 +1,13 @@
 //! Conditionals, and the arithmetic of `#if`.
 
 use super::{Branch, Outcome, Preprocessor};
-use crate::number::{binary, binary_types, common, precedence, unary};
-use crate::sources::{OriginId, Step};
-use crate::symbol::{self as sym, Symbols};
-use crate::token::{Kind, Token};
-use crate::{Number, Scalar, limits, literal};
+use crate::lex::literal;
+use crate::lex::symbol::{self as sym, Symbols};
+use crate::lex::token::{Kind, PAINTED, Token};
+use crate::number::{binary, binary_types, common, unary};
+use crate::operator::{BinaryOp, UnaryOp};
+use crate::source::{OriginId, Step};
+use crate::{Number, Scalar, builtins, limits};
 
 /// A conditional that has not met its `#endif`.
 pub(super) struct Conditional {
@@ -124,7 +126,7 @@ impl Preprocessor<'_> {
                 return false;
             };
             let wanted = matches!(name.symbol, sym::IFDEF | sym::ELIFDEF);
-            return self.macros.get(operand.symbol).is_some() == wanted;
+            return self.is_defined(operand.symbol) == wanted;
         }
         self.includes.asked_indirectly = false;
         let tokens = self.expand_condition(rest);
@@ -170,11 +172,11 @@ impl Preprocessor<'_> {
                 if !name.is_identifier() || parenthesised && !last.is(sym::CLOSE_PAREN) {
                     self.error(token, "`defined` takes one macro's name");
                 }
-                if last.is_end() && !self.halted {
+                if last.is_end() && !self.report.halted {
                     self.pending.push(last);
                 }
                 token.kind = Kind::Number;
-                token.symbol = if self.macros.get(name.symbol).is_some() {
+                token.symbol = if name.is_identifier() && self.is_defined(name.symbol) {
                     sym::ONE
                 } else {
                     sym::ZERO
@@ -183,6 +185,9 @@ impl Preprocessor<'_> {
             if token.is_end() {
                 self.surface();
                 return tokens;
+            }
+            if token.is_identifier() && !token.is(sym::TRUE) && !token.is(sym::FALSE) {
+                self.consult(token.symbol, true);
             }
             tokens.push(token);
         }
@@ -280,17 +285,18 @@ impl Evaluator<'_> {
 
     fn binary(&mut self, least: u8, live: bool) -> Result<Value, Failure> {
         let mut left = self.unary(live)?;
-        while precedence(self.peek().symbol) >= least {
+        while let Some((op, tightness)) = BinaryOp::of(self.peek().symbol)
+            && tightness >= least
+        {
             let operator = self.take();
-            let logical = matches!(operator.symbol, sym::AND | sym::OR);
+            let logical = op.is_logical();
             let decided = logical && left.1.is_true() == operator.is(sym::OR);
-            let tighter = precedence(operator.symbol) + 1;
-            let right = self.nested(|this| this.binary(tighter, live && !decided))?;
-            let (within, result) = binary_types(operator.symbol, left.0, right.0);
+            let right = self.nested(|this| this.binary(tightness + 1, live && !decided))?;
+            let (within, result) = binary_types(op, left.0, right.0);
             left = if logical {
                 truth(if decided { left.1 } else { right.1 }.is_true())
             } else {
-                match binary(operator.symbol, within, left.1, right.1) {
+                match binary(op, within, left.1, right.1) {
                     Err(why) if live => return Err((operator, format!("the condition {why}"))),
                     value => (
                         common(result, Scalar::Long),
@@ -305,11 +311,11 @@ impl Evaluator<'_> {
     fn unary(&mut self, live: bool) -> Result<Value, Failure> {
         let token = self.peek();
         let text = self.symbols.text(token.symbol);
-        let value = match (token.kind, token.symbol) {
-            (_, sym::PLUS | sym::MINUS | sym::TILDE | sym::BANG) => {
+        let value = match (token.kind, UnaryOp::of(token.symbol)) {
+            (_, Some(op)) => {
                 self.take();
                 let (scalar, value) = self.nested(|this| this.unary(live))?;
-                let value = unary(token.symbol, scalar, value).unwrap_or(value);
+                let value = unary(op, scalar, value).unwrap_or(value);
                 return Ok((
                     if token.is(sym::BANG) {
                         Scalar::Long
@@ -319,7 +325,7 @@ impl Evaluator<'_> {
                     value,
                 ));
             }
-            (_, sym::OPEN_PAREN) => {
+            _ if token.is(sym::OPEN_PAREN) => {
                 self.take();
                 let value = self.nested(|this| this.list(live))?;
                 self.peek()
@@ -333,7 +339,12 @@ impl Evaluator<'_> {
                     format!("`{text}` is not defined as a macro with parameters"),
                 ));
             }
-            (Kind::Identifier, name) => truth(name == sym::TRUE),
+            (Kind::Identifier, _) => match builtins::constants().find(|it| it.name == text) {
+                Some(constant) if token.flags & PAINTED != 0 => {
+                    (Scalar::Long, Number::Int(constant.value.into()))
+                }
+                _ => truth(token.is(sym::TRUE)),
+            },
             (Kind::Character, _) => (
                 Scalar::Long,
                 literal::character(text).ok_or_else(|| self.expected("a number"))?,

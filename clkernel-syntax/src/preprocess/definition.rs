@@ -7,8 +7,8 @@ use std::rc::Rc;
 use super::Preprocessor;
 use super::predefined::Builtin;
 use crate::Span;
-use crate::symbol::{self as sym, Symbol};
-use crate::token::{Kind, SPACED, Token};
+use crate::lex::symbol::{self as sym, Symbol};
+use crate::lex::token::{Kind, SPACED, Token};
 
 pub struct Macro {
     pub name: Token,
@@ -20,6 +20,10 @@ pub struct Macro {
     pub(super) body: Vec<Token>,
     /// Whether the body has no parameter or operator, and so is only copied.
     pub(super) plain: bool,
+    /// Whether the body has a `{`.
+    pub(super) braced: bool,
+    /// Whether it is one of the device's own, which another device may have otherwise.
+    pub(super) guessed: bool,
     pub(super) builtin: Option<Builtin>,
     /// Whether its own expansion is being scanned.
     pub(super) active: Cell<bool>,
@@ -34,6 +38,8 @@ impl Macro {
             variadic: false,
             body,
             plain: true,
+            braced: false,
+            guessed: false,
             builtin: None,
             active: Cell::new(false),
         }
@@ -60,6 +66,13 @@ impl Preprocessor<'_> {
         match parse(name, &rest[1..]) {
             Ok(mut definition) => {
                 definition.span = self.frame.lexed.span(self.frame.place().directive);
+                definition.guessed = self.device.predefining;
+                let earlier = self.macros.get(name.symbol);
+                if self.pragmas.forbids_redefinition
+                    && earlier.is_some_and(|earlier| !earlier.means_the_same(&definition))
+                {
+                    self.error(name, format!("`{}` is defined again", self.text(name)));
+                }
                 self.set_macro(name.symbol, Some(Rc::new(definition)));
             }
             Err((token, message)) => self.error(token, message),
@@ -67,6 +80,9 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn set_macro(&mut self, name: Symbol, definition: Option<Rc<Macro>>) {
+        if !self.device.predefining {
+            self.device.settled.replace(name, Some(()));
+        }
         if let Some(earlier) = self.macros.replace(name, definition.clone())
             && !definition.is_some_and(|new| new.means_the_same(&earlier))
         {
@@ -94,6 +110,7 @@ fn parse(name: Token, mut rest: &[Token]) -> Result<Macro, Failure> {
         {
             (token.kind, token.symbol) = (Kind::Parameter, Symbol(index));
         }
+        definition.braced |= token.is(sym::OPEN_BRACE);
         definition.plain &= !(matches!(token.kind, Kind::Parameter)
             || token.is(sym::PASTE)
             || token.is(sym::VA_OPT));

@@ -1,9 +1,11 @@
 //! Carries out the lines that start with `#`.
 
 use super::{Outcome, Preprocessor};
-use crate::symbol as sym;
-use crate::token::{Kind, Token, spell};
-use crate::{Severity, closest, literal};
+use crate::lex::literal;
+use crate::lex::symbol as sym;
+use crate::lex::token::{Kind, Token, spell};
+use crate::source::Renumbering;
+use crate::{Severity, closest};
 
 const NAMES: [&str; 13] = [
     "if", "ifdef", "ifndef", "elif", "else", "endif", "define", "undef", "include", "line",
@@ -55,7 +57,7 @@ impl Preprocessor<'_> {
                 if name.is(sym::WARNING) {
                     diagnostic.severity = Severity::Warning;
                 }
-                self.report(diagnostic);
+                self.report.add(diagnostic);
             }
             sym::IDENT => {}
             _ => {
@@ -67,7 +69,7 @@ impl Preprocessor<'_> {
                     closest(word, NAMES)
                 };
                 diagnostic.help = meant.map(|meant| format!("did you mean `#{meant}`?"));
-                self.report(diagnostic);
+                self.report.add(diagnostic);
             }
         }
     }
@@ -105,6 +107,14 @@ impl Preprocessor<'_> {
         let line_end = self.frame.lexed.directives[place.directive].line_end;
         let next_line = self.sources.file(self.frame.file).line(line_end);
         self.frame.line_shift = i64::from(number) - i64::from(next_line);
+        let renumberings = &mut self.sources.files[self.frame.file.0 as usize].renumberings;
+        if renumberings.last().is_none_or(|last| last.from < line_end) {
+            renumberings.push(Renumbering {
+                from: line_end,
+                shift: self.frame.line_shift,
+                name: self.frame.name.clone(),
+            });
+        }
         self.outcomes
             .insert(place, Outcome::Renumbered(number, self.frame.name.clone()));
     }

@@ -1,14 +1,43 @@
 //! Doc comments.
 
-use super::Preprocessor;
+use super::Preprocessed;
 use crate::Span;
+use crate::lex::token::TokenId;
+use crate::source::Step;
 
-impl Preprocessor<'_> {
+impl Preprocessed {
+    /// The doc comment before a token, or before a macro call that starts with it.
+    pub fn doc_before(&self, id: TokenId) -> String {
+        let token = self.token(id);
+        let earlier = id.checked_sub(1).map_or(0, |id| self.token(id).origin);
+        let calls = (self.sources.trail(token.origin))
+            .take_while(|(id, origin)| *id > earlier && origin.step == Step::Macro);
+        let spans = std::iter::once(token.span).chain(calls.map(|(_, origin)| origin.span));
+        spans
+            .map(|span| self.doc(span, false))
+            .filter(|doc| !doc.is_empty())
+            .last()
+            .unwrap_or_default()
+    }
+
+    /// `doc`, or if that is empty, a `///<` comment before the token `next`.
+    pub fn or_trailing_doc(&self, doc: String, next: TokenId) -> String {
+        if doc.is_empty() {
+            self.doc(self.token(next).span, true)
+        } else {
+            doc
+        }
+    }
+
     /// The doc comment before the token at `span`. With `trailing`, the one that points back from
     /// there with `<`, as in `int n; ///< The count.`
     pub fn doc(&self, span: Span, trailing: bool) -> String {
         let docs = &self.unit(span.file).lexed.docs;
         let first = docs.partition_point(|doc| doc.before < span.start);
+        if docs.get(first).is_none_or(|doc| doc.before != span.start) {
+            return String::new();
+        }
+
         let mut lines = Vec::new();
         for doc in docs[first..]
             .iter()

@@ -7,10 +7,10 @@ use std::rc::Rc;
 
 use super::substitute::Call;
 use super::{Macro, Preprocessor};
+use crate::lex::symbol as sym;
+use crate::lex::token::{Kind, PAINTED, SPACED, Token};
 use crate::limits;
-use crate::sources::Step;
-use crate::symbol as sym;
-use crate::token::{Kind, PAINTED, SPACED, Token};
+use crate::source::Step;
 
 #[derive(Default)]
 pub(super) struct State {
@@ -21,6 +21,8 @@ pub(super) struct State {
     pub call: Option<Token>,
     call_tokens: usize,
     total_tokens: usize,
+    /// Whether that call has met a `{`.
+    braced: bool,
     /// White space that an empty expansion leaves to the next token.
     space: u8,
     /// If set, collects each macro that expands.
@@ -28,9 +30,10 @@ pub(super) struct State {
 }
 
 impl State {
-    pub fn start_call(&mut self, name: Token) {
+    pub(super) fn start_call(&mut self, name: Token) {
         self.call = Some(name);
         self.call_tokens = 0;
+        self.braced = false;
     }
 }
 
@@ -97,12 +100,12 @@ impl Preprocessor<'_> {
             if definition.parameters.is_some() && !self.take_open_paren() {
                 return token;
             }
-            self.expand(definition, token, in_text);
+            self.expand(definition, token);
         }
     }
 
     /// Expands `tokens` as though nothing followed them.
-    pub fn expand_all(&mut self, tokens: &[Token]) -> Vec<Token> {
+    pub(super) fn expand_all(&mut self, tokens: &[Token]) -> Vec<Token> {
         let mut expanded = Vec::with_capacity(tokens.len());
         if !self.deepen() {
             return expanded;
@@ -124,8 +127,8 @@ impl Preprocessor<'_> {
             let message = format!("macro calls are nested more than {} deep", limits::NESTING);
             self.halt(self.expansion.call.unwrap_or(Token::END), message);
         }
-        self.expansion.depth += u32::from(!self.halted);
-        !self.halted
+        self.expansion.depth += u32::from(!self.report.halted);
+        !self.report.halted
     }
 
     pub(super) fn surface(&mut self) {
@@ -169,18 +172,13 @@ impl Preprocessor<'_> {
 
     /// Charges work to the limits, and says whether to go on.
     pub(super) fn spend(&mut self, tokens: usize) -> bool {
-        let weight = if self.in_body {
-            1
-        } else {
-            limits::DECLARATION_WEIGHT
-        };
         let state = &mut self.expansion;
-        state.call_tokens += tokens * weight;
+        state.call_tokens += tokens;
         state.total_tokens += tokens;
         let message = if state.call_tokens > limits::EXPANSION_TOKENS {
             format!(
                 "this expands to more than {} tokens",
-                limits::EXPANSION_TOKENS / weight
+                limits::EXPANSION_TOKENS
             )
         } else if state.total_tokens > limits::TOTAL_TOKENS {
             format!(
@@ -188,13 +186,13 @@ impl Preprocessor<'_> {
                 limits::TOTAL_TOKENS
             )
         } else {
-            return !self.halted;
+            return !self.report.halted;
         };
         self.halt(self.expansion.call.unwrap_or(Token::END), message);
         false
     }
 
-    fn expand(&mut self, definition: Rc<Macro>, name: Token, in_text: bool) {
+    fn expand(&mut self, definition: Rc<Macro>, name: Token) {
         let mut arguments = Vec::new();
         if let Some(count) = definition.parameters {
             let Some(found) = self.arguments(name, count, definition.variadic) else {
@@ -202,10 +200,11 @@ impl Preprocessor<'_> {
             };
             arguments = found;
         }
-        let mut origin = name.origin;
-        if in_text || !self.in_body {
-            origin = self.sources.add_origin(origin, Step::Macro, name.span);
+        let origin = self.sources.add_origin(name.origin, Step::Macro, name.span);
+        if definition.guessed {
+            self.consult(name.symbol, true);
         }
+        self.expansion.braced |= definition.braced;
         if let Some(used) = &mut self.expansion.used {
             used.push(definition.clone());
         }
@@ -226,12 +225,12 @@ impl Preprocessor<'_> {
             expanded,
         };
         self.substitute(&mut call, &definition.body, &mut replacement);
-        if self.halted {
+        if self.report.halted {
             return;
         }
         let place = definition.name.origin;
         if place != 0
-            && !self.in_body
+            && self.expansion.braced
             && replacement.iter().any(|token| token.is(sym::OPEN_BRACE))
             && !self.definition_origins.contains(&place)
         {
@@ -276,12 +275,13 @@ impl Preprocessor<'_> {
                 sym::OPEN_PAREN => depth += 1,
                 sym::CLOSE_PAREN if depth == 0 => break,
                 sym::CLOSE_PAREN => depth -= 1,
+                sym::OPEN_BRACE => self.expansion.braced = true,
                 sym::COMMA if depth == 0 && !(variadic && arguments.len() + 1 == count) => {
                     arguments.push(std::mem::take(&mut argument));
                     continue;
                 }
                 _ if token.is_end() => {
-                    if self.expansion.depth > 0 && !self.halted {
+                    if self.expansion.depth > 0 && !self.report.halted {
                         self.pending.push(token);
                     }
                     self.error(
@@ -321,7 +321,7 @@ impl Preprocessor<'_> {
             let plural = if wanted == 1 { "" } else { "s" };
             let message = format!("`{word}` takes {least}{wanted} argument{plural}, not {given}");
             self.error(name, message);
-            self.incomplete = true;
+            self.report.incomplete = true;
             return None;
         }
         self.spend(length).then_some(arguments)

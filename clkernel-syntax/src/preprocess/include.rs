@@ -6,11 +6,12 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use super::{Macro, Outcome, Preprocessor};
-use crate::lexer::Lexed;
-use crate::sources::{self, File, Step};
-use crate::symbol::{self as sym, Symbol, Symbols};
-use crate::token::{Kind, Token, spell};
-use crate::{FileId, Span, closest, limits, literal};
+use crate::lex::Lexed;
+use crate::lex::literal;
+use crate::lex::symbol::{self as sym, Symbol, Symbols};
+use crate::lex::token::{Kind, Token, spell};
+use crate::source::{self, File, Step};
+use crate::{FileId, Span, closest, limits};
 
 #[derive(Default)]
 pub(super) struct State {
@@ -114,7 +115,7 @@ impl Preprocessor<'_> {
             ..*first
         };
         let Some((name, macros)) = self.include_operand(directive, operand) else {
-            self.incomplete = true;
+            self.report.incomplete = true;
             return self.error(at, "expected a file's name, as in `#include \"common.h\"`");
         };
         let file = match self.load(self.frame.file, &name) {
@@ -180,7 +181,7 @@ impl Preprocessor<'_> {
     }
 
     /// The name in an `#include` line, and the macros that computed it.
-    pub fn include_operand(
+    pub(super) fn include_operand(
         &mut self,
         directive: Token,
         operand: &[Token],
@@ -210,7 +211,7 @@ impl Preprocessor<'_> {
     }
 
     /// The file's path relative to the base folder, if it exists.
-    pub fn find(&mut self, from: FileId, name: &HeaderName) -> Option<(PathBuf, usize)> {
+    pub(super) fn find(&mut self, from: FileId, name: &HeaderName) -> Option<(PathBuf, usize)> {
         let key = (from, name.clone());
         if let Some(found) = self.includes.by_name.get(&key) {
             return found.clone();
@@ -227,7 +228,7 @@ impl Preprocessor<'_> {
         found
     }
 
-    pub fn load(&mut self, from: FileId, name: &HeaderName) -> io::Result<FileId> {
+    pub(super) fn load(&mut self, from: FileId, name: &HeaderName) -> io::Result<FileId> {
         let (path, next_folder) = self.find(from, name).ok_or(io::ErrorKind::NotFound)?;
         if let Some(&file) = self.includes.loaded.get(&path) {
             return Ok(file);
@@ -236,7 +237,7 @@ impl Preprocessor<'_> {
         let file = match self.includes.by_path.get(&real) {
             Some(&file) => file,
             None => {
-                let file = File::new(self.shown(&path), Some(real.clone()), sources::read(&real)?);
+                let file = File::new(self.shown(&path), Some(real.clone()), source::read(&real)?);
                 self.add_file(
                     file,
                     path.parent().map(PathBuf::from).unwrap_or_default(),
@@ -282,8 +283,8 @@ impl Preprocessor<'_> {
     }
 
     fn report_missing(&mut self, at: Token, name: &HeaderName, error: &io::Error) {
-        self.incomplete = true;
-        if error.kind() != io::ErrorKind::NotFound || self.is_silent() {
+        self.report.incomplete = true;
+        if error.kind() != io::ErrorKind::NotFound || self.report.is_silent() {
             return self.error(at, format!("cannot read `{}`: {error}", name.text));
         }
         let wanted = Path::new(&name.text);
@@ -320,7 +321,7 @@ impl Preprocessor<'_> {
                 format!("it is not in {folders}; add its folder with `-I`")
             }
         };
-        self.report(
+        self.report.add(
             self.diagnostic(at, format!("cannot find `{}`", name.text))
                 .with_help(help),
         );

@@ -1,18 +1,24 @@
-//! The pragmas that bear on an interface. The others are the device's business.
+//! The pragmas that bear on what a program means. The others are the device's business.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::{Macro, Preprocessor};
-use crate::symbol::{self as sym, Symbol};
-use crate::token::{Kind, Token};
-use crate::{Number, lexer, literal};
+use super::{Macro, Pragma, Preprocessor};
+use crate::Number;
+use crate::lex;
+use crate::lex::literal;
+use crate::lex::symbol::{self as sym, Symbol};
+use crate::lex::token::{Kind, Token};
+use crate::lex::token::{TokenId, spell};
+use crate::typed::Contraction;
 
 #[derive(Default)]
 pub(super) struct State {
     /// What `pack(push)` saved, with its label.
     packs: Vec<(Option<Symbol>, Option<u64>)>,
     macros: HashMap<Symbol, Vec<Option<Rc<Macro>>>>,
+    /// Whether a macro's redefinition is an error, as guards ask of clang.
+    pub forbids_redefinition: bool,
 }
 
 impl Preprocessor<'_> {
@@ -27,7 +33,7 @@ impl Preprocessor<'_> {
         let text = literal::contents(self.text(string))
             .replace("\\\"", "\"")
             .replace("\\\\", "\\");
-        let mut tokens = lexer::lex(&text, name.span.file, &mut self.symbols).tokens;
+        let mut tokens = lex::lex(&text, name.span.file, &mut self.symbols).tokens;
         for token in &mut tokens {
             (token.span, token.origin) = (string.span, string.origin);
         }
@@ -62,8 +68,44 @@ impl Preprocessor<'_> {
                     self.set_macro(symbol, definition);
                 }
             }
+            (sym::UNROLL, []) => self.note(Pragma::Unroll(None)),
+            (sym::UNROLL, _) => {
+                let reported = self.report.len();
+                let factor = self.expand_all(rest);
+                self.report.retract(reported);
+                let factor = self.set_aside(&factor);
+                self.note(Pragma::Unroll(Some(factor)));
+            }
+            (sym::NOUNROLL, _) => self.note(Pragma::NoUnroll),
+            _ => self.spelled_pragma(tokens),
+        }
+    }
+
+    fn spelled_pragma(&mut self, tokens: &[Token]) {
+        let text = spell(tokens, &self.symbols).replace(':', " : ");
+        match text.split_whitespace().collect::<Vec<_>>()[..] {
+            ["OPENCL" | "STDC", "FP_CONTRACT", setting] => {
+                self.note(Pragma::Contract(match setting {
+                    "ON" => Contraction::On,
+                    "OFF" => Contraction::Off,
+                    _ => Contraction::Default,
+                }));
+            }
+            ["OPENCL", "EXTENSION", name, ":", "enable"] => {
+                self.stream.extensions.insert(name.to_owned());
+            }
+            ["clang", "diagnostic", "error", "\"-Wmacro-redefined\""] => {
+                // Guards stand in text that has `#line` directives.
+                self.pragmas.forbids_redefinition = self.frame.name.is_some();
+            }
+            ["clang", "diagnostic", "pop"] => self.pragmas.forbids_redefinition = false,
             _ => {}
         }
+    }
+
+    fn note(&mut self, pragma: Pragma) {
+        let next = self.stream.tokens.len() as TokenId;
+        self.stream.pragmas.push((next, pragma));
     }
 
     fn pack(&mut self, operands: &[Token]) -> Option<()> {

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::{Macro, Preprocessor, header_name};
-use crate::sources::File;
-use crate::symbol as sym;
-use crate::token::{GENERIC, Kind, SPACED, Token, spell};
-use crate::{Options, literal};
+use crate::lex::literal;
+use crate::lex::symbol as sym;
+use crate::lex::token::{GENERIC, Kind, SPACED, Token, spell};
+use crate::source::File;
+use crate::{Input, Options, builtins};
 
 /// A macro whose value the preprocessor works out.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,7 +49,7 @@ const OPERATORS: [(&str, Builtin); 13] = [
     ("__has_warning", Builtin::Has("")),
 ];
 
-const FLAGS: &str = "__STDC__ __ENDIAN_LITTLE__ __LITTLE_ENDIAN__ __IMAGE_SUPPORT__ __LP64__ _LP64 \
+const FLAGS: &str = "__STDC__ __ENDIAN_LITTLE__ __LITTLE_ENDIAN__ __IMAGE_SUPPORT__ \
     __clang__ __opencl_c_int64 cl_khr_fp16 cl_khr_fp64 cl_khr_byte_addressable_store \
     cl_khr_3d_image_writes cl_khr_depth_images cl_khr_gl_msaa_sharing \
     cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics \
@@ -67,33 +68,62 @@ const FLAGS_SINCE_2: &str = "cl_khr_subgroups cl_khr_mipmap_image cl_khr_mipmap_
 
 const FLAGS_SINCE_3: &str = "__opencl_c_3d_image_writes __opencl_c_fp64 __opencl_c_subgroups";
 
-fn text(options: &Options) -> String {
+const SINCE_2: &str = "#define ATOMIC_VAR_INIT(value) (value)
+#define CLK_NULL_EVENT ((clk_event_t)0)
+#define CLK_NULL_RESERVE_ID ((reserve_id_t)0)
+";
+
+/// The macros that every device has alike.
+fn common_text(options: &Options) -> String {
     let version = options.version();
     let mut text = include_str!("predefined.h").to_owned();
     text += &format!("#define __OPENCL_C_VERSION__ {version}\n");
+    text.extend((version >= 200).then_some(SINCE_2));
+
+    // Their values are the driver's, so their names must reach the typed program.
+    for constant in builtins::constants() {
+        if constant.since <= version && !constant.is_enumerator {
+            text.extend(["#define ", constant.name, " ", constant.name, "\n"]);
+        }
+    }
+    text
+}
+
+/// The macros that a device may have otherwise: our guesses, and then what the caller knows.
+fn device_text(input: &Input) -> String {
+    let (version, bytes) = (input.options.version(), input.address_bits / 8);
+    let mut text = include_str!("guessed.h").to_owned();
     text += &format!("#define __OPENCL_VERSION__ {}\n", version.max(120));
+    text += &format!("#define __SIZEOF_POINTER__ {bytes}\n#define __SIZEOF_SIZE_T__ {bytes}\n");
+
+    let fast = input.options.has("-cl-fast-relaxed-math");
     let flags = [
         (FLAGS, true),
         (FLAGS_SINCE_2, version >= 200),
         (FLAGS_SINCE_3, version >= 300),
-        (
-            "__FAST_RELAXED_MATH__",
-            options.has("-cl-fast-relaxed-math"),
-        ),
+        ("__LP64__ _LP64", bytes == 8),
+        ("__FAST_RELAXED_MATH__", fast),
     ];
-    for name in flags
-        .iter()
-        .filter(|flags| flags.1)
-        .flat_map(|flags| flags.0.split(' '))
-    {
+    let flags = flags.iter().filter(|flags| flags.1);
+    for name in flags.flat_map(|flags| flags.0.split(' ')) {
         text.extend(["#define ", name, " 1\n"]);
+    }
+
+    for (name, value) in &input.device_macros {
+        text += &match value {
+            Some(value) => format!("#define {name} {}\n", value.replace(['\n', '\r'], " ")),
+            None => format!("#undef {name}\n"),
+        };
     }
     text
 }
 
 impl Preprocessor<'_> {
     pub(super) fn predefine(&mut self) {
-        self.read_directives("<built-in>", text(&self.input.options));
+        self.read_directives("<built-in>", common_text(&self.input.options));
+        self.device.predefining = true;
+        self.read_directives("<device>", device_text(self.input));
+        self.device.predefining = false;
         for (name, builtin) in OPERATORS {
             let name = Token {
                 symbol: self.symbols.intern(name),
@@ -105,8 +135,9 @@ impl Preprocessor<'_> {
             };
             self.set_macro(name.symbol, Some(Rc::new(definition)));
         }
-        self.read_directives("<options>", crate::device::defines(self.input));
-        self.changed = crate::symbol::SymbolMap::new();
+        self.choose_dialect();
+        self.read_directives("<options>", self.input.defines());
+        self.changed = crate::lex::symbol::SymbolMap::new();
         if let Some((name, _)) = &self.input.generic {
             let symbol = self.symbols.intern(name);
             if let Some(plain) = self.macros.get(symbol) {

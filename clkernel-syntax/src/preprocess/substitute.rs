@@ -1,10 +1,10 @@
 //! Puts a call's arguments into a macro's body, with `#`, `##` and `__VA_OPT__`.
 
 use super::{Macro, Preprocessor};
-use crate::lexer;
-use crate::sources::OriginId;
-use crate::symbol::{self as sym, Symbol};
-use crate::token::{Kind, SPACED, Token, spell};
+use crate::lex;
+use crate::lex::symbol::{self as sym, Symbol};
+use crate::lex::token::{Kind, SPACED, Token, spell};
+use crate::source::OriginId;
 
 /// A call of a macro.
 pub(super) struct Call<'a> {
@@ -19,7 +19,7 @@ pub(super) struct Call<'a> {
 impl Preprocessor<'_> {
     pub(super) fn substitute(&mut self, call: &mut Call, body: &[Token], out: &mut Vec<Token>) {
         let (mut index, mut pasting) = (0, false);
-        while index < body.len() && !self.halted {
+        while index < body.len() && !self.report.halted {
             let mut token = body[index];
             token.origin = call.origin;
             index += 1;
@@ -128,7 +128,7 @@ impl Preprocessor<'_> {
                 ]
                 .concat();
                 self.spend(text.len() / 4);
-                let Some((kind, symbol, flags)) = lexer::single(&text, &mut self.symbols) else {
+                let Some((kind, symbol, flags)) = lex::single(&text, &mut self.symbols) else {
                     return self.error(
                         call.name,
                         format!("`##` makes `{text}`, which is not one token"),

@@ -7,6 +7,8 @@
 
 use super::{Block, CType, Extent, FunctionId, VariableId};
 use crate::arena::Id;
+use crate::operator::{BinaryOp, UnaryOp};
+use crate::{Number, builtins};
 
 /// An index into [`Program::expressions`](super::Program::expressions).
 pub type ExprId = Id<Expr>;
@@ -34,7 +36,7 @@ pub enum ExprKind {
     /// (a `half` to `float`), and [`Program::spelling`](super::Program::spelling) as written.
     Float,
     /// A constant whose value is the driver's own, such as `CLK_ADDRESS_CLAMP` or
-    /// `memory_order_relaxed`, or a null handle such as `CLK_NULL_EVENT`.
+    /// `memory_order_relaxed`.
     Named(Named),
     /// A string, as an index into [`Program::strings`](super::Program::strings). It is an lvalue,
     /// an array of `constant char`.
@@ -54,7 +56,7 @@ pub enum ExprKind {
     Decay(ExprId),
     /// A cast or an implicit conversion: among numbers and `bool`, between pointers, between a
     /// pointer and an integer or `bool`, from an integer to a sampler, or to `void`. Between
-    /// vectors it is only the change to the mask type of `Select`.
+    /// vectors it is only `__builtin_convertvector`.
     Convert(ExprId),
     /// A null pointer, or the `0` that stands for no `event_t`, `queue_t` or `clk_event_t`.
     Null,
@@ -134,12 +136,84 @@ pub enum ExprKind {
     /// A call of one of the program's functions.
     Call(FunctionId, Operands),
     /// A call of a builtin, as an index into [`Program::overloads`](super::Program::overloads).
-    /// The arguments have the parameters' types, and those for a `...` are promoted.
+    /// The arguments have the parameters' types. Those for a `...` are not promoted.
     Builtin(u32, Operands),
     /// `({ ... })`. Unless its type is `void`, its last statement is the expression that it gives.
     Statements(Id<Block>),
     /// Stands for a mistake or an opaque construct, which its function lists.
     Unknown,
+}
+
+impl ExprKind {
+    /// Its operands in the order written. `lists` is what [`Operands`] refer to.
+    pub(crate) fn children(self, lists: &[ExprId]) -> Vec<ExprId> {
+        match self {
+            Self::Integer
+            | Self::Float
+            | Self::Named(_)
+            | Self::String(_)
+            | Self::Variable(_)
+            | Self::Compound(_)
+            | Self::Null
+            | Self::Statements(_)
+            | Self::Unknown => Vec::new(),
+            Self::Load(only)
+            | Self::Decay(only)
+            | Self::Convert(only)
+            | Self::Splat(only)
+            | Self::Reinterpret(only)
+            | Self::AddressOf(only)
+            | Self::Deref(only)
+            | Self::Field(only, _)
+            | Self::Swizzle(only, _)
+            | Self::Unary(_, only)
+            | Self::Step { target: only, .. } => vec![only],
+            Self::Index { pointer, index } => vec![pointer, index],
+            Self::Lane { vector, index } => vec![vector, index],
+            Self::Update { target, value, .. } => vec![target, value],
+            Self::Binary(_, first, second)
+            | Self::Logical(_, first, second)
+            | Self::Offset(_, first, second)
+            | Self::Difference(first, second)
+            | Self::Comma(first, second)
+            | Self::Assign(first, second) => vec![first, second],
+            Self::Conditional(all) | Self::Select(all) => all.into(),
+            Self::Vector(list) | Self::Call(_, list) | Self::Builtin(_, list) => {
+                lists[list.start as usize..][..list.len as usize].into()
+            }
+        }
+    }
+}
+
+/// What is known of an expression's value.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Folded {
+    No,
+    Signed(i64),
+    /// Beyond what `Signed` can hold.
+    Unsigned(u64),
+    Float(f64),
+    /// It rests on a [`Named`] constant, and is what clang would make of it.
+    Driver(i64),
+}
+
+impl Folded {
+    pub fn of(number: Number) -> Self {
+        match number {
+            Number::Int(value) if value > i64::MAX as i128 => Self::Unsigned(value as u64),
+            Number::Int(value) => Self::Signed(value as i64),
+            Number::Float(value) => Self::Float(value),
+        }
+    }
+
+    pub fn number(self) -> Option<Number> {
+        match self {
+            Self::No => None,
+            Self::Signed(value) | Self::Driver(value) => Some(Number::Int(value as i128)),
+            Self::Unsigned(value) => Some(Number::Int(value as i128)),
+            Self::Float(value) => Some(Number::Float(value)),
+        }
+    }
 }
 
 /// A list in [`Program::operands`](super::Program::operands).
@@ -172,68 +246,7 @@ pub struct Named(pub(crate) u8);
 impl Named {
     /// Its name, such as `CLK_ADDRESS_CLAMP`.
     pub fn c_name(self) -> &'static str {
-        crate::named::CONSTANTS[usize::from(self.0)].0
-    }
-}
-
-/// An operator with one operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum UnaryOp {
-    /// `+`
-    Plus,
-    /// `-`
-    Negate,
-    /// `~`
-    Complement,
-    /// `!`
-    Not,
-}
-
-/// An operator with two operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
-pub enum BinaryOp {
-    Multiply,
-    Divide,
-    Remainder,
-    Add,
-    Subtract,
-    ShiftLeft,
-    ShiftRight,
-    Less,
-    Greater,
-    LessEqual,
-    GreaterEqual,
-    Equal,
-    NotEqual,
-    BitAnd,
-    BitXor,
-    BitOr,
-    And,
-    Or,
-}
-
-impl BinaryOp {
-    /// How it is written, such as `<<`.
-    pub fn c_name(self) -> &'static str {
-        const NAMES: [&str; 18] = [
-            "*", "/", "%", "+", "-", "<<", ">>", "<", ">", "<=", ">=", "==", "!=", "&", "^", "|",
-            "&&", "||",
-        ];
-        NAMES[self as usize]
-    }
-
-    /// Whether it is one of `<`, `>`, `<=`, `>=`, `==` and `!=`.
-    pub fn is_comparison(self) -> bool {
-        use BinaryOp::{Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
-        matches!(
-            self,
-            Less | Greater | LessEqual | GreaterEqual | Equal | NotEqual
-        )
-    }
-
-    /// Whether it is `<<` or `>>`.
-    pub fn is_shift(self) -> bool {
-        matches!(self, Self::ShiftLeft | Self::ShiftRight)
+        let constant = builtins::constants().nth(self.0.into());
+        constant.map_or("", |constant| constant.name)
     }
 }

@@ -39,8 +39,9 @@ pub struct Function {
     /// What it holds or uses that may be sound, but is outside our knowledge. If there is any, the
     /// body may lack statements.
     pub opaque: Vec<Opaque>,
-    /// The most expressions and blocks that lie within one another in its body. Only chains such
-    /// as `a + b + c + ...` take this far beyond the limit on nesting, and without bound.
+    /// The most expressions and blocks that are written within one another in its body, to each of
+    /// which a few implicit steps may be added. Only chains such as `a + b + c + ...` take this far
+    /// beyond the limit on nesting, and without bound.
     pub depth: u32,
 }
 
@@ -98,7 +99,7 @@ pub enum Storage {
 /// The first value of a [`Variable`].
 #[derive(Debug)]
 pub enum Initializer {
-    /// A value of the variable's type.
+    /// A value of the variable's type, or of the number that an atomic holds.
     Value(ExprId),
     /// Values for its parts, in the order written; a later one may overwrite an earlier one. All
     /// else is zero. A string that fills an array is one part for each character.
@@ -106,7 +107,7 @@ pub enum Initializer {
 }
 
 /// One value within braces.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Part {
     /// From the variable inwards: the position of a member, the index of an element, or a lane.
     pub path: Vec<u64>,

@@ -8,7 +8,12 @@ pub(crate) mod types;
 use std::sync::Arc;
 
 pub use crate::arena::{Arena, Id};
-pub use expression::{BinaryOp, Expr, ExprId, ExprKind, Lanes, Named, Operands, UnaryOp};
+pub use crate::lex::token::Extent;
+pub use crate::operator::{BinaryOp, UnaryOp};
+pub use crate::preprocess::Assumption;
+pub use crate::source::Place;
+pub(crate) use expression::Folded;
+pub use expression::{Expr, ExprId, ExprKind, Lanes, Named, Operands};
 pub use item::{
     Function, FunctionId, Initializer, KernelAttributes, Opaque, Part, Storage, Variable,
     VariableId,
@@ -19,8 +24,10 @@ pub use types::{
     Types,
 };
 
-use crate::token::Token;
-use crate::{Diagnostic, Number, Site, Sources};
+use crate::builtins::Call;
+use crate::lex::symbol::Symbols;
+use crate::lex::token::Token;
+use crate::{Diagnostic, Number, Scalar, Site, Sources, Span};
 
 /// A program's functions, variables and types.
 #[derive(Debug)]
@@ -38,7 +45,7 @@ pub struct Program {
     /// The bytes of its strings, without the closing zero.
     pub strings: Vec<Vec<u8>>,
     /// The overloads of builtins that it calls.
-    pub overloads: Vec<()>,
+    pub overloads: Vec<Call>,
     /// The extensions that a pragma enables anywhere.
     pub extensions: Vec<String>,
     /// What was taken for granted of the device's macros.
@@ -53,41 +60,10 @@ pub struct Program {
     /// The texts that places refer to.
     pub sources: Arc<Sources>,
     pub(crate) operands: Vec<ExprId>,
+    /// By `ExprId`.
+    pub(crate) values: Vec<Folded>,
     pub(crate) tokens: Vec<Token>,
-}
-
-/// A macro that the program asked about and did not itself define, or one whose value is the
-/// device's own. If the device has it otherwise, it would have read another program.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Assumption {
-    /// Its name.
-    pub name: String,
-    /// What it was taken to stand for, or `None` if it was taken to be undefined.
-    pub value: Option<String>,
-    /// Whether it was expanded, or counted as 0. Otherwise only its being defined mattered.
-    pub expanded: bool,
-}
-
-/// A run of tokens. [`Program::place`] says where it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Extent {
-    pub(crate) first: u32,
-    pub(crate) last: u32,
-}
-
-/// A place as a person names it, by the last `#line` before it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
-    /// The file's name.
-    pub file: String,
-    /// Counted from 1.
-    pub line: u32,
-    /// In characters, counted from 1.
-    pub column: u32,
-    /// The whole line, without its line break.
-    pub text: String,
-    /// The bytes of `text` that are meant.
-    pub range: std::ops::Range<usize>,
+    pub(crate) symbols: Symbols,
 }
 
 impl Program {
@@ -112,6 +88,18 @@ impl Program {
         reached
     }
 
+    /// The first error or mistake that keeps `kernel` from being built.
+    pub fn mistake_reached(&self, kernel: FunctionId) -> Option<&Diagnostic> {
+        let mut reached = self.reached(kernel).into_iter();
+        let mistake = reached.find_map(|function| self.functions[function].mistakes.first());
+        self.errors.first().or(mistake)
+    }
+
+    /// The operands of an expression, in the order written.
+    pub fn children(&self, expression: ExprId) -> Vec<ExprId> {
+        self.expressions[expression].kind.children(&self.operands)
+    }
+
     /// The arguments of a call, or the parts of a vector literal.
     pub fn operands(&self, list: Operands) -> &[ExprId] {
         &self.operands[list.start as usize..][..list.len as usize]
@@ -119,13 +107,19 @@ impl Program {
 
     /// The value of a number that is known now, has no side effect and is the same on every
     /// driver, so that it can stand for the whole expression.
-    pub fn value(&self, _expression: ExprId) -> Option<Number> {
-        None
+    pub fn value(&self, expression: ExprId) -> Option<Number> {
+        let Expr { kind, ty, .. } = self.expressions[expression];
+        match self.values[expression.index()] {
+            Folded::Driver(_) => None,
+            // Arithmetic on halves is folded with the precision of `float`.
+            _ if ty == CType::scalar(Scalar::Half) && kind != ExprKind::Float => None,
+            value => value.number(),
+        }
     }
 
     /// The first token of `extent`, such as a floating literal.
     pub fn spelling(&self, extent: Extent) -> &str {
-        self.sources.text(self.tokens[extent.first as usize].span)
+        self.symbols.text(self.tokens[extent.first as usize].symbol)
     }
 
     /// The site of the first token of `extent`, for a [`Diagnostic`].
@@ -136,13 +130,16 @@ impl Program {
 
     /// Where `extent` is written. Within a macro, that is its outermost use.
     pub fn place(&self, extent: Extent) -> Place {
-        let position = self.sources.position(self.site(extent).root);
-        Place {
-            file: position.file.into(),
-            line: position.line,
-            column: position.column,
-            text: String::new(),
-            range: 0..0,
-        }
+        let span = |token: u32| {
+            let token = self.tokens[token as usize];
+            self.sources.outside_macros(token.span, token.origin)
+        };
+        let (first, last) = (span(extent.first), span(extent.last));
+        let end = if last.file == first.file {
+            last.end.max(first.end)
+        } else {
+            first.end
+        };
+        self.sources.place_of(Span { end, ..first })
     }
 }

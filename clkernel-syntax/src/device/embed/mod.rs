@@ -8,12 +8,12 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::marker::Marker;
-use crate::check::Reached;
-use crate::lexer::Lexed;
-use crate::preprocess::{Outcome, Place, Preprocessor, header_name};
-use crate::sources::{OriginId, Step};
-use crate::symbol::{self as sym, Symbol};
-use crate::token::Token;
+use crate::interface::Reached;
+use crate::lex::Lexed;
+use crate::lex::symbol::{self as sym};
+use crate::lex::token::Token;
+use crate::preprocess::{Line, Outcome, Preprocessed};
+use crate::source::{OriginId, Step};
 use crate::{FileId, Span};
 
 #[derive(Debug)]
@@ -45,18 +45,11 @@ pub struct Position {
     pub renumbered: Option<(i64, Option<String>)>,
 }
 
-pub struct Embedded {
-    pub pieces: Vec<Piece>,
-    /// The names that have an `#undef` in any branch.
-    pub undefined: HashSet<Symbol>,
-}
-
-struct Embedder<'p, 'a> {
-    pp: &'p mut Preprocessor<'a>,
+struct Embedder<'a> {
+    text: &'a Preprocessed,
     pieces: Vec<Piece>,
-    undefined: HashSet<Symbol>,
     /// The branches that compile time took.
-    taken: HashSet<Place>,
+    taken: HashSet<Line>,
     /// By inclusion: the offsets after which a kernel's guards go, last first.
     bodies: HashMap<OriginId, Vec<(u32, usize)>>,
     /// Files that cannot be read a second time and that every device has read by now, each with
@@ -79,10 +72,10 @@ struct Copy {
     at: Position,
 }
 
-pub fn embed(pp: &mut Preprocessor, reached: &Reached) -> Embedded {
+pub fn embed(pp: &Preprocessed, reached: &Reached) -> Vec<Piece> {
     let mut bodies: HashMap<_, Vec<_>> = HashMap::new();
     for (index, kernel) in reached.kernels.iter().enumerate().rev() {
-        if let Some(open) = kernel.body {
+        if let Some(open) = kernel.body.map(|open| pp.token(open)) {
             let include = pp
                 .sources
                 .trail(open.origin)
@@ -95,9 +88,8 @@ pub fn embed(pp: &mut Preprocessor, reached: &Reached) -> Embedded {
     }
     let mut embedder = Embedder {
         taken: pp.branches.values().map(|branch| branch.place).collect(),
-        pp,
+        text: pp,
         pieces: Vec::new(),
-        undefined: HashSet::new(),
         bodies,
         certain: HashMap::new(),
         branches: Vec::new(),
@@ -106,18 +98,15 @@ pub fn embed(pp: &mut Preprocessor, reached: &Reached) -> Embedded {
         embedded: HashSet::new(),
         repeated_bytes: 0,
     };
-    if !embedder.pp.halted {
+    if !pp.halted {
         embedder.file(FileId::ROOT, Some(0));
     }
-    Embedded {
-        pieces: embedder.pieces,
-        undefined: embedder.undefined,
-    }
+    embedder.pieces
 }
 
-impl Embedder<'_, '_> {
+impl Embedder<'_> {
     fn file(&mut self, file: FileId, visit: Option<OriginId>) {
-        let unit = self.pp.unit(file);
+        let unit = self.text.unit(file);
         let (lexed, guarded) = (unit.lexed.clone(), unit.guard.is_some());
         let is_once = |directive| is_pragma_once(lexed.line(directive));
         let has_directive = (0..lexed.directives.len()).any(is_once);
@@ -152,7 +141,7 @@ impl Embedder<'_, '_> {
         for directive in 0..lexed.directives.len() {
             self.directive(&mut copy, directive, guarded);
         }
-        self.keep(&mut copy, self.pp.sources.file(file).text.len() as u32);
+        self.keep(&mut copy, self.text.sources.file(file).text.len() as u32);
         // The empty line ends a last line that a backslash continues.
         self.pieces.push(Piece::Lines(
             if wrapped { "\n#endif\n" } else { "\n" }.to_owned(),
@@ -190,7 +179,7 @@ impl Embedder<'_, '_> {
     /// tokens on the line their columns.
     fn replace(&mut self, copy: &mut Copy, span: Span, text: &str) {
         self.keep(copy, span.start);
-        let old = self.pp.sources.text(span);
+        let old = self.text.sources.text(span);
         let breaks = old.matches('\n').count();
         let width = if breaks == 0 { old.len() } else { 0 };
         self.pieces.push(Piece::Replacement(format!(
@@ -203,17 +192,17 @@ impl Embedder<'_, '_> {
     fn directive(&mut self, copy: &mut Copy, directive: usize, guarded: bool) {
         let lexed = copy.lexed.clone();
         let (line, span) = (lexed.line(directive), lexed.span(directive));
-        let place = copy.visit.map(|visit| Place { visit, directive });
+        let place = copy.visit.map(|visit| Line { visit, directive });
         let keyword = lexed.keyword(directive);
         match (
             keyword,
-            place.and_then(|place| self.pp.outcomes.get(&place)),
+            place.and_then(|place| self.text.outcomes.get(&place)),
         ) {
             (sym::INCLUDE | sym::INCLUDE_NEXT, _) => return self.include(copy, directive),
             (_, Some(Outcome::Renumbered(number, name))) => {
                 let line_end = lexed.directives[directive].line_end;
-                let shift =
-                    i64::from(*number) - i64::from(self.pp.sources.file(span.file).line(line_end));
+                let shift = i64::from(*number)
+                    - i64::from(self.text.sources.file(span.file).line(line_end));
                 let renumbered = Some((shift, name.clone()));
                 self.keep(copy, span.start);
                 copy.at = Position {
@@ -238,11 +227,10 @@ impl Embedder<'_, '_> {
             (sym::PRAGMA, _) if is_pragma_once(line) => {
                 self.replace(copy, span, &format!("#define {}", Marker::once(span.file)));
             }
-            (sym::IF | sym::ELIF | sym::DEFINE, _) => self.answer_has_include(copy, line),
+            (sym::IF | sym::ELIF | sym::DEFINE, _) => self.answer_has_include(copy, directive),
             (sym::UNDEF, _) if line.len() > 1 => {
-                self.undefined.insert(line[1].symbol);
                 self.certain
-                    .retain(|file, _| self.pp.unit(*file).guard != Some(line[1].symbol));
+                    .retain(|file, _| self.text.unit(*file).guard != Some(line[1].symbol));
             }
             _ => {}
         }
@@ -269,9 +257,9 @@ impl Embedder<'_, '_> {
         let opens = !matches!(piece, Piece::EndIf);
         self.pieces.push(piece);
         // Any copy of a file that is read once may stand in for the one that compile time read.
-        let unit = self.pp.unit(span.file);
-        let first = Place {
-            visit: self.pp.sources.file(span.file).origin,
+        let unit = self.text.unit(span.file);
+        let first = Line {
+            visit: self.text.sources.file(span.file).origin,
             directive,
         };
         let stand_in = (unit.visits == 1 && (unit.once || guarded)).then_some(first);
@@ -280,34 +268,16 @@ impl Embedder<'_, '_> {
             .filter(|place| opens && self.taken.contains(place))
         {
             self.pieces
-                .push(Piece::Marker(Marker::branch(self.pp, span.file, place)));
+                .push(Piece::Marker(Marker::branch(self.text, span.file, place)));
         }
         self.pieces.push(Piece::At(copy.at.clone()));
     }
 
     /// Replaces each `__has_include("name")`, since the device has no files.
-    fn answer_has_include(&mut self, copy: &mut Copy, line: &[Token]) {
-        for (index, token) in line.iter().enumerate() {
-            let next = token.is(sym::HAS_INCLUDE_NEXT);
-            if (next || token.is(sym::HAS_INCLUDE))
-                && token.span.start >= copy.at.offset
-                && let [open, operand @ ..] = &line[index + 1..]
-                && open.is(sym::OPEN_PAREN)
-                && let Some((name, length)) = header_name(operand, next, &self.pp.symbols)
-                && let Some(close) = operand
-                    .get(length)
-                    .filter(|close| close.is(sym::CLOSE_PAREN))
-            {
-                let found = self.pp.find(token.span.file, &name).is_some();
-                self.replace(
-                    copy,
-                    Span {
-                        end: close.span.end,
-                        ..token.span
-                    },
-                    if found { " 1 " } else { " 0 " },
-                );
-            }
+    fn answer_has_include(&mut self, copy: &mut Copy, directive: usize) {
+        let probes = self.text.untaken.probes.get(&(copy.at.file, directive));
+        for &(span, found) in probes.into_iter().flatten() {
+            self.replace(copy, span, if found { " 1 " } else { " 0 " });
         }
     }
 }

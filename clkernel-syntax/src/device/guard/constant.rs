@@ -2,15 +2,15 @@
 
 use super::Guard;
 use crate::device::RUN_TIME_DEFINES;
-use crate::token::Token;
+use crate::lex::token::TokenId;
 use crate::{Constant, Number, Scalar};
 
-impl Guard<'_, '_> {
-    pub(super) fn constant(&mut self, token: Token, constant: &Constant) {
+impl Guard<'_> {
+    pub(super) fn constant(&mut self, token: TokenId, constant: &Constant) {
         let name = &constant.name.text;
         let phrase = format!("the value of `{name}`");
         self.plain(format!("#ifndef {RUN_TIME_DEFINES}"));
-        let marker = self.markers_of([token.origin]);
+        let marker = self.markers_of([self.text.token(token).origin]);
         let read = self.all_defined(&marker).pop();
         if let Some(read) = &read {
             self.plain(format!("#if {read} || defined({name})"));

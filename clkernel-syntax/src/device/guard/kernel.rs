@@ -3,41 +3,39 @@
 use std::collections::BTreeSet;
 
 use super::Guard;
-use crate::check::ReachedKernel;
-use crate::ctype::{Node, TaggedId};
 use crate::device::script::Script;
+use crate::interface::ReachedKernel;
+use crate::typed::types::{Node, TaggedId};
 
-impl Guard<'_, '_> {
+impl Guard<'_> {
     /// Spells a kernel's parameters, and gives the types that they reach directly.
     fn parameters(&mut self, kernel: &ReachedKernel) -> (Vec<String>, BTreeSet<TaggedId>) {
-        let list = &kernel.parameters.list;
+        let list = &kernel.parameters;
         let spelled = list
             .iter()
-            .filter_map(|parameter| self.speller.parameter(parameter.ty))
+            .filter_map(|&ty| self.speller.parameter(ty))
             .collect();
-        let within = list
-            .iter()
-            .filter_map(|parameter| self.parser.types.innermost(parameter.ty));
+        let within = list.iter().filter_map(|&ty| self.types.innermost(ty));
         (
             spelled,
-            within.filter(|id| self.types.contains_key(id)).collect(),
+            within.filter(|id| self.prepared.contains_key(id)).collect(),
         )
     }
 
     /// Confirms the widths that the host assumes of what the parameters point to.
     fn widths(&mut self, kernel: &ReachedKernel, phrase: &str) {
-        let types = &self.parser.types;
-        for parameter in &kernel.parameters.list {
-            let Some(mut ty) = types.element(parameter.ty) else {
+        let types = self.types;
+        for &parameter in &kernel.parameters {
+            let Some(mut ty) = types.element(parameter) else {
                 continue;
             };
             while let Node::Array(element, _) = types.node(ty) {
-                ty = *element;
+                ty = element;
             }
             if matches!(
                 types.node(ty),
-                Node::DeviceSized(..) | Node::Pointer(_) | Node::Atomic(..)
-            ) && let (Some(name), Ok(layout)) = (self.speller.parameter(ty), types.layout(ty))
+                Node::Bool | Node::Sized(_) | Node::Pointer(_) | Node::Atomic(..)
+            ) && let (Some(name), Some(layout)) = (self.speller.parameter(ty), types.layout(ty))
             {
                 self.assert(
                     &format!("sizeof({name}) == {}", layout.size),
@@ -82,7 +80,7 @@ impl Guard<'_, '_> {
 
     /// The guards of a kernel whose parameter list declares a type, which only its body can name.
     pub(super) fn body(&mut self, index: usize, kernel: &ReachedKernel) -> Script {
-        let name = self.parser.pp.text(kernel.name);
+        let name = self.text.text(kernel.name);
         let phrase = format!("the signature of kernel `{name}`");
         let (parameters, mut within) = self.parameters(kernel);
         // No statement may start with `__kernel`.
@@ -93,12 +91,9 @@ impl Guard<'_, '_> {
         );
         self.widths(kernel, &phrase);
         self.take_needs(&BTreeSet::new());
-        while let Some(&id) = within
-            .iter()
-            .find(|&&id| self.parser.types.tagged[id].local)
-        {
+        while let Some(&id) = within.iter().find(|&&id| self.types.tagged[id].local) {
             within.remove(&id);
-            if let Some((checks, inner, _)) = self.types.remove(&id) {
+            if let Some((checks, inner, _)) = self.prepared.remove(&id) {
                 self.lines.append(&checks);
                 within.extend(inner);
             }

@@ -12,12 +12,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::marker::Marker;
 use super::script::Script;
-use super::spelling::{FP16, FP64, Speller};
-use crate::check::Reached;
-use crate::ctype::TaggedId;
-use crate::parse::Parser;
-use crate::sources::OriginId;
-use crate::symbol::Symbol;
+use crate::interface::Reached;
+use crate::preprocess::Preprocessed;
+use crate::source::OriginId;
+use crate::spelling::{FP16, FP64, Speller};
+use crate::typed::Types;
+use crate::typed::types::TaggedId;
 
 #[derive(Debug, Default)]
 pub struct GuardText {
@@ -35,14 +35,15 @@ struct Needs {
     markers: BTreeSet<Marker>,
 }
 
-struct Guard<'p, 'a> {
-    parser: &'p Parser<'a>,
-    speller: Speller<'p, 'a>,
+struct Guard<'a> {
+    text: &'a Preprocessed,
+    types: &'a Types,
+    speller: Speller<'a>,
     lines: Script,
     count: usize,
     markers: HashSet<Marker>,
     /// For each type: its checks, the types directly within it, and its needs.
-    types: HashMap<TaggedId, (Script, BTreeSet<TaggedId>, Needs)>,
+    prepared: HashMap<TaggedId, (Script, BTreeSet<TaggedId>, Needs)>,
     /// The types that are checked on every device, and those checked on some.
     always: HashSet<TaggedId>,
     sometimes: HashSet<TaggedId>,
@@ -55,17 +56,18 @@ pub fn enable(extension: &str) -> String {
 
 /// Gives the guards, and the markers that they ask about.
 pub fn write(
-    parser: &Parser,
+    text: &Preprocessed,
+    types: &Types,
     reached: &Reached,
-    undefined: &HashSet<Symbol>,
 ) -> (GuardText, HashSet<Marker>) {
     let mut guard = Guard {
-        parser,
-        speller: Speller::new(parser),
+        text,
+        types,
+        speller: Speller::new(text, types),
         lines: Script::default(),
         count: 0,
         markers: HashSet::new(),
-        types: HashMap::new(),
+        prepared: HashMap::new(),
         always: HashSet::new(),
         sometimes: HashSet::new(),
         features: BTreeSet::new(),
@@ -98,14 +100,14 @@ pub fn write(
     }
     let checks = std::mem::replace(&mut guard.lines, constants);
     if !checks.is_empty() {
-        text.prologue = guard.restore_words(undefined);
+        text.prologue = guard.restore_words();
     }
     text.epilogue = guard.lines;
     text.epilogue.append(&checks);
     (text, guard.markers)
 }
 
-impl Guard<'_, '_> {
+impl Guard<'_> {
     fn plain(&mut self, line: impl AsRef<str>) {
         self.lines.plain(line.as_ref());
     }
@@ -128,14 +130,15 @@ impl Guard<'_, '_> {
 
     /// Undoes the user's macros, such as `#define double float`, for the words that guards use.
     /// A driver's own stay, since some rename functions, and with them fields, by macro.
-    fn restore_words(&mut self, undefined: &HashSet<Symbol>) -> String {
+    fn restore_words(&mut self) -> String {
+        let undefined = &self.text.untaken.undefined;
         let (mut prologue, mut text) = (String::new(), String::new());
         let keywords = &self.speller.keywords;
         let names = self
             .speller
             .names
             .iter()
-            .map(|&name| (self.parser.pp.symbols.text(name), undefined.contains(&name)));
+            .map(|&name| (self.text.symbols.text(name), undefined.contains(&name)));
         let names = names.filter(|(name, _)| !keywords.contains(*name));
         for (word, undefined) in keywords
             .iter()
@@ -159,7 +162,7 @@ impl Guard<'_, '_> {
     fn markers_of(&self, origins: impl IntoIterator<Item = OriginId>) -> BTreeSet<Marker> {
         origins
             .into_iter()
-            .filter_map(|origin| Marker::of(&self.parser.pp, origin))
+            .filter_map(|origin| Marker::of(self.text, origin))
             .collect()
     }
 
@@ -170,7 +173,7 @@ impl Guard<'_, '_> {
             features: std::mem::take(&mut self.speller.features),
             markers: self.markers_of(origins),
         };
-        for (_, _, inner) in within.iter().filter_map(|id| self.types.get(id)) {
+        for (_, _, inner) in within.iter().filter_map(|id| self.prepared.get(id)) {
             needs.features.extend(&inner.features);
             needs.markers.extend(&inner.markers);
         }

@@ -4,21 +4,21 @@ use std::collections::BTreeSet;
 
 use super::Guard;
 use crate::Scalar;
-use crate::ctype::{CType, Contents, Length, Member, Node, Owner, TaggedId};
-use crate::token::Token;
+use crate::lex::token::TokenId;
+use crate::typed::types::{CType, Contents, Length, Member, Node, Owner, TaggedId};
 
-impl Guard<'_, '_> {
-    pub(super) fn export(&mut self, name: Token, ty: CType) {
-        let within = self.parser.types.innermost(ty);
+impl Guard<'_> {
+    pub(super) fn export(&mut self, name: TokenId, ty: CType) {
+        let within = self.types.innermost(ty);
         let within = within
             .into_iter()
-            .filter(|id| self.types.contains_key(id))
+            .filter(|id| self.prepared.contains_key(id))
             .collect();
         let needs = self.take_needs(&within);
         // Nothing stands in for a type that the device lacks: no kernel there can use it.
         let markers = needs
             .markers
-            .union(&self.markers_of([name.origin]))
+            .union(&self.markers_of([self.text.token(name).origin]))
             .copied()
             .collect();
         let terms = self.all_defined(&markers);
@@ -33,7 +33,7 @@ impl Guard<'_, '_> {
 
     /// Writes a type's checks, to be placed once it is known which devices need them.
     pub(super) fn prepare_type(&mut self, id: TaggedId) {
-        let tagged = &self.parser.types.tagged[id];
+        let tagged = &self.types.tagged[id];
         let (false, Ok(layout)) = (
             matches!(tagged.owner, Some(Owner::Parent(_))),
             tagged.layout,
@@ -82,13 +82,13 @@ impl Guard<'_, '_> {
             &format!("the size of {shown}"),
         );
         let needs = self.take_needs(&within);
-        self.types
+        self.prepared
             .insert(id, (std::mem::take(&mut self.lines), within, needs));
     }
 
     /// How a phrase refers to a type.
     fn shown(&self, id: TaggedId) -> String {
-        let (tagged, pp) = (&self.parser.types.tagged[id], &self.parser.pp);
+        let (tagged, pp) = (&self.types.tagged[id], self.text);
         match (
             tagged
                 .typedefs
@@ -97,14 +97,14 @@ impl Guard<'_, '_> {
                 .or(tagged.tag),
             tagged.owner,
         ) {
-            (Some(name), _) => format!("{} `{}`", tagged.keyword, pp.text(name)),
+            (Some(name), _) => format!("{} `{}`", tagged.keyword.c_name(), pp.text(name)),
             (
                 _,
                 Some(Owner::Typedef(name, _) | Owner::Member(_, name, _) | Owner::Object(name, _)),
             ) => {
-                format!("the {} of `{}`", tagged.keyword, pp.text(name))
+                format!("the {} of `{}`", tagged.keyword.c_name(), pp.text(name))
             }
-            _ => format!("an unnamed {}", tagged.keyword),
+            _ => format!("an unnamed {}", tagged.keyword.c_name()),
         }
     }
 
@@ -116,7 +116,7 @@ impl Guard<'_, '_> {
         base: u64,
         within: &mut BTreeSet<TaggedId>,
     ) {
-        let types = &self.parser.types;
+        let types = self.types;
         for member in members {
             let offset = base + member.offset;
             let Some(name) = member.name else {
@@ -134,17 +134,16 @@ impl Guard<'_, '_> {
                 types
                     .layout(ty)
                     .map(|layout| format!("sizeof({field}) == {}", layout.size))
-                    .ok()
             };
             let mut subscripts = String::new();
-            while let Node::Array(element, length) = *types.node(ty) {
+            while let Node::Array(element, length) = types.node(ty) {
                 terms.extend(size(&field, ty).filter(|_| !matches!(length, Length::Open)));
                 (field, ty) = (field + "[0]", element);
                 subscripts += "[0]";
             }
             terms.extend(size(&field, ty));
             if let Node::Tagged(id) = types.node(ty) {
-                within.insert(*id);
+                within.insert(id);
             }
             if matches!(types.node(ty), Node::Pointer(_)) {
                 terms.push(format!("__builtin_classify_type({field}) == 5"));
@@ -166,7 +165,7 @@ impl Guard<'_, '_> {
 
     /// Comes after every type that holds this one.
     pub(super) fn place_type(&mut self, id: TaggedId) {
-        let Some((checks, within, _)) = self.types.remove(&id) else {
+        let Some((checks, within, _)) = self.prepared.remove(&id) else {
             return;
         };
         if self.always.contains(&id) {

@@ -1,6 +1,53 @@
 //! The types that OpenCL C has beyond numbers and vectors.
 
-use crate::{Image, Scalar};
+use std::sync::LazyLock;
+
+use super::{LANES, Node};
+use crate::{Access, Image, Scalar};
+
+/// The names of types that a program of this version, such as 120, has without declaring them.
+pub(crate) fn predeclared(version: u32) -> impl Iterator<Item = (&'static str, Node)> {
+    static ALL: LazyLock<Vec<(String, Node, u32)>> = LazyLock::new(all_predeclared);
+    let known = ALL.iter().filter(move |row| row.2 <= version);
+    known.map(|(name, node, _)| (name.as_str(), *node))
+}
+
+/// Each with the first version that has it.
+fn all_predeclared() -> Vec<(String, Node, u32)> {
+    let mut all = Vec::new();
+    let mut add = |name: &str, node, since| all.push((name.to_owned(), node, since));
+    for scalar in Scalar::all() {
+        add(scalar.c_name(), Node::Scalar(scalar), 100);
+        for lanes in LANES {
+            let name = format!("{}{lanes}", scalar.c_name());
+            add(&name, Node::Vector(scalar, lanes), 100);
+        }
+    }
+    for sized in SizeType::ALL {
+        add(sized.c_name(), Node::Sized(sized), 100);
+    }
+    for (image, name) in ImageType::ALL {
+        add(name, Node::Image(image, Access::ReadOnly), 100);
+    }
+    for handle in Handle::ALL {
+        let since = if handle == Handle::Event { 100 } else { 200 };
+        add(handle.c_name(), Node::Handle(handle), since);
+    }
+    for atomic in Atomic::all() {
+        add(&atomic.c_name(), Node::Atomic(atomic), 200);
+    }
+
+    add("void", Node::Void, 100);
+    add("bool", Node::Bool, 100);
+    add("_Bool", Node::Bool, 100);
+    add("sampler_t", Node::Sampler, 100);
+    add("cl_mem_fence_flags", Node::Scalar(Scalar::Uint), 100);
+    add("memory_order", Node::Scalar(Scalar::Uint), 200);
+    add("memory_scope", Node::Scalar(Scalar::Uint), 200);
+    add("kernel_enqueue_flags_t", Node::Scalar(Scalar::Int), 200);
+    add("clk_profiling_info", Node::Scalar(Scalar::Int), 200);
+    all
+}
 
 /// One of the twelve image types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

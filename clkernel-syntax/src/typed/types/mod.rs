@@ -12,7 +12,7 @@ mod record;
 use std::collections::HashMap;
 use std::num::NonZeroU8;
 
-pub(crate) use builtin::{Atomic, SizeType};
+pub(crate) use builtin::{Atomic, SizeType, predeclared};
 pub use builtin::{Handle, ImageType};
 pub(crate) use layout::NoLayout;
 pub(crate) use record::{Contents, EnumMember, Owner, Parameter, Parameters};
@@ -107,7 +107,9 @@ impl CType {
     /// `int`.
     pub const INT: Self = Self::scalar(Scalar::Int);
 
-    const fn at(node: u32) -> Self {
+    /// The type with this [`number`](Self::number).
+    #[inline(always)]
+    pub(crate) const fn at(node: u32) -> Self {
         Self {
             node,
             qualifiers: Qualifiers::NONE,
@@ -159,6 +161,17 @@ impl CType {
     /// The address space of a variable, an lvalue or a pointee.
     pub fn space(self) -> AddressSpace {
         self.qualifiers.space.unwrap_or(AddressSpace::Private)
+    }
+
+    /// Its place in the table.
+    pub(crate) fn number(self) -> u32 {
+        self.node
+    }
+
+    /// Whether the two are spelt alike, but for their qualifiers.
+    #[inline(always)]
+    pub(crate) fn is(self, other: Self) -> bool {
+        self.node == other.node
     }
 
     /// With the alignment that a typedef gives it, which is a power of two.
@@ -410,6 +423,26 @@ impl Types {
             Node::Tagged(id) => Some(id),
             _ => None,
         }
+    }
+
+    /// The flaw of a type, or of what it points to or is an array of.
+    pub(crate) fn flaw(&self, mut ty: CType) -> Option<FlawId> {
+        loop {
+            ty = match self.node(ty) {
+                Node::Flawed(flaw) | Node::Array(_, Length::Flawed(flaw)) => return Some(flaw),
+                Node::Pointer(inner) | Node::Array(inner, _) => inner,
+                _ => return None,
+            };
+        }
+    }
+
+    /// Whether any part of an object of this type is `const`.
+    pub(crate) fn holds_const(&self, mut ty: CType) -> bool {
+        while let Kind::Array(element, _) = self.kind(ty) {
+            ty = element;
+        }
+        ty.qualifiers.constant
+            || matches!(self.node(ty), Node::Tagged(id) if self.tagged[id].holds_const)
     }
 
     /// The type in which arithmetic sees a number or a `bool`.

@@ -2,8 +2,8 @@
 
 use super::{CType, NoLayout};
 use crate::flaw::FlawId;
-use crate::sources::OriginId;
-use crate::token::Token;
+use crate::lex::token::TokenId;
+use crate::source::OriginId;
 use crate::{Layout, Scalar};
 
 /// An index into [`Types::tagged`](super::Types::tagged).
@@ -36,10 +36,10 @@ pub struct Tagged {
     pub keyword: Keyword,
     /// Its first typedef name, else its tag. Names need not be unique.
     pub name: Option<String>,
-    pub(crate) start: Token,
-    pub(crate) tag: Option<Token>,
+    pub(crate) start: TokenId,
+    pub(crate) tag: Option<TokenId>,
     /// The typedefs that name it directly, with the types that they declare.
-    pub(crate) typedefs: Vec<(Token, CType)>,
+    pub(crate) typedefs: Vec<(TokenId, CType)>,
     /// The first declaration that has it, which is the only way to a type without a name.
     pub(crate) owner: Option<Owner>,
     /// Whether it is declared within a function or its parameters, and so unknown outside.
@@ -52,6 +52,8 @@ pub struct Tagged {
     pub(crate) contents: Contents,
     pub(crate) layout: Result<Layout, NoLayout>,
     pub(crate) depth: u32,
+    /// Whether a member is `const`, however deep.
+    pub(crate) holds_const: bool,
 }
 
 impl Tagged {
@@ -66,12 +68,12 @@ impl Tagged {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Owner {
-    Typedef(Token, CType),
-    Member(TaggedId, Token, CType),
+    Typedef(TokenId, CType),
+    Member(TaggedId, TokenId, CType),
     /// It is an anonymous member of this type.
     Parent(TaggedId),
     /// A variable, or a parameter.
-    Object(Token, CType),
+    Object(TokenId, CType),
 }
 
 #[derive(Debug)]
@@ -92,8 +94,8 @@ pub struct Member {
     pub offset: u64,
     /// The alignment that it has there. Packing makes it less than that of its type.
     pub align: u64,
-    pub(crate) name: Option<Token>,
-    pub(crate) type_token: Token,
+    pub(crate) name: Option<TokenId>,
+    pub(crate) type_token: TokenId,
     pub(crate) doc: String,
     pub(crate) packed: bool,
     pub(crate) aligned: Option<u64>,
@@ -101,7 +103,7 @@ pub struct Member {
 
 #[derive(Debug)]
 pub struct EnumMember {
-    pub name: Token,
+    pub name: TokenId,
     pub doc: String,
     pub value: Result<i128, FlawId>,
 }
@@ -109,14 +111,15 @@ pub struct EnumMember {
 #[derive(Debug, Default)]
 pub struct Parameters {
     pub list: Vec<Parameter>,
-    pub ellipsis: Option<Token>,
+    pub ellipsis: Option<TokenId>,
 }
 
 #[derive(Debug)]
 pub struct Parameter {
-    pub name: Option<Token>,
+    pub name: Option<TokenId>,
     /// The token that says most about its type.
-    pub type_token: Token,
+    pub type_token: TokenId,
     pub ty: CType,
-    pub doc: String,
+    /// Its first token and the one after its `,`, which its doc comment stands before.
+    pub doc_tokens: [TokenId; 2],
 }

@@ -1,8 +1,10 @@
-//! The clkernel command: inspect and build OpenCL C, list devices, manage the cache.
+//! The clkernel command: check, inspect and build OpenCL C, list devices, manage the cache.
 
 mod build;
 mod cache;
+mod check;
 mod devices;
+mod file;
 mod inspect;
 
 use std::io::{self, Write};
@@ -13,14 +15,16 @@ use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::fmt;
 use tracing_subscriber::prelude::*;
 
-/// Inspect and build OpenCL C, list devices, manage the cache
+/// Check, inspect and build OpenCL C, list devices, manage the cache
 #[derive(Parser)]
 #[command(name = "clkernel", version)]
 enum Command {
+    /// Report a file's mistakes, and the checks that each kernel keeps in a safe launch
+    Check(check::Arguments),
     /// Show a file's kernels as Rust functions, and the layouts of their types
     Inspect(inspect::Arguments),
     /// Build a file for the preferred device, and show what its compiler says
-    Build(build::Arguments),
+    Build(file::File),
     /// List the OpenCL devices and their limits
     Devices,
     /// Manage the cache of binaries
@@ -28,17 +32,28 @@ enum Command {
     Cache(cache::Action),
 }
 
+/// What a command has for standard output.
+struct Output {
+    text: String,
+    failed: bool,
+}
+
 fn main() -> ExitCode {
     show_warnings();
     // Each command gives its output, or a message for standard error.
-    let result = match Command::parse() {
-        Command::Inspect(arguments) => inspect::run(&arguments),
-        Command::Build(arguments) => build::run(&arguments),
-        Command::Devices => devices::run(),
-        Command::Cache(action) => cache::run(action),
+    let done = |text| Output {
+        text,
+        failed: false,
     };
-    match result.and_then(|output| print(&output)) {
-        Ok(()) => ExitCode::SUCCESS,
+    let result = match Command::parse() {
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Inspect(arguments) => inspect::run(&arguments).map(done),
+        Command::Build(file) => build::run(&file).map(done),
+        Command::Devices => devices::run().map(done),
+        Command::Cache(action) => cache::run(action).map(done),
+    };
+    match result.and_then(|output| print(&output.text).map(|()| output.failed)) {
+        Ok(failed) => ExitCode::from(u8::from(failed)),
         Err(message) => {
             eprintln!("error: {message}");
             ExitCode::FAILURE

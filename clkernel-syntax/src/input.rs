@@ -1,7 +1,9 @@
 //! What the front end is asked to read.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::{Options, Scalar};
 
@@ -21,6 +23,10 @@ pub struct Input {
     pub base: PathBuf,
     /// The file that `text` was read from. Without one, its includes are relative to `base`.
     pub path: Option<PathBuf>,
+    /// The contents of files, by the names that messages give them. They come before the disk's.
+    pub files: BTreeMap<String, Arc<[u8]>>,
+    /// Whether an include that is not among `files` is looked for on disk.
+    pub reads_disk: bool,
     /// The compiler options.
     pub options: Options,
     /// A macro to define as a type, for one instance of a generic program. Where an interface
@@ -64,6 +70,8 @@ impl Input {
             column: 1,
             base: base.into(),
             path: None,
+            files: BTreeMap::new(),
+            reads_disk: true,
             options: Options::default(),
             generic: None,
             exports: Vec::new(),

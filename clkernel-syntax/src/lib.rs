@@ -52,7 +52,9 @@ pub use interface::{
     Kernel, Layout, Name, Number, Param, ParamKind, Scalar, Space, Type,
 };
 pub use options::{OptionError, Options};
-pub use source::{Diagnostic, FileId, Place, Position, Severity, Site, Sources, Span, closest};
+pub use source::{
+    Diagnostic, FileId, Included, Place, Position, Severity, Site, Sources, Span, closest,
+};
 pub use typed::AddressSpace;
 
 use preprocess::Preprocessed;

@@ -124,6 +124,11 @@ impl Options {
         )
     }
 
+    /// Whether there is a `-I`.
+    pub fn has_folders(&self) -> bool {
+        !self.folders.is_empty()
+    }
+
     /// The version of OpenCL C, as `__OPENCL_C_VERSION__` gives it.
     pub(crate) fn version(&self) -> u32 {
         self.standard.unwrap_or(120)

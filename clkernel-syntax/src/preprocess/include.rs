@@ -223,9 +223,14 @@ impl Preprocessor<'_> {
         let mut paths = folders
             .into_iter()
             .map(|(folder, next)| (folder.join(&relative), next));
-        let found = paths.find(|(path, _)| self.input.base.join(path).is_file());
+        let found = paths.find(|(path, _)| self.exists(path));
         self.includes.by_name.insert(key, found.clone());
         found
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        self.input.files.contains_key(&self.shown(path))
+            || self.input.reads_disk && self.input.base.join(path).is_file()
     }
 
     pub(super) fn load(&mut self, from: FileId, name: &HeaderName) -> io::Result<FileId> {
@@ -233,11 +238,17 @@ impl Preprocessor<'_> {
         if let Some(&file) = self.includes.loaded.get(&path) {
             return Ok(file);
         }
-        let real = self.input.base.join(&path).canonicalize()?;
+        let shown = self.shown(&path);
+        let given = self.input.files.get(&shown);
+        let real = match given {
+            Some(_) => PathBuf::from(&shown),
+            None => self.input.base.join(&path).canonicalize()?,
+        };
         let file = match self.includes.by_path.get(&real) {
             Some(&file) => file,
             None => {
-                let file = File::new(self.shown(&path), Some(real.clone()), source::read(&real)?);
+                let text = given.map_or_else(|| source::read(&real), |bytes| source::decode(bytes));
+                let file = File::new(shown, Some(real.clone()), text?);
                 self.add_file(
                     file,
                     path.parent().map(PathBuf::from).unwrap_or_default(),
@@ -286,6 +297,12 @@ impl Preprocessor<'_> {
         self.report.incomplete = true;
         if error.kind() != io::ErrorKind::NotFound || self.report.is_silent() {
             return self.error(at, format!("cannot read `{}`: {error}", name.text));
+        }
+        if !self.input.reads_disk {
+            let missing = self.diagnostic(at, format!("cannot find `{}`", name.text));
+            let help = "at run time, only a `Module` whose options have `-I` reads files; \
+                        `BuildOptions::file` gives the text of one";
+            return self.report.add(missing.with_help(help));
         }
         let wanted = Path::new(&name.text);
         let (parent, file) = (

@@ -163,6 +163,18 @@ pub struct Sources {
     pub(crate) origins: Vec<Origin>,
 }
 
+/// A file that the root text includes.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Included<'a> {
+    /// What messages call it.
+    pub name: &'a str,
+    /// Where it was read from.
+    pub path: &'a Path,
+    /// Its text.
+    pub text: &'a str,
+}
+
 const ROOT_START: Span = Span {
     file: FileId::ROOT,
     start: 0,
@@ -188,6 +200,29 @@ impl Sources {
             .iter()
             .filter_map(|file| file.path.as_deref())
             .collect()
+    }
+
+    /// The included files, in the order of [`paths`](Self::paths).
+    pub fn included(&self) -> impl Iterator<Item = Included<'_>> {
+        self.files.iter().filter_map(|file| {
+            Some(Included {
+                name: &file.name,
+                path: file.path.as_deref()?,
+                text: &file.text,
+            })
+        })
+    }
+
+    /// The end of the file `name`, or of the root text if there is no such file.
+    pub fn end_of(&self, name: &str) -> Site {
+        let index = self.files.iter().position(|file| file.name == name);
+        let file = index.map_or(FileId::ROOT, |index| FileId(index as u32));
+        let end = self.file(file).text.trim_end().len() as u32;
+        self.site(Span {
+            file,
+            start: end,
+            end,
+        })
     }
 
     /// The text under `span`.
@@ -267,12 +302,16 @@ impl Sources {
     }
 }
 
-/// A file's text, with every line ending in `\n` alone and without a byte order mark.
 pub(crate) fn read(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)?
         .take(limits::TEXT_BYTES as u64 + 1)
         .read_to_end(&mut bytes)?;
+    decode(&bytes)
+}
+
+/// A file's text, with every line ending in `\n` alone and without a byte order mark.
+pub(crate) fn decode(bytes: &[u8]) -> io::Result<String> {
     if bytes.len() > limits::TEXT_BYTES {
         return Err(io::Error::other(format!(
             "it is larger than {} MiB",
@@ -284,7 +323,7 @@ pub(crate) fn read(path: &Path) -> io::Result<String> {
             "it holds NUL bytes, as UTF-16 does; save it as UTF-8",
         ));
     }
-    let text = String::from_utf8_lossy(&bytes);
+    let text = String::from_utf8_lossy(bytes);
     let text = text.trim_start_matches('\u{feff}');
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }

@@ -159,3 +159,22 @@ fn shared_headers_do_not_multiply() {
     assert!(size(|n| format!("#include \"{n}.h\"\n")) < 10_000);
     assert!(size(|n| format!("#ifndef SKIP\n#include \"{n}.h\"\n#endif\n")) < 8 << 20);
 }
+
+#[test]
+fn given_files_come_before_the_disk_and_can_stand_in_for_it() {
+    let text = "#include \"Cargo.toml\"\n#include \"src/../Cargo.toml\"\n#include \"src/lib.rs\"";
+    let mut input = clkernel_syntax::Input::new("main.cl", text, env!("CARGO_MANIFEST_DIR"));
+    let given = "\u{feff}#pragma once\r\nkernel void given(void) {}\r\n";
+    input.files = [("Cargo.toml".into(), given.as_bytes().into())].into();
+    input.reads_disk = false;
+
+    let analysis = clkernel_syntax::analyze(&input);
+    let messages = analysis.diagnostics.iter().map(|found| &found.message);
+    assert_eq!(Vec::from_iter(messages), ["cannot find `src/lib.rs`"]);
+    let included = analysis
+        .sources
+        .included()
+        .map(|file| (file.name, file.text));
+    let expected = ("Cargo.toml", "#pragma once\nkernel void given(void) {}\n");
+    assert_eq!(Vec::from_iter(included), [expected]);
+}

@@ -23,8 +23,8 @@ pub struct Flaw {
 pub enum Verdict {
     /// No device takes it.
     Mistake,
-    /// The same, and what is missing belongs after the token before.
-    Omission,
+    /// The same, but only a `;` is missing at the end of its line, so the next can be read.
+    Unended,
     /// A device may take it. This says what it is, as in "inline assembly".
     Opaque(String),
     /// It passes one of our limits.

@@ -65,9 +65,8 @@ impl Parser<'_> {
             self.tree.errors.push(flaw);
         }
 
-        let only_unended = self.flaws[flaw].verdict == Verdict::Omission
-            && self.word().starts_type()
-            && !self.text.on_one_line(self.position - 1, self.position);
+        let only_unended =
+            self.flaws[flaw].verdict == Verdict::Unended && self.word().starts_type();
         if !only_unended {
             self.skip_declaration(first, typedef);
         }

@@ -121,11 +121,17 @@ impl<'a> Parser<'a> {
         if self.at(symbol) {
             return Ok(self.advance());
         }
-        let flaw = self.expected(&format!("`{}`", self.text.symbols.text(symbol)));
-        if symbol == sym::SEMICOLON {
-            self.flaws[flaw].verdict = Verdict::Omission;
+        let what = format!("`{}`", self.text.symbols.text(symbol));
+        if symbol != sym::SEMICOLON {
+            return Err(self.expected(&what));
         }
-        Err(flaw)
+        // The next token may be far from where the `;` belongs.
+        Err(match self.position.checked_sub(1) {
+            Some(last) if !self.text.on_one_line(last, self.position) => {
+                self.flaw(Flaw::new(last, "expected `;` after this").verdict(Verdict::Unended))
+            }
+            _ => self.expected(&what),
+        })
     }
 
     fn expect_name(&mut self) -> Parsed<TokenId> {

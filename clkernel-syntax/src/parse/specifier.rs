@@ -1,6 +1,7 @@
 //! The words before a declarator: storage class, qualifiers and type.
 
 use super::{Parser, Word};
+use crate::builtins;
 use crate::flaw::Flaw;
 use crate::lex::symbol as sym;
 use crate::tree::{Base, Operand, Parsed, Specifiers};
@@ -100,9 +101,13 @@ impl Parser<'_> {
         }
         // After a type it is the declarator's name, unless another name or a `*` comes next.
         let next = self.peek();
+        if next.is(sym::STAR) {
+            return !self.in_body || self.stays_on_line();
+        }
         let in_parameters = self.scopes > 0 && !self.in_body;
-        next.is(sym::STAR) && (!self.in_body || self.stays_on_line())
-            || in_parameters && next.is_identifier() && matches!(self.word_of(next), Word::Unknown)
+        next.is_identifier()
+            && matches!(self.word_of(next), Word::Unknown)
+            && (in_parameters || builtins::is_vendor(self.text.text(self.position)))
     }
 
     fn stays_on_line(&self) -> bool {

@@ -301,10 +301,9 @@ impl Parser<'_> {
         if self.too_deep.is_some() {
             return self.seek(self.text.stream.end);
         }
+        let only_unended =
+            self.flaws[flaw].verdict == Verdict::Unended && !self.at(sym::OPEN_BRACE);
         self.excuse(flaw, first);
-        let only_unended = self.flaws[flaw].verdict == Verdict::Omission
-            && !self.at(sym::OPEN_BRACE)
-            && !self.text.on_one_line(self.position - 1, self.position);
         if !only_unended {
             self.skip_statement(first);
             block.push(self.unread(flaw, first));

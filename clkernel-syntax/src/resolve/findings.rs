@@ -116,7 +116,7 @@ impl Findings<'_> {
             };
             match flaws[id].verdict {
                 _ if mistakes.is_silent() => break,
-                Verdict::Mistake | Verdict::Omission if !is_reported() => {
+                Verdict::Mistake | Verdict::Unended if !is_reported() => {
                     mistakes.add(self.diagnostic(id));
                 }
                 Verdict::Limit if unread.len() < limits::DIAGNOSTICS && !is_reported() => {
@@ -141,7 +141,7 @@ impl Findings<'_> {
         for id in ids {
             let extent = Extent::of(flaws[id].token);
             match &flaws[id].verdict {
-                Verdict::Mistake | Verdict::Omission => {
+                Verdict::Mistake | Verdict::Unended => {
                     if mistakes.is_empty() || self.known.contains_key(&id) {
                         mistakes.push(self.diagnostic(id));
                     }
@@ -165,16 +165,10 @@ impl Findings<'_> {
             return known.clone();
         }
         let (text, flaw) = (self.text, &self.resolved.flaws[id]);
-        let diagnostic = match flaw.token.checked_sub(1) {
-            Some(before)
-                if flaw.verdict == Verdict::Omission && !text.on_one_line(before, flaw.token) =>
-            {
-                Diagnostic::error(text.site(before), "expected `;` after this")
-            }
-            _ if self.known.len() >= limits::DIAGNOSTICS => {
-                Diagnostic::error(text.site(flaw.token), &flaw.message)
-            }
-            _ => self.resolved.diagnostic(text, id),
+        let diagnostic = if self.known.len() < limits::DIAGNOSTICS {
+            self.resolved.diagnostic(text, id)
+        } else {
+            Diagnostic::error(text.site(flaw.token), &flaw.message)
         };
         self.known.insert(id, diagnostic.clone());
         diagnostic

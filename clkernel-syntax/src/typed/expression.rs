@@ -237,6 +237,12 @@ impl Lanes {
     pub fn as_slice(&self) -> &[u8] {
         &self.picked[..usize::from(self.len)]
     }
+
+    /// Whether a lane is picked more than once.
+    pub(crate) fn repeat(&self) -> bool {
+        let picked = (self.as_slice().iter()).fold(0u16, |bits, lane| bits | 1 << lane);
+        picked.count_ones() < u32::from(self.len)
+    }
 }
 
 /// A constant that the language names, and whose value each driver chooses.

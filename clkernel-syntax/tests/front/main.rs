@@ -1,5 +1,6 @@
 //! The front end through its public interface, without a device.
 
+mod bodies;
 mod builtins;
 mod declarations;
 mod diagnostics;

@@ -187,12 +187,11 @@ impl Resolver<'_> {
         };
 
         let ty = CType::vector(scalar, lanes.len);
-        let picked = (lanes.as_slice().iter()).fold(0u16, |bits, lane| bits | 1 << lane);
-        if picked.count_ones() == u32::from(lanes.len) {
-            self.part(vector, ExprKind::Swizzle(vector, lanes), ty, at)
-        } else {
+        if lanes.repeat() {
             let value = self.rvalue(vector);
             self.add(ExprKind::Swizzle(value, lanes), ty, at.extent)
+        } else {
+            self.part(vector, ExprKind::Swizzle(vector, lanes), ty, at)
         }
     }
 }

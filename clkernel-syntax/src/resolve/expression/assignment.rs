@@ -74,12 +74,10 @@ impl Resolver<'_> {
             kind, ty, lvalue, ..
         } = self.code.expressions[target];
         let why = match self.types.kind(ty) {
-            _ if !lvalue => match kind {
-                ExprKind::Swizzle(vector, _) if self.code.expressions[vector].lvalue => {
-                    "it names a lane twice"
-                }
-                _ => "it is a value, and not an object",
-            },
+            _ if matches!(kind, ExprKind::Swizzle(_, lanes) if lanes.repeat()) => {
+                "it names a lane twice"
+            }
+            _ if !lvalue => "it is a value, and not an object",
             Kind::Array(..) => "it is an array",
             Kind::Atomic(_) => "it is atomic, and so takes the `atomic_` functions",
             Kind::Void | Kind::Image(..) | Kind::Sampler | Kind::Pipe(..) => "of its type",

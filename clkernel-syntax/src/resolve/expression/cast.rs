@@ -5,7 +5,7 @@ use crate::arena::Id;
 use crate::flaw::Flaw;
 use crate::lex::token::{Extent, TokenId};
 use crate::tree::{self, ExprKind as Written, TypeName};
-use crate::typed::{CType, ExprId, ExprKind, Keyword, Kind};
+use crate::typed::{CType, ExprId, ExprKind, Keyword, Kind, Tagged};
 
 impl Resolver<'_> {
     pub(super) fn written_cast(
@@ -99,8 +99,13 @@ impl Resolver<'_> {
     fn refuse_cast(&mut self, value: ExprId, ty: CType, at: At) -> ExprId {
         let (from, to) = (self.show_type_of(value), self.show(ty));
         let flaw = Flaw::new(at.token, format!("{from} cannot be cast to {to}"));
+        let is_union_of_it = |record: &Tagged| {
+            let mut members = record.members().iter();
+            record.keyword == Keyword::Union
+                && members.any(|it| self.types.same(it.ty, self.ty(value)))
+        };
         let flaw = match (self.types.kind(ty), self.conversion_help(value, ty)) {
-            (Kind::Record(id), _) if self.types.tagged[id].keyword == Keyword::Union => {
+            (Kind::Record(id), _) if is_union_of_it(&self.types.tagged[id]) => {
                 flaw.opaque("a cast to a union")
             }
             (_, Some(help)) => flaw.help(help),

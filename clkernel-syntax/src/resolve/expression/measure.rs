@@ -15,6 +15,10 @@ impl Resolver<'_> {
             (Measure::Lanes, Kind::Vector(_, lanes)) => {
                 (Scalar::Int, Ok(lanes.next_power_of_two().into()))
             }
+            (Measure::Lanes, Kind::Pointer(_) | Kind::Array(..) | Kind::Record(_)) => {
+                self.mistake(at.token, "`vec_step` takes a number or a vector");
+                (Scalar::Int, Ok(1))
+            }
             (Measure::Lanes, _) => (Scalar::Int, self.layout(ty, at.token).map(|_| 1)),
             (_, Kind::Image(..) | Kind::Sampler | Kind::Handle(_) | Kind::Pipe(..)) => {
                 let flaw = Flaw::unknown(at.token, "the size of a handle");

@@ -55,7 +55,7 @@ fn ambiguity_help(overloads: &[&[Ty]], arguments: &[Argument]) -> String {
         let mut ranks = overloads
             .iter()
             .filter_map(|params| rank(*argument, params[place]));
-        matches!(argument.ty, Ty::Pointer(_)) && ranks.all(|rank| rank >= Rank::OnlyInC)
+        matches!(argument.ty, Ty::Pointer(_)) && ranks.all(|rank| rank > Rank::Splat)
     };
     if arguments.iter().enumerate().any(is_stray_pointer) {
         "cast the pointer, so that it points to one of the types that the function takes".into()

@@ -13,6 +13,9 @@ pub enum NoChoice {
 }
 
 /// How far an argument is from a parameter, best first.
+///
+/// The table has overloads for named address spaces beside the generic one, and a driver has only
+/// one kind. `widens` and `NamedNull` keep the two from tying.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Rank {
     Exact,
@@ -20,11 +23,19 @@ pub(super) enum Rank {
     Qualified(u8),
     Promotion,
     Conversion,
+    /// A pointer becomes one to `void`, which gains this many qualifiers.
+    ToVoid(u8),
+    /// A null pointer becomes one into a named address space.
+    NamedNull,
     Splat,
     /// C allows it where C++ would not, as from `void *`.
-    OnlyInC,
+    OnlyInC {
+        widens: bool,
+    },
     /// It draws a warning: the pointee changes its type or loses a qualifier.
-    Incompatible,
+    Incompatible {
+        widens: bool,
+    },
 }
 
 /// The place of the best among `candidates`, each given by its parameters.
@@ -56,7 +67,13 @@ pub fn choose<'a>(
 }
 
 fn beats(ours: &[Rank], theirs: &[Rank]) -> bool {
-    ours != theirs && ours.iter().zip(theirs).all(|(our, their)| our <= their)
+    let pairs = || ours.iter().zip(theirs);
+    // An overload that draws a warning loses, however well its other arguments fit.
+    let warns = |rank: &Rank| matches!(rank, Rank::Incompatible { .. });
+    if pairs().any(|(our, their)| warns(our) != warns(their)) {
+        return pairs().all(|(our, their)| warns(our) <= warns(their));
+    }
+    ours != theirs && pairs().all(|(our, their)| our <= their)
 }
 
 fn ranks(arguments: &[Argument], params: &[Ty]) -> Option<Vec<Rank>> {
@@ -72,12 +89,13 @@ fn ranks(arguments: &[Argument], params: &[Ty]) -> Option<Vec<Rank>> {
 
 pub(super) fn rank(argument: Argument, param: Ty) -> Option<Rank> {
     match (argument.ty, param) {
-        (Ty::Pointer(from), Ty::Pointer(to)) if argument.zero && from != to => {
-            Some(Rank::Conversion)
-        }
+        (from, Ty::Pointer(to)) if argument.zero && from != param => Some(match to.space {
+            AddressSpace::Generic => Rank::Conversion,
+            _ => Rank::NamedNull,
+        }),
         (Ty::Pointer(from), Ty::Pointer(to)) => pointer_rank(from, to),
         (Ty::Pointer(_), Ty::Value(to)) => (to == Base::Bool).then_some(Rank::Conversion),
-        (Ty::Value(_), Ty::Pointer(_)) => argument.zero.then_some(Rank::Conversion),
+        (Ty::Value(_), Ty::Pointer(_)) => None,
         (Ty::Value(from), Ty::Value(to)) => value_rank(plain(from), plain(to), argument.zero),
     }
 }
@@ -118,7 +136,7 @@ fn pointer_rank(from: Pointer, to: Pointer) -> Option<Rank> {
         return None;
     }
     if (from.constant && !to.constant) || (from.volatile && !to.volatile) {
-        return Some(Rank::Incompatible);
+        return Some(Rank::Incompatible { widens });
     }
 
     let gained = u8::from(widens)
@@ -127,8 +145,8 @@ fn pointer_rank(from: Pointer, to: Pointer) -> Option<Rank> {
     Some(match (plain(from.to), plain(to.to)) {
         (from, to) if from == to && gained == 0 => Rank::Exact,
         (from, to) if from == to => Rank::Qualified(gained),
-        (_, Base::Void) => Rank::Conversion,
-        (Base::Void, _) => Rank::OnlyInC,
-        _ => Rank::Incompatible,
+        (_, Base::Void) => Rank::ToVoid(gained),
+        (Base::Void, _) => Rank::OnlyInC { widens },
+        _ => Rank::Incompatible { widens },
     })
 }

@@ -77,6 +77,14 @@ fn the_best_overload_is_chosen() {
             "int3 (size_t, local const int *)",
         ),
         ("vload4(int, global float4 *)", "ambiguous"),
+        (
+            "vstore2(int2, int, global void *)",
+            "void (int2, size_t, global int *)",
+        ),
+        (
+            "atomic_add(local uint *, int)",
+            "uint (local volatile uint *, uint)",
+        ),
         ("atomic_inc(global uint *)", "uint (global volatile uint *)"),
         (
             "read_imagef(in, int, int2)",

@@ -64,4 +64,6 @@ pub struct ParamSpec {
     pub name: Text,
     /// Whether it points to `constant` memory.
     pub is_constant: bool,
+    /// Whether its data holds a pointer or a `size_t`, to which the host gives 64 bits.
+    pub needs_64_bits: bool,
 }

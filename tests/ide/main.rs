@@ -49,7 +49,7 @@ fn session(name: &str, switch: Option<&str>) {
     let kit = Path::new(env!("CARGO_MANIFEST_DIR")).join("clkernel-testkit");
     scratch.write(
         "Cargo.toml",
-        format!("{manifest}[dev-dependencies]\npng = \"*\"\nclkernel-testkit.path = {kit:?}\n"),
+        format!("{manifest}[dev-dependencies]\npng = \"*\"\nopencl3 = \"*\"\nclkernel-testkit.path = {kit:?}\n"),
     );
 
     let mut command = scratch.command(server);

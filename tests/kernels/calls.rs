@@ -1,7 +1,7 @@
 //! Every kind of parameter arrives.
 
 use clkernel::vector::{Float4, Int16, Uchar3};
-use clkernel::{Args, DeviceSlice, Launch, Local, NdRange, cl_kernel, f16};
+use clkernel::{Args, DeviceSlice, Launch, Local, NdRange, Queue, Vendor, cl_kernel, f16};
 use clkernel_testkit::ignore;
 
 use crate::queue;
@@ -37,6 +37,15 @@ cl_kernel! {
     kernel void mapped(global const bool *flags, global size_t *sizes) { sizes[1] = flags[1] ? sizes[0] + 1 : 0; }
 
     kernel void nothing(void) {}
+}
+
+fn has_32_address_bits(queue: &Queue) -> bool {
+    let device = opencl3::device::Device::new(queue.device().as_raw());
+    device.address_bits().unwrap() == 32
+}
+
+fn is_32_bit_pocl(queue: &Queue) -> bool {
+    has_32_address_bits(queue) && queue.device().vendor() == Vendor::Pocl
 }
 
 #[test]
@@ -139,6 +148,9 @@ fn void_and_incomplete_types_are_bytes() {
 #[test]
 fn bool_and_size_t_are_integers_behind_a_pointer() {
     let queue = queue();
+    if has_32_address_bits(&queue) {
+        return ignore("its `size_t` has 32 bits");
+    }
     let flags = queue.upload(&[0u8, 1]).unwrap();
     let mut sizes = queue.upload(&[1u64 << 40, 0]).unwrap();
     // SAFETY: one work-item uses two elements of each buffer.
@@ -157,6 +169,9 @@ fn atomics_are_integers_behind_a_pointer() {
     let queue = queue();
     if queue.device().version().contains("OpenCL 1.") {
         return ignore("it has only OpenCL 1");
+    }
+    if is_32_bit_pocl(&queue) {
+        return ignore("its library lacks these atomics");
     }
     let mut counter = queue.zeros::<u32>(1).unwrap();
     // SAFETY: the one group adds atomically to one element.
@@ -187,6 +202,9 @@ fn a_struct_of_two_doubles_is_one_argument() {
     let queue = queue();
     if !queue.device().supports_double() {
         return ignore("it has no `double`");
+    }
+    if is_32_bit_pocl(&queue) {
+        return ignore("it loses such a struct, also in bare C");
     }
     let mut after = queue.zeros::<f64>(3).unwrap();
     // SAFETY: one work-item writes three elements.

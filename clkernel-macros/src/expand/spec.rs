@@ -139,7 +139,12 @@ fn kernel_spec(kernel: &Kernel) -> TokenStream {
                 ..
             }
         );
-        quote!(::clkernel::__private::ParamSpec { name: #name, is_constant: #is_constant })
+        let needs_64_bits = param.needs_64_bits;
+        quote!(::clkernel::__private::ParamSpec {
+            name: #name,
+            is_constant: #is_constant,
+            needs_64_bits: #needs_64_bits,
+        })
     }));
     let condition = option(kernel.condition.as_ref().map(borrowed));
     quote! {

@@ -27,6 +27,7 @@ pub fn describe(name: &str, analysis: &Analysis, guards: Guards) -> ProgramSpec 
 fn describe_kernel(kernel: &Kernel) -> KernelSpec {
     let params = kernel.params.iter().map(|param| ParamSpec {
         name: param.name.text.clone().into(),
+        needs_64_bits: param.needs_64_bits,
         is_constant: matches!(
             param.kind,
             ParamKind::Pointer {

@@ -75,6 +75,7 @@ impl KernelTable {
     /// Builds without holding the lock, so that other kernels can be launched meanwhile.
     #[cold]
     pub(super) fn prepare(self: &Arc<Self>, device: &Device, key: &Key<'_>) -> Result<()> {
+        crate::program::check_address_bits(device, key.spec())?;
         let prepared = Prepared::new(device, key)?;
         key.program.id().kept_by(self);
         let mut rows = self.lock();

@@ -50,6 +50,22 @@ pub(super) fn create(
     Ok(kernel)
 }
 
+/// Refuses a kernel whose data a device with narrower addresses lays out otherwise than the host.
+pub(crate) fn check_address_bits(device: &Device, spec: &KernelSpec) -> Result<()> {
+    let bits = device.info().address_bits;
+    match spec.params.iter().find(|param| param.needs_64_bits) {
+        Some(param) if bits != 64 => Err(Error::new(
+            ErrorKind::Unsupported,
+            format_args!(
+                "`{}` holds a `size_t` or a pointer, which has 64 bits in Rust but {bits} on \
+                 {device}; use `uint` or `ulong` in its place",
+                param.name
+            ),
+        )),
+        _ => Ok(()),
+    }
+}
+
 /// Adds both views of the kernel to the error of a refused argument or launch, if they differ.
 #[cold]
 pub(crate) fn disagreement(

@@ -23,7 +23,7 @@ use std::sync::{Arc, Mutex};
 use once_cell::sync::OnceCell;
 
 pub(crate) use id::{Keeper, ProgramId};
-pub(crate) use kernels::disagreement;
+pub(crate) use kernels::{check_address_bits, disagreement};
 pub use options::BuildOptions;
 use pipeline::{Built, Purpose};
 pub use report::{BuildReport, Origin};

@@ -57,6 +57,9 @@ pub struct Param {
     /// The layout of the value, pointee or packet as it is written, so with the alignment that a
     /// typedef adds. `None` for what has no size.
     pub layout: Option<Layout>,
+    /// Whether the host's data for it holds a pointer or a `size_t`, which a device with 32 address
+    /// bits lays out otherwise. The guards let such a device through, and its launches are refused.
+    pub needs_64_bits: bool,
 }
 
 /// What the host passes for a parameter.

@@ -171,7 +171,15 @@ impl<'a> Describer<'a> {
         };
         let [first, next] = parameter.doc_tokens;
         let site = self.text.site(token);
+        let is_local = matches!(
+            kind,
+            ParamKind::Pointer {
+                space: Space::Local,
+                ..
+            }
+        );
         Param {
+            needs_64_bits: !is_local && self.types.holds_address(measured),
             name: Name { text, site },
             doc: self.text.or_trailing_doc(self.text.doc_before(first), next),
             kind,

@@ -98,6 +98,7 @@ impl Resolver<'_> {
             layout: Err(NoLayout::Incomplete),
             depth: 0,
             holds_const: false,
+            holds_address: false,
         });
         if let Some(tag) = written.tag {
             let ty = self.types.add(Node::Tagged(id));
@@ -122,10 +123,12 @@ impl Resolver<'_> {
         let depths = members.iter().map(|member| self.types.depth(member.ty));
         let depth = depths.max().unwrap_or(0) + 1;
         let holds_const = members.iter().any(|it| self.types.holds_const(it.ty));
+        let holds_address = members.iter().any(|it| self.types.holds_address(it.ty));
 
         let record = &mut self.types.tagged[id];
         (record.contents, record.layout) = (Contents::Members(members), layout);
         (record.depth, record.holds_const) = (depth, holds_const);
+        record.holds_address = holds_address;
     }
 
     fn flawed_member(&mut self, flaw: FlawId) -> Member {

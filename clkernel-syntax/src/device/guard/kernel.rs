@@ -37,10 +37,8 @@ impl Guard<'_> {
                 Node::Bool | Node::Sized(_) | Node::Pointer(_) | Node::Atomic(..)
             ) && let (Some(name), Some(layout)) = (self.speller.parameter(ty), types.layout(ty))
             {
-                self.assert(
-                    &format!("sizeof({name}) == {}", layout.size),
-                    &format!("the size of `{name}` in {phrase}"),
-                );
+                let phrase = format!("the size of `{name}` in {phrase}");
+                self.assert_size(types.holds_address(ty), &name, layout.size, &phrase);
             }
         }
     }

@@ -128,6 +128,24 @@ impl Guard<'_> {
         );
     }
 
+    /// Like `assert`, for a fact about a type that may hold an address. With 32 address bits, only
+    /// the kernels that take such a type are refused, not the whole program.
+    fn assert_layout(&mut self, holds_address: bool, condition: &str, phrase: &str) {
+        if !holds_address {
+            return self.assert(condition, phrase);
+        }
+        let size_t = self.speller.keyword("size_t");
+        self.assert(&format!("(sizeof({size_t}) == 4) | ({condition})"), phrase);
+    }
+
+    /// A smaller type still fits in the local memory that the host sets aside for it.
+    fn assert_size(&mut self, holds_address: bool, name: &str, size: u64, phrase: &str) {
+        self.assert_layout(holds_address, &format!("sizeof({name}) == {size}"), phrase);
+        if holds_address {
+            self.assert(&format!("sizeof({name}) <= {size}"), phrase);
+        }
+    }
+
     /// Undoes the user's macros, such as `#define double float`, for the words that guards use.
     /// A driver's own stay, since some rename functions, and with them fields, by macro.
     fn restore_words(&mut self) -> String {

@@ -7,6 +7,15 @@ use crate::Scalar;
 use crate::lex::token::TokenId;
 use crate::typed::types::{CType, Contents, Length, Member, Node, Owner, TaggedId};
 
+/// The struct or union whose fields are being guarded.
+#[derive(Clone, Copy)]
+struct Record<'a> {
+    /// How C can name it.
+    handle: &'a str,
+    shown: &'a str,
+    holds_address: bool,
+}
+
 impl Guard<'_> {
     pub(super) fn export(&mut self, name: TokenId, ty: CType) {
         let within = self.types.innermost(ty);
@@ -74,13 +83,18 @@ impl Guard<'_> {
                     );
                 }
             }
-            Contents::Members(members) => self.fields(&handle, &shown, members, 0, &mut within),
+            Contents::Members(members) => {
+                let record = Record {
+                    handle: &handle,
+                    shown: &shown,
+                    holds_address: tagged.holds_address,
+                };
+                self.fields(record, members, 0, &mut within);
+            }
             Contents::Undefined => {}
         }
-        self.assert(
-            &format!("sizeof({handle}) == {}", layout.size),
-            &format!("the size of {shown}"),
-        );
+        let phrase = format!("the size of {shown}");
+        self.assert_size(tagged.holds_address, &handle, layout.size, &phrase);
         let needs = self.take_needs(&within);
         self.prepared
             .insert(id, (std::mem::take(&mut self.lines), within, needs));
@@ -110,20 +124,19 @@ impl Guard<'_> {
 
     fn fields(
         &mut self,
-        handle: &str,
-        shown: &str,
+        record: Record,
         members: &[Member],
         base: u64,
         within: &mut BTreeSet<TaggedId>,
     ) {
-        let types = self.types;
+        let (types, Record { handle, shown, .. }) = (self.types, record);
         for member in members {
             let offset = base + member.offset;
             let Some(name) = member.name else {
                 if let Some(id) = types.innermost(member.ty)
                     && let Contents::Members(inner) = &types.tagged[id].contents
                 {
-                    self.fields(handle, shown, inner, offset, within);
+                    self.fields(record, inner, offset, within);
                 }
                 continue;
             };
@@ -153,13 +166,15 @@ impl Guard<'_> {
                 ));
             }
             // Older clangs warn of `&&` between constants.
-            self.assert(
+            self.assert_layout(
+                record.holds_address,
                 &format!("({})", terms.join(") & (")),
                 &format!("the type of field `{name}` of {shown}"),
             );
             // Unlike an expression, this takes a subscript only after an array.
             let placed = format!("__builtin_offsetof({handle}, {name}{subscripts}) == {offset}");
-            self.assert(&placed, &format!("the offset of field `{name}` of {shown}"));
+            let phrase = format!("the offset of field `{name}` of {shown}");
+            self.assert_layout(record.holds_address, &placed, &phrase);
         }
     }
 

@@ -445,6 +445,18 @@ impl Types {
             || matches!(self.node(ty), Node::Tagged(id) if self.tagged[id].holds_const)
     }
 
+    /// Whether any part of this type is a pointer, or a `size_t` or its kin.
+    pub(crate) fn holds_address(&self, mut ty: CType) -> bool {
+        while let Node::Array(element, _) = self.node(ty) {
+            ty = element;
+        }
+        match self.node(ty) {
+            Node::Pointer(_) | Node::Sized(_) | Node::Atomic(Atomic::Sized(_)) => true,
+            Node::Tagged(id) => self.tagged[id].holds_address,
+            _ => false,
+        }
+    }
+
     /// The type in which arithmetic sees a number or a `bool`.
     pub(crate) fn scalar(&self, ty: CType) -> Option<Scalar> {
         match self.kind(ty) {

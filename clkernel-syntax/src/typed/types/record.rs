@@ -54,6 +54,8 @@ pub struct Tagged {
     pub(crate) depth: u32,
     /// Whether a member is `const`, however deep.
     pub(crate) holds_const: bool,
+    /// Whether a member is as wide as an address, however deep.
+    pub(crate) holds_address: bool,
 }
 
 impl Tagged {

@@ -1,6 +1,7 @@
 //! The `cl_kernel!` macro of [clkernel](https://docs.rs/clkernel). Use it through that crate.
 
 mod attributes;
+mod bodies;
 mod clang;
 mod docs;
 mod expand;
@@ -34,8 +35,13 @@ pub fn cl_kernel(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
 
     let mut findings = Report::default();
     let program = Program::analyze(attributes, source, &folder, &mut findings);
-    if report.is_empty() && findings.is_empty() {
+    let is_sound = report.is_empty() && findings.is_empty();
+    if is_sound {
         clang::check(&program, &mut findings);
+    }
+    // clang's errors would say the same again.
+    if !is_sound || findings.is_empty() {
+        bodies::warn(&program, &mut findings);
     }
     let module = spirv::check(&program, &folder, &mut findings);
     let items = expand::items(&program, module.as_deref(), &mut findings);
@@ -44,7 +50,7 @@ pub fn cl_kernel(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     if !program.source.guessed && !program.attributes.misread {
         report.append(findings);
     }
-    let code = items.with_errors(report);
+    let code = items.with_report(report);
     match &program.attributes.root {
         Some(root) => reroot::reroot(code, root).into(),
         None => code.into(),

@@ -8,8 +8,8 @@ use clkernel_syntax::{
 };
 use syn::ext::IdentExt;
 
-use crate::attributes::Attributes;
-use crate::report::{Report, suggest};
+use crate::attributes::{Attributes, Generic};
+use crate::report::{Extent, Report, suggest};
 use crate::source::Source;
 
 pub struct Program {
@@ -118,41 +118,48 @@ impl Program {
             .report(&diagnostic, &self.interface().sources, report);
     }
 
-    /// Reports the errors of each instance. One that several have is shown once.
-    pub fn report_instances(&self, diagnostics: Vec<Vec<Diagnostic>>, report: &mut Report) {
-        let same = |a: &Diagnostic, b: &Diagnostic| {
-            (a.site.span, a.site.root) == (b.site.span, b.site.root)
-        };
+    /// Reports the errors of each instance.
+    pub fn report_instances(&self, mut diagnostics: Vec<Vec<Diagnostic>>, report: &mut Report) {
+        for own in &mut diagnostics {
+            own.retain(|diagnostic| diagnostic.severity == Severity::Error);
+        }
+        for (at, message) in self.describe(&diagnostics) {
+            report.error(at, message);
+        }
+    }
+
+    /// The tokens and message for each instance's diagnostics. One that several have comes once.
+    pub fn describe(&self, diagnostics: &[Vec<Diagnostic>]) -> Vec<(Extent, String)> {
+        let place = |diagnostic: &Diagnostic| (diagnostic.site.span, diagnostic.site.root);
+        let mut described = Vec::new();
         for (index, own) in diagnostics.iter().enumerate() {
-            for diagnostic in own
-                .iter()
-                .filter(|diagnostic| diagnostic.severity == Severity::Error)
-            {
-                let has_it = |others: &Vec<Diagnostic>| {
-                    others
-                        .iter()
-                        .any(|other| other.severity == Severity::Error && same(other, diagnostic))
-                };
+            for diagnostic in own {
+                let has_it =
+                    |others: &Vec<_>| others.iter().any(|other| place(other) == place(diagnostic));
                 if diagnostics[..index].iter().any(has_it) {
                     continue;
                 }
                 let mut diagnostic = diagnostic.clone();
-                if let Some(generic) = self
-                    .attributes
-                    .generic
-                    .as_ref()
-                    .filter(|_| !diagnostics.iter().all(has_it))
-                {
-                    diagnostic.message += &format!(
-                        ", where `{}` is `{}`",
-                        generic.param,
-                        generic.types[index].c_name()
-                    );
+                if !diagnostics.iter().all(has_it) {
+                    diagnostic.message += &self.instance_clause(index);
                 }
-                self.source
-                    .report(&diagnostic, &self.instances[index].sources, report);
+                let sources = &self.instances[index].sources;
+                described.push(self.source.describe(&diagnostic, sources));
             }
         }
+        described
+    }
+
+    /// The end of a message that holds for this instance, and not for all.
+    pub fn instance_clause(&self, index: usize) -> String {
+        let clause = |Generic { param, types, .. }: &Generic| {
+            format!(", where `{param}` is `{}`", types[index].c_name())
+        };
+        self.attributes
+            .generic
+            .as_ref()
+            .map(clause)
+            .unwrap_or_default()
     }
 
     fn check_generic(&self, report: &mut Report) {

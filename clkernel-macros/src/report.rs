@@ -1,9 +1,9 @@
-//! Errors, gathered so that all of an invocation's mistakes show at once.
+//! Errors and warnings, gathered so that all of an invocation's mistakes show at once.
 
 use std::fmt::Display;
 
-use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote_spanned};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
 
 /// A run of Rust tokens. Stable Rust cannot join two spans, but an error can cover both.
 #[derive(Clone, Copy)]
@@ -33,6 +33,7 @@ impl From<Span> for Extent {
 #[derive(Default)]
 pub struct Report {
     errors: Vec<(Extent, String)>,
+    warnings: Vec<(Span, String)>,
 }
 
 impl Report {
@@ -40,12 +41,33 @@ impl Report {
         self.errors.push((at.into(), message.to_string()));
     }
 
-    pub fn append(&mut self, other: Self) {
-        self.errors.extend(other.errors);
+    pub fn warn(&mut self, at: Span, message: String) {
+        self.warnings.push((at, message));
     }
 
+    pub fn append(&mut self, other: Self) {
+        self.errors.extend(other.errors);
+        self.warnings.extend(other.warnings);
+    }
+
+    /// Whether it has no error.
     pub fn is_empty(&self) -> bool {
         self.errors.is_empty()
+    }
+
+    /// Items that warn. On stable Rust, a macro can do that only by using something deprecated.
+    pub fn warnings(&self) -> TokenStream {
+        let warning = |(span, message): &(Span, String)| {
+            let name = Ident::new("OPENCL_C", *span);
+            quote! {
+                const _: () = {
+                    #[deprecated = #message]
+                    const #name: () = ();
+                    #name
+                };
+            }
+        };
+        self.warnings.iter().map(warning).collect()
     }
 
     /// One `compile_error!` for each mistake, without a closing semicolon.

@@ -65,6 +65,7 @@ fn session(name: &str, switch: Option<&str>) {
     definitions_are_the_c_names(&mut client);
     kernels_and_fields_complete(&mut client);
     an_unsaved_mistake_shows_at_its_token(&mut client);
+    a_mistake_in_a_body_shows_at_its_token(&mut client);
     a_wrong_argument_shows_at_the_call(&mut client);
     unsaved_directives_cause_no_false_error(&mut client);
 }
@@ -202,6 +203,12 @@ fn an_unsaved_mistake_shows_at_its_token(client: &mut Client) {
     assert_one_error(client, FILE, &position(&text, "Rwo"), "`Row`");
     let text = edited(client, &[("export(", "exprot(")]);
     assert_one_error(client, FILE, &position(&text, "exprot"), "`export`");
+}
+
+fn a_mistake_in_a_body_shows_at_its_token(client: &mut Client) {
+    let text = edited(client, &[("+ 1.f", "+ sqtr(a)")]);
+    let at = position(&text, "sqtr");
+    assert_one_error(client, FILE, &at, "`sqrt`");
 }
 
 fn a_wrong_argument_shows_at_the_call(client: &mut Client) {

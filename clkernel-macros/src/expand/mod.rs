@@ -110,11 +110,11 @@ impl Items {
         self.public.push(quote!(#name));
     }
 
-    /// All the code, with the errors.
+    /// All the code, with the errors and warnings.
     ///
     /// What is broken gets a type that holds the first error. rustc is silent about every use of
     /// such an item, whatever the arguments.
-    pub fn with_errors(self, report: Report) -> TokenStream {
+    pub fn with_report(self, report: Report) -> TokenStream {
         let Self {
             inner,
             outer,
@@ -123,6 +123,7 @@ impl Items {
             ..
         } = self;
         let broken = format_ident!("{}_Broken", self.prefix);
+        let warnings = report.warnings();
         let mut errors = report.into_calls();
         let stubs = (!broken_values.is_empty() || !broken_types.is_empty()).then(|| {
             // An IDE shows no error inside a type, and is as silent about one that does not resolve.
@@ -134,7 +135,7 @@ impl Items {
                 #(#[allow(non_camel_case_types)] pub type #broken_types = #broken;)*
             }
         });
-        quote!(#stubs #(#errors)* #inner #outer)
+        quote!(#stubs #(#errors)* #warnings #inner #outer)
     }
 }
 

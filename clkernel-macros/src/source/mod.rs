@@ -186,8 +186,14 @@ impl Source {
         Span::call_site().located_at(self.extent(site).first)
     }
 
-    /// Reports a mistake in the C text. Where rustc cannot point at it, the message does.
+    /// Reports a mistake in the C text as an error.
     pub fn report(&self, diagnostic: &Diagnostic, sources: &Sources, report: &mut Report) {
+        let (at, message) = self.describe(diagnostic, sources);
+        report.error(at, message);
+    }
+
+    /// The tokens and the message for a mistake. Where rustc cannot point at it, the message does.
+    pub fn describe(&self, diagnostic: &Diagnostic, sources: &Sources) -> (Extent, String) {
         let site = diagnostic.site;
         let mut diagnostic = diagnostic.clone();
         if in_ide() && !self.quoted {
@@ -199,7 +205,7 @@ impl Source {
         } else {
             diagnostic.render(sources)
         };
-        report.error(self.extent(site), message.trim_end());
+        (self.extent(site), message.trim_end().to_owned())
     }
 }
 

@@ -1,5 +1,6 @@
 //! What every fuzz target asks of the front end. docs/language.md says how to run them.
 
+use clkernel_syntax::typed::{ExprKind, Program};
 use clkernel_syntax::{Fault, FileId, Guards, Input, Options, Scalar, analyze};
 
 /// Text in which each byte picks one of the `words`, with `~` for a space within a word. Such text
@@ -27,7 +28,8 @@ pub fn exercise(text: &str, options: &str) {
     input.constants = ["a", "b"].map(String::from).into();
     let analysis = analyze(&input);
 
-    for diagnostic in analysis.diagnostics.iter().take(8) {
+    let mistakes = analysis.program.mistakes.iter().take(8);
+    for diagnostic in analysis.diagnostics.iter().take(8).chain(mistakes) {
         let root = diagnostic.site.root;
         assert!(
             root.file == FileId::ROOT && root.start <= root.end && root.end as usize <= text.len()
@@ -35,6 +37,7 @@ pub fn exercise(text: &str, options: &str) {
         assert!(!diagnostic.render(&analysis.sources).is_empty());
         assert!(analysis.sources.position(diagnostic.site.span).line > 0);
     }
+    check_expressions(&analysis.program);
     let broken = analysis
         .kernels
         .iter()
@@ -46,4 +49,22 @@ pub fn exercise(text: &str, options: &str) {
     let source = analysis.device_source(Guards::With);
     assert!(source.lines.is_sorted_by_key(|run| run.start));
     assert!(source.text.is_char_boundary(source.defines_end));
+}
+
+fn check_expressions(program: &Program) {
+    for (id, expression) in program.expressions.iter() {
+        assert!(
+            program
+                .children(id)
+                .iter()
+                .all(|child| child.index() < id.index())
+        );
+        if let ExprKind::Load(object) | ExprKind::Assign(object, _) = expression.kind {
+            assert!(program.expressions[object].lvalue);
+        }
+    }
+    if let Some((_, last)) = program.expressions.iter().last() {
+        let place = program.place(last.extent);
+        assert!(place.text.get(place.range).is_some());
+    }
 }

@@ -46,7 +46,7 @@ unsafe impl GlobalAlloc for Counting {
 static ALLOCATOR: Counting = Counting;
 
 /// A name, the text before, the part that repeats with `@` for its number, and the text after.
-const SHAPES: [[&str; 4]; 7] = [
+const SHAPES: [[&str; 4]; 13] = [
     [
         "kernels",
         "",
@@ -88,6 +88,42 @@ const SHAPES: [[&str; 4]; 7] = [
         "constant uint TABLE[] = {\n",
         "0x@,\n",
         "}; kernel void k(void) {}",
+    ],
+    [
+        "statements",
+        "kernel void k(global float4 *x, int n) {\n",
+        "float4 v@ = x[n + @]; if (v@.x > 0) x[n] += sqrt(v@) * 2;\n",
+        "}",
+    ],
+    [
+        "terms",
+        "kernel void k(global float *x) { x[0] = 0\n",
+        "+ x[@] * 2\n",
+        "; }",
+    ],
+    [
+        "else-ifs",
+        "kernel void k(global int *x, int n) { if (n == 0) x[0] = 1;\n",
+        "else if (n == @) x[@] = n;\n",
+        "}",
+    ],
+    [
+        "cases",
+        "kernel void k(global int *x, int n) { switch (n) {\n",
+        "case @: x[@] = n; break;\n",
+        "} }",
+    ],
+    [
+        "labels",
+        "kernel void k(global int *x) {\n",
+        "if (x[@]) goto past@; x[0]++; past@:;\n",
+        "}",
+    ],
+    [
+        "helpers",
+        "",
+        "int f@(int a) { return a + @; } kernel void k@(global int *x) { *x = f@(1); }\n",
+        "",
     ],
 ];
 

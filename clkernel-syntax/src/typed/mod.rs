@@ -117,6 +117,11 @@ impl Program {
         }
     }
 
+    /// The same, but a [`Named`] constant counts, with the value that clang gives it.
+    pub fn usual_value(&self, expression: ExprId) -> Option<Number> {
+        self.values[expression.index()].number()
+    }
+
     /// The first token of `extent`, such as a floating literal.
     pub fn spelling(&self, extent: Extent) -> &str {
         self.symbols.text(self.tokens[extent.first as usize].symbol)

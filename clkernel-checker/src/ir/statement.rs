@@ -1,0 +1,311 @@
+//! Statements, and the ways to walk them.
+
+use clkernel_syntax::builtins::Group;
+use clkernel_syntax::typed::{Contraction, Extent, Unroll};
+
+use super::{Access, ExprId, FunctionId, ObjectId, Pixel, SiteId, Step, VariableId};
+
+pub type Block = Vec<Statement>;
+
+/// The end of a construct, to which a statement within it may jump.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Label(pub u32);
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    pub extent: Extent,
+}
+
+#[derive(Clone, Debug)]
+pub enum StatementKind {
+    /// To a variable, or a part of it. An array takes only `Zero`.
+    Assign(VariableId, Vec<Step>, ExprId),
+    /// If it faults, the variable is zero.
+    Load(VariableId, Access),
+    Store(Access, ExprId),
+    /// Gives the variable a region of just the member that is accessed, as this object.
+    Point(VariableId, Access, ObjectId),
+    Call(Option<VariableId>, FunctionId, Vec<ExprId>),
+    Builtin(Box<Builtin>),
+
+    /// The condition is a number, and holds if it is not zero.
+    If(ExprId, Block, Block),
+    /// Each arm runs on into the next.
+    Switch(ExprId, Vec<Arm>, Label),
+    Loop(Box<Loop>),
+    Labelled(Block, Label),
+    Contract(Contraction, Block),
+    Exit(Label),
+
+    /// Notes a fault, unless this work-item has noted one.
+    Fault(Fault),
+    /// The whole group compares this `uint`. If it differs, or one has faulted, all are leaving.
+    Vote(SiteId, Group, ExprId),
+}
+
+#[derive(Clone, Debug)]
+pub struct Arm {
+    /// Ranges, with both ends included.
+    pub cases: Vec<(i128, i128)>,
+    pub default: bool,
+    pub body: Block,
+}
+
+/// It repeats `body` and `step` until something jumps out.
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub body: Block,
+    /// The end of `body`.
+    pub next: Label,
+    pub step: Block,
+    pub exit: Label,
+    pub unroll: Option<Unroll>,
+}
+
+/// A call of a builtin that does more than compute.
+#[derive(Clone, Debug)]
+pub struct Builtin {
+    pub result: Option<VariableId>,
+    pub name: String,
+    pub operands: Vec<Operand>,
+    pub effect: Effect,
+}
+
+#[derive(Clone, Debug)]
+pub enum Operand {
+    Value(ExprId),
+    /// The address of this variable, which the call may change.
+    Out(VariableId),
+    /// The address of the call's access, as a pointer to this atomic type if one is named.
+    Address(Option<String>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Effect {
+    /// The whole group must reach it.
+    Together(Group),
+    Fence,
+    Memory(Access),
+    Atomic(Access),
+    Pixel(Pixel),
+    Other,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub site: SiteId,
+    /// Bits to set in the record's word for the site.
+    pub flags: u32,
+    /// A `uint` and a `ulong` for the record.
+    pub object: ExprId,
+    pub index: ExprId,
+}
+
+/// Calls `visitor` on each statement, before those within it.
+pub fn visit<'a>(block: &'a [Statement], visitor: &mut impl FnMut(&'a Statement)) {
+    for statement in block {
+        visitor(statement);
+        for inner in statement.blocks() {
+            visit(inner, visitor);
+        }
+    }
+}
+
+/// The same, for a visitor that changes them.
+pub fn visit_mut(block: &mut [Statement], visitor: &mut impl FnMut(&mut Statement)) {
+    for statement in block {
+        visitor(statement);
+        for inner in statement.blocks_mut() {
+            visit_mut(inner, visitor);
+        }
+    }
+}
+
+impl Statement {
+    pub fn blocks(&self) -> Vec<&Block> {
+        match &self.kind {
+            StatementKind::If(_, then, otherwise) => vec![then, otherwise],
+            StatementKind::Switch(_, arms, _) => arms.iter().map(|arm| &arm.body).collect(),
+            StatementKind::Loop(repeat) => vec![&repeat.body, &repeat.step],
+            StatementKind::Labelled(body, _) | StatementKind::Contract(_, body) => vec![body],
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn blocks_mut(&mut self) -> Vec<&mut Block> {
+        match &mut self.kind {
+            StatementKind::If(_, then, otherwise) => vec![then, otherwise],
+            StatementKind::Switch(_, arms, _) => arms.iter_mut().map(|arm| &mut arm.body).collect(),
+            StatementKind::Loop(repeat) => vec![&mut repeat.body, &mut repeat.step],
+            StatementKind::Labelled(body, _) | StatementKind::Contract(_, body) => vec![body],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The labels that it defines.
+    pub fn labels(&self) -> Vec<Label> {
+        match &self.kind {
+            StatementKind::Switch(_, _, label) | StatementKind::Labelled(_, label) => vec![*label],
+            StatementKind::Loop(repeat) => vec![repeat.exit, repeat.next],
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn effect(&self) -> Option<&Effect> {
+        match &self.kind {
+            StatementKind::Builtin(call) => Some(&call.effect),
+            _ => None,
+        }
+    }
+
+    /// The group that must reach it together.
+    pub fn group(&self) -> Option<Group> {
+        match (&self.kind, self.effect()) {
+            (StatementKind::Vote(_, group, _), _) | (_, Some(Effect::Together(group))) => {
+                Some(*group)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether it is an atomic or volatile access, by which work-items may talk to each other.
+    pub fn communicates(&self) -> bool {
+        matches!(self.effect(), Some(Effect::Atomic(_)))
+            || self.access().is_some_and(|a| a.volatile)
+    }
+
+    pub fn access(&self) -> Option<&Access> {
+        match &self.kind {
+            StatementKind::Load(_, access)
+            | StatementKind::Store(access, _)
+            | StatementKind::Point(_, access, _) => Some(access),
+            StatementKind::Builtin(call) => match &call.effect {
+                Effect::Memory(access) | Effect::Atomic(access) => Some(access),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    pub fn access_mut(&mut self) -> Option<&mut Access> {
+        match &mut self.kind {
+            StatementKind::Load(_, access)
+            | StatementKind::Store(access, _)
+            | StatementKind::Point(_, access, _) => Some(access),
+            StatementKind::Builtin(call) => match &mut call.effect {
+                Effect::Memory(access) | Effect::Atomic(access) => Some(access),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// The site of its access to memory or to a pixel.
+    pub fn site(&self) -> Option<SiteId> {
+        match self.effect() {
+            Some(Effect::Pixel(pixel)) => Some(pixel.site),
+            _ => self.access().map(|access| access.site),
+        }
+    }
+
+    /// The variable that takes its value.
+    pub fn result(&self) -> Option<VariableId> {
+        match &self.kind {
+            StatementKind::Assign(variable, ..)
+            | StatementKind::Load(variable, _)
+            | StatementKind::Point(variable, ..) => Some(*variable),
+            StatementKind::Call(result, ..) => *result,
+            StatementKind::Builtin(call) => call.result,
+            _ => None,
+        }
+    }
+
+    /// The variables that it changes by name, without those of the statements within it.
+    pub fn assigned(&self) -> Vec<VariableId> {
+        let mut assigned = Vec::from_iter(self.result());
+        if let StatementKind::Builtin(call) = &self.kind {
+            for operand in &call.operands {
+                if let Operand::Out(variable) = operand {
+                    assigned.push(*variable);
+                }
+            }
+        }
+        assigned
+    }
+
+    /// Its own expressions, without those of the statements within it.
+    pub fn expressions(&self) -> Vec<ExprId> {
+        let mut all = match &self.kind {
+            StatementKind::Assign(_, _, value)
+            | StatementKind::Store(_, value)
+            | StatementKind::If(value, ..)
+            | StatementKind::Switch(value, ..)
+            | StatementKind::Vote(_, _, value) => vec![*value],
+            StatementKind::Call(_, _, arguments) => arguments.clone(),
+            StatementKind::Builtin(call) => call.values().collect(),
+            StatementKind::Fault(fault) => vec![fault.object, fault.index],
+            _ => Vec::new(),
+        };
+        if let Some(access) = self.access() {
+            all.push(access.region);
+            all.extend(access.offset.terms.iter().map(|term| term.index));
+        }
+        all
+    }
+
+    /// Replaces each of its own expressions.
+    pub fn map_expressions(&mut self, mut map: impl FnMut(ExprId) -> ExprId) {
+        let mut replace = |expression: &mut ExprId| *expression = map(*expression);
+        match &mut self.kind {
+            StatementKind::Assign(_, _, value)
+            | StatementKind::Store(_, value)
+            | StatementKind::If(value, ..)
+            | StatementKind::Switch(value, ..)
+            | StatementKind::Vote(_, _, value) => replace(value),
+            StatementKind::Call(_, _, arguments) => arguments.iter_mut().for_each(&mut replace),
+            StatementKind::Builtin(call) => {
+                for operand in &mut call.operands {
+                    if let Operand::Value(value) = operand {
+                        replace(value);
+                    }
+                }
+            }
+            StatementKind::Fault(fault) => {
+                replace(&mut fault.object);
+                replace(&mut fault.index);
+            }
+            _ => {}
+        }
+        if let Some(access) = self.access_mut() {
+            replace(&mut access.region);
+            for term in &mut access.offset.terms {
+                replace(&mut term.index);
+            }
+        }
+    }
+}
+
+impl Builtin {
+    pub fn values(&self) -> impl Iterator<Item = ExprId> {
+        self.operands.iter().filter_map(|operand| match operand {
+            Operand::Value(value) => Some(*value),
+            _ => None,
+        })
+    }
+}
+
+impl StatementKind {
+    pub fn at(self, extent: Extent) -> Statement {
+        Statement { kind: self, extent }
+    }
+
+    /// Jumps if the condition holds.
+    pub fn exit_if(condition: ExprId, label: Label, extent: Extent) -> Self {
+        Self::If(condition, vec![Self::Exit(label).at(extent)], Vec::new())
+    }
+
+    pub fn assign(variable: VariableId, value: ExprId) -> Self {
+        Self::Assign(variable, Vec::new(), value)
+    }
+}

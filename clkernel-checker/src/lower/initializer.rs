@@ -1,0 +1,233 @@
+//! The first values of variables.
+
+use std::collections::BTreeMap;
+
+use clkernel_syntax::Scalar;
+use clkernel_syntax::typed::{self, AddressSpace, Extent, Initializer, Part};
+
+use super::{Lowered, Lowerer, Result, refuse};
+use crate::ir::{ExprId, ExprKind, StatementKind, Step, Type, VariableId};
+
+/// A private array of more constants than this keeps its braces, so a compiler sees a table.
+const FEW_PARTS: usize = 4;
+
+/// A constant whose parts are still being gathered.
+enum Tree {
+    Whole(ExprId),
+    Parts(BTreeMap<u64, Tree>),
+}
+
+impl Lowerer<'_> {
+    pub(super) fn constant_variable(&mut self, id: typed::VariableId) -> Result<VariableId> {
+        let declared = &self.program.variables[id];
+        if self.holds_pointer(declared.ty) {
+            return refuse(
+                "a pointer that is kept in `constant` memory",
+                declared.extent,
+            );
+        }
+        let variable = self.new_variable(id)?;
+        let ty = self.pool.variables[variable].ty;
+
+        self.bindings.insert(id, super::Binding::Variable(variable));
+        let (statements, initial) = self.apart(|lowerer| match &declared.initializer {
+            Some(Initializer::Value(value)) => lowerer.value(*value),
+            Some(Initializer::Parts(parts)) => lowerer.aggregate(parts, ty),
+            None => refuse(
+                format!("`{}`, which is defined elsewhere", declared.name),
+                declared.extent,
+            ),
+        })?;
+        if !statements.is_empty() {
+            return refuse(
+                "a constant whose value is read from memory",
+                declared.extent,
+            );
+        }
+        self.pool.variables[variable].initial = Some(initial);
+        Ok(variable)
+    }
+
+    /// A constant that is one value stands for that value, so that the proof knows it.
+    pub(super) fn constant_value(&mut self, id: typed::VariableId) -> Result<Option<Lowered>> {
+        let declared = &self.program.variables[id];
+        let (AddressSpace::Constant, Some(Initializer::Value(value))) =
+            (declared.ty.space(), &declared.initializer)
+        else {
+            return Ok(None);
+        };
+        if !self.constants.contains_key(&id) {
+            self.constants.insert(id, None);
+            let (statements, value) = self.apart(|lowerer| lowerer.lower(*value))?;
+            self.constants
+                .insert(id, statements.is_empty().then_some(value));
+        }
+        match &self.constants[&id] {
+            None => refuse(
+                "a constant whose value is read from memory",
+                declared.extent,
+            ),
+            value => Ok(value.clone()),
+        }
+    }
+
+    pub(super) fn string_variable(&mut self, index: u32) -> VariableId {
+        let bytes = &self.program.strings[index as usize];
+        let ty = self
+            .pool
+            .types
+            .array(Type::Number(Scalar::Char, 1), bytes.len() as u64 + 1);
+        let initial = self
+            .pool
+            .add(ExprKind::Literal(crate::print::quoted(bytes)), ty);
+
+        let variable = self.pool.variable("string", ty);
+        self.pool.variables[variable].space = AddressSpace::Constant;
+        self.pool.variables[variable].initial = Some(initial);
+        variable
+    }
+
+    pub(super) fn initialize(
+        &mut self,
+        variable: VariableId,
+        declared: &typed::Variable,
+        initializer: &Initializer,
+    ) -> Result<()> {
+        let parts = match initializer {
+            Initializer::Parts(parts) => parts,
+            Initializer::Value(value) => {
+                let value = self.value(*value)?;
+                self.assign(variable, value);
+                return Ok(());
+            }
+        };
+        let ty = self.pool.variables[variable].ty;
+        let is_array = matches!(ty, Type::Array(..));
+        let is_set_once = !self.frame.repeats || declared.ty.qualifiers.constant;
+
+        if is_array
+            && is_set_once
+            && parts.len() > FEW_PARTS
+            && parts.iter().all(|p| self.is_constant(p.value))
+        {
+            self.pool.variables[variable].initial = Some(self.aggregate(parts, ty)?);
+            return Ok(());
+        }
+        if !is_array || self.frame.repeats && !self.covers(parts, ty) {
+            let zero = if let Type::Number(..) = ty {
+                self.pool.integer(0, ty)
+            } else {
+                self.pool.zero(ty)
+            };
+            self.assign(variable, zero);
+        } else {
+            self.pool.variables[variable].initial = Some(self.pool.zero(ty));
+        }
+        parts
+            .iter()
+            .try_for_each(|part| self.initialize_part(variable, part, declared.extent))
+    }
+
+    fn initialize_part(&mut self, variable: VariableId, part: &Part, extent: Extent) -> Result<()> {
+        let path = self.steps(self.pool.variables[variable].ty, &part.path);
+        let value = match self.lower(part.value)? {
+            Lowered::Pointer(pointer) => self.packed(&pointer, self.node(part.value).ty),
+            Lowered::Value(value) => value,
+            Lowered::Nothing => return refuse("an initialiser without a value", extent),
+        };
+        self.emit(StatementKind::Assign(variable, path, value));
+        Ok(())
+    }
+
+    fn is_constant(&self, id: typed::ExprId) -> bool {
+        let is_vector = matches!(
+            self.node(id).kind,
+            typed::ExprKind::Vector(_) | typed::ExprKind::Splat(_)
+        );
+        self.program.value(id).is_some()
+            || is_vector
+                && self
+                    .program
+                    .children(id)
+                    .into_iter()
+                    .all(|part| self.is_constant(part))
+    }
+
+    /// Whether the parts set each element of a plain array, in order.
+    fn covers(&self, parts: &[Part], ty: Type) -> bool {
+        let in_order = (0..).zip(parts).all(|(index, part)| part.path == [index]);
+        matches!(ty, Type::Array(_, length) if in_order && length == parts.len() as u64)
+    }
+
+    fn steps(&self, mut ty: Type, positions: &[u64]) -> Vec<Step> {
+        let step = |&position: &u64| {
+            let step = step_to(ty, position);
+            ty = self.pool.types.part(ty, &step).0;
+            step
+        };
+        positions.iter().map(step).collect()
+    }
+
+    fn aggregate(&mut self, parts: &[Part], ty: Type) -> Result<ExprId> {
+        let mut tree = Tree::Parts(BTreeMap::new());
+        for part in parts {
+            let value = self.value(part.value)?;
+            self.graft(&mut tree, ty, &part.path, value);
+        }
+        Ok(self.flatten(tree, ty))
+    }
+
+    fn graft(&self, tree: &mut Tree, ty: Type, path: &[u64], value: ExprId) {
+        let Some((&position, rest)) = path.split_first() else {
+            *tree = Tree::Whole(value);
+            return;
+        };
+        if let Tree::Whole(_) = tree {
+            *tree = Tree::Parts(BTreeMap::new());
+        }
+        if let Tree::Parts(parts) = tree {
+            if matches!(ty, Type::Record(id) if self.pool.types.records[id].union) {
+                parts.retain(|&other, _| other == position);
+            }
+            let part = parts
+                .entry(position)
+                .or_insert(Tree::Parts(BTreeMap::new()));
+            self.graft(
+                part,
+                self.pool.types.part(ty, &step_to(ty, position)).0,
+                rest,
+                value,
+            );
+        }
+    }
+
+    fn flatten(&mut self, tree: Tree, ty: Type) -> ExprId {
+        let parts = match tree {
+            Tree::Whole(value) => return value,
+            Tree::Parts(parts) if parts.is_empty() => return self.pool.zero(ty),
+            Tree::Parts(parts) => parts,
+        };
+        let parts = parts.into_iter().map(|(position, part)| {
+            let (part_ty, _) = self.pool.types.part(ty, &step_to(ty, position));
+            (position, self.flatten(part, part_ty))
+        });
+        let parts: Vec<(u64, ExprId)> = parts.collect();
+
+        let Type::Number(_, lanes) = ty else {
+            return self.pool.add(ExprKind::Aggregate(parts), ty);
+        };
+        let mut all = vec![self.pool.zero(ty.with_lanes(1)); lanes.into()];
+        for (lane, value) in parts {
+            all[lane as usize] = value;
+        }
+        self.pool.add(ExprKind::Vector(all), ty)
+    }
+}
+
+fn step_to(ty: Type, position: u64) -> Step {
+    match ty {
+        Type::Array(..) => Step::Element(position),
+        Type::Record(_) => Step::Field(position as u32),
+        _ => Step::Lanes(vec![position as u8]),
+    }
+}

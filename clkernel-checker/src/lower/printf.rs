@@ -1,0 +1,167 @@
+//! `printf`, which reads whatever its format says. So each argument is given the type that its
+//! conversion expects, and strings must be literals.
+
+use clkernel_syntax::Scalar;
+use clkernel_syntax::typed::{self, ExprKind as Node, Extent};
+
+use super::{Lowered, Lowerer, Result, refuse};
+use crate::ir::{Effect, ExprId, ExprKind, Operand, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Expected {
+    String,
+    Pointer,
+    /// A `float` or a `double`, whichever the device promotes to.
+    Float,
+    Number(Type),
+}
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn printf(
+        &mut self,
+        arguments: &[typed::ExprId],
+        extent: Extent,
+    ) -> Result<Lowered> {
+        let Some(format) = self.literal(arguments[0]) else {
+            return refuse("a `printf` whose format is no literal", extent);
+        };
+        let Some(expected) = conversions(format) else {
+            return refuse("a `printf` whose format is not valid in OpenCL C", extent);
+        };
+        if expected.len() >= arguments.len() {
+            return refuse("a `printf` with too few arguments for its format", extent);
+        }
+
+        let mut values = vec![self.string(format)];
+        for (&argument, &expected) in arguments[1..].iter().zip(&expected) {
+            match self.printed(argument, expected)? {
+                Some(value) => values.push(value),
+                None => {
+                    let what = "a `printf` argument that does not suit its conversion, or a string that is no literal";
+                    return refuse(what, self.node(argument).extent);
+                }
+            }
+        }
+        self.operands(&arguments[values.len()..])?;
+
+        let operands = values.into_iter().map(Operand::Value).collect();
+        Ok(self.emit_builtin("printf", operands, Effect::Other, Type::INT))
+    }
+
+    fn literal(&self, id: typed::ExprId) -> Option<&'a [u8]> {
+        match self.node(id).kind {
+            Node::Convert(inner) | Node::Decay(inner) => self.literal(inner),
+            Node::String(index) => Some(&self.program.strings[index as usize]),
+            _ => None,
+        }
+    }
+
+    fn string(&mut self, bytes: &[u8]) -> ExprId {
+        self.pool
+            .add(ExprKind::Literal(crate::print::quoted(bytes)), Type::Void)
+    }
+
+    fn printed(&mut self, argument: typed::ExprId, expected: Expected) -> Result<Option<ExprId>> {
+        if expected == Expected::String {
+            return Ok(self.literal(argument).map(|bytes| self.string(bytes)));
+        }
+        let value = match self.lower(argument)? {
+            Lowered::Value(value) => value,
+            Lowered::Pointer(pointer) => self.as_number(&pointer),
+            Lowered::Nothing => return Ok(None),
+        };
+
+        let given = self.pool.ty(value);
+        let is_float = |ty: Type| matches!(ty, Type::Number(scalar, _) if scalar.is_float());
+        let wanted = match expected {
+            Expected::Float if given == Type::Number(Scalar::Double, 1) => given,
+            Expected::Float => Type::Number(Scalar::Float, 1),
+            Expected::Number(ty) => ty,
+            _ => self.pool.types.size_t(),
+        };
+        let suits = matches!(given, Type::Number(..))
+            && given.lanes() == wanted.lanes()
+            && is_float(given) == is_float(wanted);
+        let value = suits.then(|| self.pool.convert(value, wanted));
+
+        // The pointer is only printed.
+        let as_pointer = |value| {
+            self.pool.add(
+                ExprKind::Call("(global void *)".into(), vec![value]),
+                Type::Void,
+            )
+        };
+        Ok(if expected == Expected::Pointer {
+            value.map(as_pointer)
+        } else {
+            value
+        })
+    }
+}
+
+/// What a format expects, or `None` if it is not one that the specification allows.
+fn conversions(format: &[u8]) -> Option<Vec<Expected>> {
+    let mut rest = format.split(|&byte| byte == 0).next()?;
+    let mut expected = Vec::new();
+
+    while let Some(start) = rest.iter().position(|&byte| byte == b'%') {
+        rest = &rest[start + 1..];
+        if let [b'%', after @ ..] = rest {
+            rest = after;
+            continue;
+        }
+        take(&mut rest, b"-+ #0");
+        take(&mut rest, b"0123456789");
+        if let [b'.', after @ ..] = rest {
+            rest = after;
+            take(&mut rest, b"0123456789");
+        }
+        let lanes = take(&mut rest, b"v0123456789");
+        let length = take(&mut rest, b"hl");
+        let (&letter, after) = rest.split_first()?;
+        expected.push(conversion(lanes, length, letter)?);
+        rest = after;
+    }
+    Some(expected)
+}
+
+/// Removes the bytes at the start that are among these, and gives them.
+fn take<'a>(text: &mut &'a [u8], among: &[u8]) -> &'a [u8] {
+    let (taken, rest) = text.split_at(text.iter().take_while(|byte| among.contains(byte)).count());
+    *text = rest;
+    taken
+}
+
+fn conversion(lanes: &[u8], length: &[u8], letter: u8) -> Option<Expected> {
+    let lanes = match lanes {
+        b"" => 1,
+        b"v2" => 2,
+        b"v3" => 3,
+        b"v4" => 4,
+        b"v8" => 8,
+        b"v16" => 16,
+        _ => return None,
+    };
+    let (is_integer, is_float) = (b"diouxX".contains(&letter), b"aAeEfFgG".contains(&letter));
+
+    let scalar = match (length, lanes) {
+        (b"", 1) if letter == b's' => return Some(Expected::String),
+        (b"", 1) if letter == b'p' => return Some(Expected::Pointer),
+        (b"" | b"l", 1) if is_float => return Some(Expected::Float),
+        (b"", 1) if letter == b'c' => Scalar::Int,
+        (b"" | b"h" | b"hh", 1) | (b"" | b"hl", 2..) if is_integer => Scalar::Int,
+        (b"l", _) if is_integer => Scalar::Long,
+        (b"hh", _) if is_integer => Scalar::Char,
+        (b"h", _) if is_integer => Scalar::Short,
+        (b"h", 2..) if is_float => Scalar::Half,
+        (b"" | b"hl", 2..) if is_float => Scalar::Float,
+        (b"l", _) if is_float => Scalar::Double,
+        _ => return None,
+    };
+    let ty = Type::Number(scalar, lanes);
+    Some(Expected::Number(if b"ouxX".contains(&letter) {
+        ty.unsigned()
+    } else {
+        ty
+    }))
+}

@@ -1,0 +1,191 @@
+//! C's types as the module's.
+//!
+//! In private memory a pointer is a region and an offset, so a struct that holds one gets a layout
+//! of its own. In shared memory it keeps its size, and can be neither loaded nor stored.
+
+use std::collections::{HashMap, HashSet};
+
+use clkernel_syntax::typed::{AddressSpace, CType, Extent, Handle, Keyword, Kind, TaggedId};
+use clkernel_syntax::{Layout, Scalar};
+
+use super::{Lowerer, Result, refuse};
+use crate::ir::{Field, MAX_ALIGN, Record, RecordId, Type};
+
+#[derive(Default)]
+pub struct Records {
+    /// By the struct, and by whether it lies in shared memory and holds pointers.
+    ids: HashMap<(TaggedId, bool), RecordId>,
+    holds_pointer: HashMap<TaggedId, bool>,
+    with_gaps: HashSet<RecordId>,
+    /// Those that hold a union, through which a gap can be read as a number.
+    with_open_gaps: HashSet<RecordId>,
+}
+
+pub fn is_shared(space: AddressSpace) -> bool {
+    !matches!(space, AddressSpace::Private | AddressSpace::Generic)
+}
+
+impl Lowerer<'_> {
+    pub(super) fn kind(&self, ty: CType) -> Kind {
+        self.program.types.kind(ty)
+    }
+
+    /// The type of a value, or of an object in the type's own address space.
+    pub(super) fn ty(&mut self, ty: CType, extent: Extent) -> Result<Type> {
+        self.type_in(ty, is_shared(ty.space()), extent)
+    }
+
+    fn type_in(&mut self, ty: CType, shared: bool, extent: Extent) -> Result<Type> {
+        Ok(match self.kind(ty) {
+            Kind::Void => Type::Void,
+            Kind::Bool => Type::BYTE,
+            Kind::Scalar(scalar) | Kind::Atomic(scalar) => Type::Number(scalar, 1),
+            Kind::Vector(scalar, lanes) => {
+                self.pool.types.has_gaps |= lanes == 3;
+                Type::Number(scalar, lanes)
+            }
+            Kind::Pointer(_) if shared => self.pool.types.size_t(),
+            Kind::Pointer(pointee) => self.pool.types.pointer(pointee.space()),
+            Kind::Array(element, length) => {
+                let element = self.type_in(element, shared, extent)?;
+                self.pool.types.array(element, length.unwrap_or(0))
+            }
+            Kind::Record(id) => self.record(ty, id, shared, extent)?,
+            Kind::Image(image, access) => Type::Image(image, access),
+            Kind::Sampler => Type::Sampler,
+            // Copies are done at once, so their events have nothing to tell.
+            Kind::Handle(Handle::Event) => self.pool.types.size_t(),
+            Kind::Handle(_) | Kind::Pipe(..) | Kind::Function | Kind::Unknown => {
+                let name = self.program.types.display(ty.unqualified());
+                return refuse(format!("the type `{name}`"), extent);
+            }
+        })
+    }
+
+    pub(super) fn holds_pointer(&mut self, ty: CType) -> bool {
+        match self.kind(ty) {
+            Kind::Pointer(_) => true,
+            Kind::Array(element, _) => self.holds_pointer(element),
+            Kind::Record(id) => {
+                if let Some(&known) = self.records.holds_pointer.get(&id) {
+                    return known;
+                }
+                let members = self.program.types.tagged[id].members();
+                let holds = members.iter().any(|member| self.holds_pointer(member.ty));
+                self.records.holds_pointer.insert(id, holds);
+                holds
+            }
+            _ => false,
+        }
+    }
+
+    /// What a pointer type points to.
+    pub(super) fn pointee(&self, pointer: CType) -> CType {
+        match self.kind(pointer) {
+            Kind::Pointer(pointee) => pointee,
+            other => unreachable!("{other:?} is no pointer"),
+        }
+    }
+
+    /// The alignment that C gives an object of this type.
+    pub(super) fn align(&mut self, ty: CType) -> u64 {
+        let align = match self.program.types.layout(ty) {
+            _ if !is_shared(ty.space()) && self.holds_pointer(ty) => 8,
+            Some(layout) if self.kind(ty) != Kind::Void => layout.align,
+            _ => match self.kind(ty) {
+                Kind::Array(element, _) => self.align(element),
+                _ => 1,
+            },
+        };
+        align.min(MAX_ALIGN)
+    }
+
+    fn record(&mut self, ty: CType, id: TaggedId, shared: bool, extent: Extent) -> Result<Type> {
+        let holds_pointer = self.holds_pointer(ty);
+        if let Some(&record) = self.records.ids.get(&(id, shared && holds_pointer)) {
+            return Ok(Type::Record(record));
+        }
+        let tagged = &self.program.types.tagged[id];
+        let Some(layout) = self.program.types.layout(self.program.types.value(ty)) else {
+            return Ok(Type::Void);
+        };
+
+        let mut record = Record {
+            name: tagged
+                .name
+                .clone()
+                .unwrap_or_else(|| tagged.keyword.c_name().into()),
+            union: tagged.keyword == Keyword::Union,
+            fields: Vec::new(),
+            layout,
+            sealed: holds_pointer && !shared,
+        };
+        for member in tagged.members() {
+            record.fields.push(Field {
+                name: member.text.clone(),
+                ty: self.type_in(member.ty, shared, extent)?,
+                offset: member.offset,
+            });
+        }
+        if record.sealed && record.union {
+            return refuse("a union that holds a pointer", extent);
+        } else if record.sealed {
+            self.lay_out(&mut record);
+        }
+
+        let (has_gaps, has_open_gaps) = self.gaps(&record);
+        let added = self.pool.types.records.add(record);
+        self.records
+            .ids
+            .insert((id, shared && holds_pointer), added);
+        self.records.with_gaps.extend(has_gaps.then_some(added));
+        self.records
+            .with_open_gaps
+            .extend(has_open_gaps.then_some(added));
+        self.pool.types.has_gaps |= has_gaps;
+        self.pool.casts.reinterpret |= has_open_gaps;
+        Ok(Type::Record(added))
+    }
+
+    fn lay_out(&self, record: &mut Record) {
+        let (mut end, mut align) = (0u64, 1);
+        for field in &mut record.fields {
+            let layout = self.pool.types.layout(field.ty);
+            field.offset = end.next_multiple_of(layout.align);
+            end = field.offset + layout.size;
+            align = align.max(layout.align);
+        }
+        let size = end.next_multiple_of(align);
+        record.layout = Layout { size, align };
+    }
+
+    /// Whether a store of a record may leave bytes undefined, and whether it can then read them.
+    fn gaps(&self, record: &Record) -> (bool, bool) {
+        let types = &self.pool.types;
+        let parts = || record.fields.iter().map(|field| types.innermost(field.ty));
+        let within = parts().any(|part| match part {
+            Type::Record(id) => self.records.with_gaps.contains(&id),
+            other => other.lanes() == 3,
+        });
+        let filled: u64 = record.fields.iter().map(|field| types.size(field.ty)).sum();
+
+        let open = record.union && within || parts().any(|part| self.has_open_gaps(part));
+        (within || !record.union && filled < record.layout.size, open)
+    }
+
+    pub(super) fn has_open_gaps(&self, ty: Type) -> bool {
+        let innermost = self.pool.types.innermost(ty);
+        matches!(innermost, Type::Record(id) if self.records.with_open_gaps.contains(&id))
+    }
+
+    /// Notes that memory of one type is reached as another.
+    pub(super) fn note_cast(&mut self, from: Type, to: Type) {
+        let [from, to] = [from, to].map(|ty| self.pool.types.innermost(ty).unsigned());
+        let aliases_all = matches!(
+            to,
+            Type::Void | Type::Number(Scalar::Uchar, _) | Type::Number(_, 2..)
+        );
+        self.pool.casts.reinterpret |= from != to;
+        self.pool.casts.break_aliasing |= from.with_lanes(1) != to && !aliases_all;
+    }
+}

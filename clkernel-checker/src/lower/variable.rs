@@ -1,0 +1,205 @@
+//! What stands for each of the user's variables.
+
+use std::collections::HashSet;
+
+use clkernel_syntax::typed::{
+    self, AddressSpace, CType, ExprKind as Node, Initializer, Kind, Program, Storage,
+};
+
+use super::pointer::Pointer;
+use super::{Lowered, Lowerer, Result, refuse};
+use crate::ir::{ExprId, ExprKind, Type, VariableId};
+
+#[derive(Clone, Copy)]
+pub enum Binding {
+    Variable(VariableId),
+    /// A pointer whose address is never taken. Its region is a variable's only if it is assigned,
+    /// and it has no offset if it never moves.
+    Split {
+        region: ExprId,
+        offset: Option<VariableId>,
+    },
+    /// A sampler, which no device lets a variable hold.
+    Sampler(ExprId),
+}
+
+impl Binding {
+    pub fn split(region: ExprId, offset: Option<VariableId>) -> Self {
+        Self::Split { region, offset }
+    }
+}
+
+/// What is done to each variable anywhere in the program.
+#[derive(Default)]
+pub struct Uses {
+    addressed: HashSet<typed::VariableId>,
+    assigned: HashSet<typed::VariableId>,
+    moved: HashSet<typed::VariableId>,
+}
+
+impl Uses {
+    /// It notes pointers only.
+    pub fn of(program: &Program) -> Self {
+        let mut uses = Self::default();
+        for (_, expression) in program.expressions.iter() {
+            let (set, target) = match expression.kind {
+                Node::AddressOf(target) => (&mut uses.addressed, target),
+                Node::Assign(target, _) => (&mut uses.assigned, target),
+                Node::Update { target, .. } | Node::Step { target, .. } => {
+                    (&mut uses.moved, target)
+                }
+                _ => continue,
+            };
+            let target = &program.expressions[target];
+            if let (Node::Variable(variable) | Node::Compound(variable), Kind::Pointer(_)) =
+                (target.kind, program.types.kind(target.ty))
+            {
+                set.insert(variable);
+            }
+        }
+        uses
+    }
+
+    pub fn is_addressed(&self, variable: typed::VariableId) -> bool {
+        self.addressed.contains(&variable)
+    }
+
+    pub fn is_assigned(&self, variable: typed::VariableId) -> bool {
+        self.assigned.contains(&variable)
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn binding(&mut self, id: typed::VariableId) -> Result<Binding> {
+        if let Some(&binding) = self.bindings.get(&id) {
+            return Ok(binding);
+        }
+        let declared = &self.program.variables[id];
+        let binding = match (
+            self.kind(declared.ty),
+            declared.ty.space(),
+            &declared.initializer,
+        ) {
+            (Kind::Sampler, _, Some(Initializer::Value(value))) => {
+                Binding::Sampler(self.value(*value)?)
+            }
+            (Kind::Sampler | Kind::Image(..), ..) => {
+                return refuse(
+                    "a variable that holds a sampler or an image",
+                    declared.extent,
+                );
+            }
+            (Kind::Pointer(pointee), AddressSpace::Private, _) if !self.uses.is_addressed(id) => {
+                let [region, offset] = self.pointer_variables(&declared.name, pointee);
+                Binding::split(self.pool.read(region), Some(offset))
+            }
+            (_, AddressSpace::Constant, _) => Binding::Variable(self.constant_variable(id)?),
+            (_, AddressSpace::Local, _) if !self.frame.is_entry => {
+                return refuse(
+                    "a `local` variable of a kernel that another calls",
+                    declared.extent,
+                );
+            }
+            // Each kernel is printed as a program of its own, so none could see another's writes.
+            _ if declared.storage == Storage::Static => {
+                return refuse("a `global` variable of the program", declared.extent);
+            }
+            _ => Binding::Variable(self.new_variable(id)?),
+        };
+        self.bindings.insert(id, binding);
+        Ok(binding)
+    }
+
+    pub(super) fn new_variable(&mut self, id: typed::VariableId) -> Result<VariableId> {
+        let declared = &self.program.variables[id];
+        let ty = self.ty(declared.ty, declared.extent)?;
+        let name = if declared.name.is_empty() {
+            "literal"
+        } else {
+            &declared.name
+        };
+        let variable = self.pool.variable(name, ty);
+
+        let natural = self
+            .program
+            .types
+            .layout(declared.ty)
+            .map(|layout| layout.align);
+        let own = &mut self.pool.variables[variable];
+        own.space = declared.ty.space();
+        own.align = declared.align.max(natural);
+        own.volatile = declared.ty.qualifiers.volatile && own.space == AddressSpace::Private;
+        Ok(variable)
+    }
+
+    pub(super) fn pointer_variables(&mut self, name: &str, pointee: CType) -> [VariableId; 2] {
+        [
+            self.pool.variable(name, Type::Region(pointee.space())),
+            self.pool.variable(&format!("{name}_at"), Type::LONG),
+        ]
+    }
+
+    pub(super) fn declare(&mut self, id: typed::VariableId) -> Result<()> {
+        let declared = &self.program.variables[id];
+        if declared.storage == Storage::Static {
+            return Ok(());
+        }
+        let binding = self.binding(id)?;
+
+        match (binding, &declared.initializer, self.kind(declared.ty)) {
+            (Binding::Sampler(_), ..) => Ok(()),
+            _ if declared.ty.space() != AddressSpace::Private => Ok(()),
+            (_, Some(Initializer::Value(value)), Kind::Pointer(_)) => {
+                let pointer = self.pointer(*value)?;
+                self.bind_pointer(id, pointer, false)
+            }
+            (_, Some(Initializer::Parts(parts)), Kind::Pointer(pointee)) => {
+                let pointer = match parts.last() {
+                    Some(part) => self.pointer(part.value)?,
+                    None => self.null(pointee),
+                };
+                self.bind_pointer(id, pointer, false)
+            }
+            (_, None, Kind::Pointer(pointee)) => {
+                let null = self.null(pointee);
+                self.bind_pointer(id, null, false)
+            }
+            (Binding::Variable(variable), Some(initializer), _) => {
+                self.initialize(variable, declared, initializer)
+            }
+            (Binding::Variable(variable), None, _) => {
+                // Anything larger is zero from the function's start, and is not cleared again.
+                if let ty @ Type::Number(..) = self.pool.variables[variable].ty {
+                    let blank = self.pool.add(ExprKind::Zero, ty);
+                    self.assign(variable, blank);
+                }
+                Ok(())
+            }
+            (Binding::Split { .. }, ..) => unreachable!("only a pointer is split"),
+        }
+    }
+
+    /// Gives a pointer its first value. If it keeps its region for good, that needs no variable.
+    pub(super) fn bind_pointer(
+        &mut self,
+        id: typed::VariableId,
+        pointer: Pointer,
+        is_argument: bool,
+    ) -> Result<()> {
+        let is_steady = !self.uses.is_assigned(id) && !self.uses.is_addressed(id);
+        if is_steady && is_argument && !self.uses.moved.contains(&id) {
+            self.bindings
+                .insert(id, Binding::split(pointer.region, None));
+            return Ok(());
+        }
+        if let Binding::Split { offset, .. } = self.binding(id)?
+            && is_steady
+            && self.pool.object_of(pointer.region).is_some()
+        {
+            self.bindings
+                .insert(id, Binding::split(pointer.region, offset));
+        }
+        let place = self.variable_place(id, self.program.variables[id].extent)?;
+        self.store(&place, Lowered::Pointer(pointer))
+    }
+}

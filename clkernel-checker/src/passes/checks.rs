@@ -1,0 +1,244 @@
+//! The one place that decides how an access is checked.
+//!
+//! The index is worked out once, for both the test and the access. An access that fails is left
+//! out, and what it would have given is zero.
+
+use std::mem;
+
+use clkernel_syntax::typed::{BinaryOp, Extent};
+
+use super::Policy;
+use crate::Safeguard;
+use crate::ir::{
+    Access, Block, Effect, ExprId, ExprKind, Fault, Home, Label, Module, Offset, Operand, Pixel,
+    Pool, RegionPart, SiteId, Statement, StatementKind, Type,
+};
+use crate::plan::word;
+
+pub fn insert(module: &mut Module, policy: Policy) {
+    // A CPU runs a loop fastest if a fault leaves it. A GPU does if nothing does.
+    let leaves = policy.variant.cpu && !module.any(|statement| statement.group().is_some());
+    let has_members = (module.pool.objects.iter()).any(|(_, object)| match &object.home {
+        Home::Variable(_, path) => !path.is_empty(),
+        home => *home == Home::Member,
+    });
+    let mut checker = Checker {
+        pool: &mut module.pool,
+        policy,
+        has_members,
+        exit: None,
+    };
+
+    let entry = module.functions.len() - 1;
+    for (index, function) in module.functions.iter_mut().enumerate() {
+        checker.exit = (leaves && index == entry).then_some(function.exit);
+        checker.block(&mut function.body);
+    }
+}
+
+struct Checker<'a> {
+    pool: &'a mut Pool,
+    policy: Policy<'a>,
+    /// Some objects start wherever their struct puts them, so an offset tells nothing of alignment.
+    has_members: bool,
+    /// Where a work-item goes when it has faulted, if it does not go on.
+    exit: Option<Label>,
+}
+
+/// One thing that must hold, and what to note if it does not.
+struct Requirement {
+    holds: ExprId,
+    fault: Fault,
+}
+
+impl Checker<'_> {
+    fn block(&mut self, block: &mut Block) {
+        for mut statement in mem::take(block) {
+            for inner in statement.blocks_mut() {
+                self.block(inner);
+            }
+            let requirements = self.requirements(&mut statement, block);
+            self.guard(statement, requirements, block);
+        }
+    }
+
+    /// Settles a statement's index, with what that takes put into `out`.
+    fn requirements(&mut self, statement: &mut Statement, out: &mut Block) -> Vec<Requirement> {
+        let may_fault = self.policy.may_fault(statement);
+        let checked = may_fault || self.policy.variant.audit;
+        let flags = if may_fault { 0 } else { word::WAS_PROVED };
+        let extent = statement.extent;
+
+        if let Some(access) = statement.access_mut() {
+            let index = self.index(access);
+            if !checked {
+                access.offset = Offset::of(index, self.pool.unit(access));
+                return Vec::new();
+            }
+            let index = self.pool.convert(index, Type::ULONG);
+            let index = self.keep("index", index, extent, out);
+            let requirement = self.memory(access, index, flags);
+            access.offset = Offset::of(index, self.pool.unit(access));
+            return Vec::from_iter(requirement);
+        }
+
+        if let StatementKind::Builtin(call) = &mut statement.kind
+            && let Effect::Pixel(pixel) = &call.effect
+            && let [Operand::Value(image), Operand::Value(coordinate), ..] = &mut call.operands[..]
+            && checked
+            && self.policy.variant.has(Safeguard::Images)
+        {
+            *coordinate = self.keep("pixel", *coordinate, extent, out);
+            return self.pixel(pixel, *image, *coordinate, flags);
+        }
+        Vec::new()
+    }
+
+    /// The offset in the access's units. A lone index keeps its own type, as the user wrote it.
+    fn index(&mut self, access: &Access) -> ExprId {
+        let unit = self.pool.unit(access);
+        match (&access.offset.terms[..], access.offset.constant) {
+            ([term], 0) if term.stride == unit.cast_signed() => term.index,
+            ([], bytes) => {
+                let count = i128::from(bytes) / i128::from(unit);
+                let ty = if i32::try_from(count).is_ok() {
+                    Type::INT
+                } else {
+                    Type::LONG
+                };
+                self.pool.integer(count, ty)
+            }
+            _ => self.pool.units(&access.offset, unit, Type::ULONG),
+        }
+    }
+
+    fn keep(&mut self, name: &str, value: ExprId, extent: Extent, out: &mut Block) -> ExprId {
+        let is_settled = match *self.pool.kind(value) {
+            ExprKind::Read(variable) => !self.pool.variables[variable].volatile,
+            ref other => matches!(other, ExprKind::Integer(_)),
+        };
+        if is_settled {
+            return value;
+        }
+        let kept = self.pool.temporary(name, self.pool.ty(value));
+        out.push(StatementKind::assign(kept, value).at(extent));
+        self.pool.read(kept)
+    }
+
+    fn memory(&mut self, access: &Access, index: ExprId, flags: u32) -> Option<Requirement> {
+        let tests = [self.within(access, index), self.aligned(access, index)];
+        let holds = tests
+            .into_iter()
+            .flatten()
+            .reduce(|a, b| self.pool.binary(BinaryOp::And, a, b))?;
+        let object = self.pool.add(
+            ExprKind::RegionPart(RegionPart::Id, access.region),
+            Type::UINT,
+        );
+        Some(requirement(holds, access.site, flags, object, index))
+    }
+
+    fn within(&mut self, access: &Access, index: ExprId) -> Option<ExprId> {
+        let variant = self.policy.variant;
+        let unit = self.pool.unit(access);
+        let part = if access.writes && variant.has(Safeguard::ReadOnly) {
+            RegionPart::Writable(unit)
+        } else {
+            RegionPart::Readable(unit)
+        };
+        let room = self
+            .pool
+            .add(ExprKind::RegionPart(part, access.region), Type::ULONG);
+        if !variant.has(Safeguard::Bounds) {
+            return access
+                .writes
+                .then(|| self.pool.binary_with(BinaryOp::NotEqual, room, 0));
+        }
+
+        let starts_within = self.pool.binary(BinaryOp::Less, index, room);
+        let units = self.pool.extent(access) / unit;
+        if units == 1 {
+            return Some(starts_within);
+        }
+        let left = self.pool.binary(BinaryOp::Subtract, room, index);
+        let ends_within = self
+            .pool
+            .binary_with(BinaryOp::GreaterEqual, left, units.into());
+        Some(self.pool.binary(BinaryOp::And, starts_within, ends_within))
+    }
+
+    fn aligned(&mut self, access: &Access, index: ExprId) -> Option<ExprId> {
+        let modulus = self.pool.modulus(access)?;
+        let by_address = self.has_members && !self.pool.types.is_sealed(access.ty);
+        let unit = self.pool.unit(access);
+        // A sum that wraps stays a multiple only of powers of two.
+        let evident = unit.is_multiple_of(modulus)
+            || modulus.is_power_of_two() && access.offset.is_multiple_of(modulus);
+        if evident && !by_address || !self.policy.variant.has(Safeguard::Alignment) {
+            return None;
+        }
+
+        let mut bytes = self.pool.units(&Offset::of(index, unit), 1, Type::ULONG);
+        if by_address {
+            let start = ExprKind::RegionPart(RegionPart::Address, access.region);
+            let start = self.pool.add(start, Type::ULONG);
+            bytes = self.pool.binary(BinaryOp::Add, start, bytes);
+        }
+        let excess = self
+            .pool
+            .binary_with(BinaryOp::Remainder, bytes, modulus.into());
+        Some(self.pool.binary_with(BinaryOp::Equal, excess, 0))
+    }
+
+    fn pixel(
+        &mut self,
+        pixel: &Pixel,
+        image: ExprId,
+        coordinate: ExprId,
+        flags: u32,
+    ) -> Vec<Requirement> {
+        let mut requirements = Vec::new();
+        for (lane, &axis) in (0..).zip(pixel.axes) {
+            let position = self.pool.lane(coordinate, lane);
+            let size = self.pool.add(ExprKind::ImageSize(axis, image), Type::INT);
+            let size = self.pool.convert(size, Type::UINT);
+            let unsigned = self.pool.convert(position, Type::UINT);
+            let holds = self.pool.binary(BinaryOp::Less, unsigned, size);
+
+            let index = self.pool.convert(position, Type::ULONG);
+            let flags = flags | u32::from(lane) << word::AXIS_SHIFT;
+            requirements.push(requirement(holds, pixel.site, flags, size, index));
+        }
+        requirements
+    }
+
+    fn guard(&mut self, mut statement: Statement, requirements: Vec<Requirement>, out: &mut Block) {
+        let extent = statement.extent;
+        if let Some(result) = statement.result().filter(|_| !requirements.is_empty()) {
+            let zero = self.pool.zero(self.pool.variables[result].ty);
+            out.push(StatementKind::assign(result, zero).at(extent));
+        }
+        for Requirement { holds, fault } in requirements.into_iter().rev() {
+            let mut otherwise = vec![StatementKind::Fault(fault).at(extent)];
+            otherwise.extend(self.exit.map(|exit| StatementKind::Exit(exit).at(extent)));
+            statement = StatementKind::If(holds, vec![statement], otherwise).at(extent);
+        }
+        out.push(statement);
+    }
+}
+
+fn requirement(
+    holds: ExprId,
+    site: SiteId,
+    flags: u32,
+    object: ExprId,
+    index: ExprId,
+) -> Requirement {
+    let fault = Fault {
+        site,
+        flags,
+        object,
+        index,
+    };
+    Requirement { holds, fault }
+}

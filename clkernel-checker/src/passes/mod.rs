@@ -1,0 +1,81 @@
+//! Writes the safeguards into a module. After them it holds only what the printer spells out.
+
+mod arithmetic;
+mod checks;
+mod hoist;
+mod prologue;
+mod races;
+mod stops;
+mod votes;
+
+use std::collections::HashSet;
+
+use clkernel_syntax::builtins::Group;
+
+use crate::ir::{Module, Search, Statement};
+use crate::proof::{ARITHMETIC_BIT, Proof};
+use crate::{Safeguard, Variant};
+
+/// Which checks a variant of the kernel keeps.
+#[derive(Clone, Copy)]
+pub struct Policy<'a> {
+    pub proof: &'a Proof,
+    pub variant: &'a Variant,
+}
+
+/// What the passes tell the printer.
+pub struct Outcome {
+    /// Some loop waits for other work-items, and must learn of their faults.
+    pub spins: bool,
+    /// The kernel's pointers may be `restrict`.
+    pub restrict: bool,
+}
+
+impl Policy<'_> {
+    /// Whether a statement's own access may fault.
+    fn may_fault(&self, statement: &Statement) -> bool {
+        let hoisted = statement.access().is_some_and(|access| access.hoisted);
+        let unsafe_site = |site| !self.proof.is_safe(site, self.variant.doubted);
+        !hoisted && statement.site().is_some_and(unsafe_site)
+    }
+
+    /// Whether the launch is one that the proof of some access did not foresee.
+    fn is_fallback(&self) -> bool {
+        self.variant.doubted & !(1 << ARITHMETIC_BIT) != 0
+    }
+}
+
+/// The passes that shape control. They add the same sites for every variant.
+pub fn control(module: &mut Module, policy: Policy) -> Outcome {
+    let synchronises = module.any(|statement| {
+        let fences = matches!(statement.effect(), Some(crate::ir::Effect::Fence));
+        fences || statement.group().is_some() || statement.communicates()
+    });
+
+    let spins = policy.variant.has(Safeguard::LoopExits) && stops::insert(module, policy);
+    if policy.variant.has(Safeguard::Votes) {
+        // A sub-group that leaves is, to its work-group, one more way to diverge.
+        for group in [Group::SubGroup, Group::WorkGroup] {
+            let faults = Search::new(&module.functions, |statement| policy.may_fault(statement));
+            votes::insert(module, group, &|statement| {
+                stops::needs_vote(statement, &faults, policy)
+            });
+        }
+    }
+    Outcome {
+        spins,
+        // A compiler may move an access through a `restrict` pointer across a barrier.
+        restrict: policy.variant.disjoint && !synchronises,
+    }
+}
+
+/// The passes that settle each access and each operator.
+pub fn accesses(module: &mut Module, policy: Policy) {
+    races::mark(module, policy);
+
+    let mut defined = HashSet::new();
+    hoist::split_loops(module, policy, &mut defined);
+    arithmetic::define(module, policy, &defined);
+    checks::insert(module, policy);
+    prologue::insert(module, policy);
+}

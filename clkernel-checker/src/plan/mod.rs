@@ -1,0 +1,142 @@
+//! What the host must know to launch a printed kernel, and to read its faults.
+
+mod certain;
+mod formula;
+mod report;
+mod tables;
+
+use nanoserde::{DeBin, SerBin};
+
+pub(crate) use certain::Sweep;
+pub(crate) use formula::{Formula, Operation};
+pub(crate) use report::word;
+pub use report::{Location, RECORD_WORDS, Report};
+use report::{ObjectInfo, SiteInfo};
+
+/// How to launch one [`Variant`](crate::Variant) of a kernel.
+///
+/// Only `hidden` differs between the variants.
+#[derive(Clone, Debug, PartialEq, SerBin, DeBin)]
+pub struct Plan {
+    /// The kernel's name in the printed text.
+    pub entry: String,
+    /// The arguments that follow the user's own.
+    pub hidden: Vec<Hidden>,
+    /// What [`Plan::judge`] needs to know of a launch.
+    pub inputs: Vec<Input>,
+    /// Whether the kernel cannot observe its work-group, so that any may be chosen for it.
+    pub paddable: bool,
+    /// Whether [`Variant::disjoint`](crate::Variant::disjoint) changes the text.
+    pub uses_disjoint: bool,
+    /// An upper estimate of the private memory of one work-item.
+    pub private_bytes: u64,
+    pub(crate) kernel: String,
+    pub(crate) formula: Formula,
+    /// The slots of `formula` that must be true, each with the bit that doubts it.
+    pub(crate) conditions: Vec<(u32, u8)>,
+    pub(crate) sweeps: Vec<Sweep>,
+    pub(crate) locations: Vec<Location>,
+    pub(crate) sites: Vec<SiteInfo>,
+    pub(crate) objects: Vec<ObjectInfo>,
+}
+
+/// An argument that the user's kernel does not have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub enum Hidden {
+    /// A `ulong`: the bytes of a buffer or of local memory, divided by `unit` and rounded down.
+    Length {
+        /// The user's parameter, counted from 0.
+        parameter: u32,
+        /// Never 0.
+        unit: u64,
+    },
+    /// A `ulong`: the size of the range in this dimension before padding, or 1 if it has none.
+    GlobalSize(u8),
+    /// A `global uint *` to [`RECORD_WORDS`] words, which are all zero while there is no fault.
+    /// A kernel without this argument cannot fault.
+    Record,
+    /// A `uint` other than 0, by which the host knows this kernel. A fault that finds the record
+    /// empty leaves it in the first word.
+    Tag,
+}
+
+/// A number that the host knows when it launches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
+pub enum Input {
+    /// An integer within an argument that is passed by value.
+    Integer {
+        /// The parameter, counted from 0.
+        parameter: u32,
+        /// Bytes from the start of the argument.
+        offset: u64,
+        /// Its bytes: 1, 2, 4 or 8.
+        size: u8,
+        /// Whether it is signed.
+        signed: bool,
+    },
+    /// The bytes of this parameter's buffer or local memory.
+    Bytes(u32),
+    /// What `get_image_width` gives for this parameter.
+    ImageWidth(u32),
+    /// What `get_image_height` gives for this parameter.
+    ImageHeight(u32),
+    /// What `get_image_depth` gives for this parameter.
+    ImageDepth(u32),
+    /// What `get_image_array_size` gives for this parameter.
+    ImageLayers(u32),
+    /// The size of the range in this dimension, before padding. At least 1.
+    GlobalSize(u8),
+    /// The offset of the range in this dimension.
+    GlobalOffset(u8),
+    /// The size of the work-group in this dimension, which must divide the range. If a plan asks
+    /// for it, the work-group cannot be left to the driver.
+    LocalSize(u8),
+}
+
+/// What the host can tell of a launch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Every condition holds.
+    Holds,
+    /// These do not, so it needs a variant that doubts them.
+    Doubted(u64),
+    /// It would fault.
+    Fault(Box<Report>),
+}
+
+impl Plan {
+    /// The length of the slice that [`Plan::judge`] works in.
+    pub fn scratch_len(&self) -> usize {
+        self.inputs.len() + self.formula.len()
+    }
+
+    /// Judges a launch of at least one work-item. `scratch` starts with the value of each of
+    /// `inputs`, and those stay as they are. It allocates only to report a fault.
+    pub fn judge(&self, scratch: &mut [i128]) -> Verdict {
+        self.formula.evaluate(scratch, self.inputs.len());
+
+        let mut doubted = 0;
+        for &(slot, bit) in &self.conditions {
+            if scratch[slot as usize] != 1 {
+                doubted |= 1 << bit;
+            }
+        }
+        if doubted == 0 {
+            return Verdict::Holds;
+        }
+        match self.certain_fault(scratch) {
+            Some(report) => Verdict::Fault(Box::new(report)),
+            None => Verdict::Doubted(doubted),
+        }
+    }
+
+    /// The plan as bytes, for the same version of this crate to read.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.serialize_bin()
+    }
+
+    /// The plan that [`Plan::to_bytes`] wrote. The caller vouches that the bytes are unchanged.
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        Self::deserialize_bin(bytes).ok()
+    }
+}

@@ -1,0 +1,232 @@
+//! From the record that a kernel leaves to a report in the user's terms.
+
+use nanoserde::{DeBin, SerBin};
+
+use super::Plan;
+
+/// The `uint`s in a fault record.
+pub const RECORD_WORDS: usize = 16;
+
+/// The layout of a record. A 64-bit number takes two words, the low one first.
+pub(crate) mod word {
+    pub const TAG: usize = 0;
+    /// The site's index plus one, with the flags below.
+    pub const SITE: usize = 1;
+    /// The object's index plus one, or 0 for none. For an image, its size along the axis.
+    pub const OBJECT: usize = 2;
+    /// The tag of a kernel whose waiting loops are to give up.
+    pub const STOP: usize = 3;
+    /// In the site's units.
+    pub const INDEX: usize = 4;
+    /// The object's bytes, if it is an argument.
+    pub const BYTES: usize = 6;
+    pub const WORK_ITEM: usize = 8;
+
+    pub const AXIS_SHIFT: u32 = 28;
+    pub const WAS_PROVED: u32 = 1 << 30;
+    /// In a work-item's own state only: it gave up waiting, because another has faulted.
+    pub const STOPPED: u32 = 1 << 31;
+}
+
+/// What a kernel was stopped from doing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Report {
+    /// The whole of it in one line, with the kernel's name and the work-item.
+    pub message: String,
+    /// Where the user wrote it.
+    pub location: Location,
+    /// The name of the parameter or variable.
+    pub object: Option<String>,
+    /// The element of the object. For an image, the first coordinate that lies outside it.
+    pub index: Option<i64>,
+    /// The elements of the object. For an image, its size along that axis.
+    pub len: Option<u64>,
+    /// Whether the proof had ruled this out, which only an audit can find. It is our bug.
+    pub was_proved: bool,
+}
+
+/// A place in the user's source.
+#[derive(Clone, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub struct Location {
+    /// The file's name.
+    pub file: String,
+    /// Counted from 1.
+    pub line: u32,
+    /// In characters, counted from 1.
+    pub column: u32,
+    /// The line. Of a very long one, only the part around the place.
+    pub text: String,
+    /// The first byte of `text` that is meant.
+    pub start: u32,
+    /// One past the last.
+    pub end: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, SerBin, DeBin)]
+pub struct SiteInfo {
+    pub location: u32,
+    pub action: Action,
+    /// The bytes that one step of the recorded index stands for.
+    pub unit: u64,
+    pub extent: u64,
+    pub align: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, SerBin, DeBin)]
+pub enum Action {
+    Read,
+    Write,
+    Point,
+    /// With the image's name, and those of its axes.
+    ReadPixel(String, Vec<String>),
+    WritePixel(String, Vec<String>),
+    /// With the name of the group, and of the function that it must reach together.
+    Agree(String, String),
+    /// Nothing that can fault.
+    None,
+}
+
+#[derive(Clone, Debug, PartialEq, SerBin, DeBin)]
+pub struct ObjectInfo {
+    pub name: String,
+    pub element_bytes: u64,
+    /// `None` for an argument.
+    pub bytes: Option<u64>,
+    pub writable: bool,
+}
+
+pub(super) struct Details {
+    pub site: u32,
+    /// As in the record.
+    pub object: u32,
+    pub axis: usize,
+    /// In bytes, or in pixels.
+    pub offset: i128,
+    pub limit: u64,
+    pub work_item: [u64; 3],
+    pub was_proved: bool,
+}
+
+/// What a fault did, as the rest of a sentence that starts with the kernel.
+#[derive(Default)]
+struct Account {
+    phrase: String,
+    object: Option<String>,
+    index: Option<i128>,
+    len: Option<u64>,
+}
+
+impl Plan {
+    /// The fault in a record whose first word is this kernel's tag, or `None` if this kernel
+    /// cannot have written it. Any variant's plan reads any variant's record.
+    pub fn report(&self, record: &[u32; RECORD_WORDS]) -> Option<Report> {
+        let long = |at: usize| u64::from(record[at]) | u64::from(record[at + 1]) << 32;
+        let flagged = record[word::SITE];
+        let site = (flagged % (1 << word::AXIS_SHIFT)).checked_sub(1)?;
+        let unit = self.sites.get(site as usize)?.unit;
+
+        self.describe(&Details {
+            site,
+            object: record[word::OBJECT],
+            axis: (flagged >> word::AXIS_SHIFT) as usize % 4,
+            offset: i128::from(long(word::INDEX).cast_signed()) * i128::from(unit),
+            limit: long(word::BYTES),
+            work_item: [0, 2, 4].map(|at| long(word::WORK_ITEM + at)),
+            was_proved: flagged & word::WAS_PROVED != 0,
+        })
+    }
+
+    pub(super) fn describe(&self, details: &Details) -> Option<Report> {
+        let site = &self.sites[details.site as usize];
+        let account = match &site.action {
+            Action::Read => self.access("read", site, details)?,
+            Action::Write => self.access("wrote", site, details)?,
+            Action::Point => self.access("pointed into", site, details)?,
+            Action::ReadPixel(image, axes) => pixel("read", image, axes, details)?,
+            Action::WritePixel(image, axes) => pixel("wrote", image, axes, details)?,
+            Action::Agree(group, function) => Account::plain(format!(
+                "diverged: the work-items of one {group} went different ways here, but all or \
+                 none of them must reach `{function}`"
+            )),
+            Action::None => return None,
+        };
+
+        let work_item = match details.work_item {
+            [x, 0, 0] => x.to_string(),
+            [x, y, 0] => format!("[{x}, {y}]"),
+            all => format!("{all:?}"),
+        };
+        let index = (account.index).map(|index| index.clamp(i64::MIN.into(), i64::MAX.into()));
+        Some(Report {
+            message: format!(
+                "kernel `{}` {} (work-item {work_item})",
+                self.kernel, account.phrase
+            ),
+            location: self.locations[site.location as usize].clone(),
+            object: account.object,
+            index: index.map(|index| index as i64),
+            len: account.len,
+            was_proved: details.was_proved,
+        })
+    }
+
+    fn access(&self, verb: &str, site: &SiteInfo, details: &Details) -> Option<Account> {
+        let Some(object) = details.object.checked_sub(1) else {
+            return Some(Account::plain(format!("{verb} through a null pointer")));
+        };
+        let object = self.objects.get(object as usize)?;
+        let (name, offset) = (&object.name, details.offset);
+        let bytes = object.bytes.unwrap_or(details.limit);
+        let len = bytes / object.element_bytes;
+        let mut index = offset.div_euclid(object.element_bytes.into());
+
+        let reason = if site.action == Action::Write && !object.writable {
+            format!("`{name}` is `const`")
+        } else if offset >= 0 && offset + i128::from(site.extent) <= bytes.into() {
+            format!(
+                "that address is not a multiple of {}, as its type needs",
+                site.align
+            )
+        } else {
+            // Of an access that starts inside, the element to blame is the first one outside.
+            if index >= 0 {
+                index = index.max(len.into());
+            }
+            let plural = if len == 1 { "" } else { "s" };
+            format!("`{name}` has {len} element{plural}")
+        };
+        Some(Account {
+            phrase: format!("{verb} {name}[{index}], but {reason}"),
+            object: Some(name.clone()),
+            index: Some(index),
+            len: Some(len),
+        })
+    }
+}
+
+fn pixel(verb: &str, image: &str, axes: &[String], details: &Details) -> Option<Account> {
+    let axis = axes.get(details.axis)?;
+    let (index, size) = (details.offset, details.object);
+    let measure = match axis.as_str() {
+        "x" => "width",
+        "y" => "height",
+        "z" => "depth",
+        _ => "number of layers",
+    };
+
+    Some(Account {
+        phrase: format!("{verb} image `{image}` at {axis} = {index}, but its {measure} is {size}"),
+        object: Some(image.to_owned()),
+        index: Some(index),
+        len: Some(size.into()),
+    })
+}
+
+impl Account {
+    fn plain(phrase: String) -> Self {
+        Self {
+            phrase,
+            ..Self::default()
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Functions other than the kernel, and what their bodies have in common with it.
+
+use clkernel_syntax::typed::{AddressSpace, Contraction};
+
+use super::names::Named;
+use super::statement::pragma;
+use super::{FunctionPlace, Printer, scope};
+use crate::ir::{Function, FunctionId, StatementKind, Type, VariableId};
+use crate::{CheckedFunction, Safeguard};
+
+impl Printer<'_> {
+    pub(super) fn function(&mut self, id: FunctionId) {
+        let function = &self.module.functions[id];
+        let name = self.names.of(Named::Function(id), &function.name);
+        let inline = match function.inline {
+            Some(true) => "__attribute__((always_inline)) ",
+            Some(false) => "__attribute__((noinline)) ",
+            None => "",
+        };
+        let result = self.result_type(function);
+        let mut parameters = self.parameters(&function.parameters);
+        if self.takes_state[id] {
+            parameters.insert(0, format!("private {} *ck", self.state_type()));
+        }
+
+        self.text.comes_from(function.extent, true);
+        self.text.open(format!(
+            "static {inline}{result} {name}({}) {{",
+            listed(&parameters)
+        ));
+        self.open_body(function, &function.parameters);
+
+        let value = function
+            .result
+            .map(|result| format!(" {}", self.variable(result)));
+        let exit = format!("return{}", value.unwrap_or_default());
+        self.place.jumps.push((function.exit, exit.clone()));
+        self.block(&function.body);
+
+        let has_left = function
+            .body
+            .last()
+            .is_some_and(|s| matches!(s.kind, StatementKind::Exit(_)));
+        if function.result.is_some() && !has_left {
+            self.text.line(exit + ";");
+        }
+        self.text.close("}");
+        self.text.line("");
+    }
+
+    pub(super) fn function_call(&mut self, id: FunctionId, mut arguments: Vec<String>) -> String {
+        if self.takes_state[id] {
+            arguments.insert(0, "ck".into());
+        }
+        let name = self
+            .names
+            .of(Named::Function(id), &self.module.functions[id].name);
+        format!("{name}({})", arguments.join(", "))
+    }
+
+    fn result_type(&mut self, function: &Function) -> String {
+        self.type_name(
+            function
+                .result
+                .map_or(Type::Void, |result| self.pool.variables[result].ty),
+        )
+    }
+
+    pub(super) fn parameters(&mut self, parameters: &[VariableId]) -> Vec<String> {
+        let declare = |&parameter: &VariableId| {
+            let name = self.variable(parameter);
+            self.variable_declaration(parameter, &name)
+        };
+        parameters.iter().map(declare).collect()
+    }
+
+    /// Declares the variables that cannot be declared where they are first set.
+    pub(super) fn open_body(&mut self, function: &Function, parameters: &[VariableId]) {
+        if function.contraction != Contraction::Default {
+            self.text.line(pragma(function.contraction));
+        }
+        let scopes = scope::find(self.pool, &function.body, parameters, function.result);
+        self.place = FunctionPlace {
+            undeclared: scopes.in_place,
+            ..FunctionPlace::default()
+        };
+
+        for variable in scopes.at_top {
+            let declared = &self.pool.variables[variable];
+            let name = self.variable(variable);
+            let mut text = self.variable_declaration(variable, &name);
+            let is_set = declared.initial.is_some() || self.variant.has(Safeguard::Zeroing);
+            if is_set && declared.space == AddressSpace::Private {
+                text += &format!(" = {}", self.initializer(declared.initial, declared.ty));
+            }
+            self.text.line(text + ";");
+        }
+    }
+
+    /// Prints a function that calls the module's last with a state of its own.
+    pub(super) fn wrapper(&mut self) -> CheckedFunction {
+        let (id, function) = (self.module.functions.len() - 1, self.module.entry());
+        let (entry, result) = (self.names.own("entry"), self.result_type(function));
+        let parameters = self.parameters(&function.parameters);
+
+        self.text.open(format!(
+            "static {result} {entry}({}) {{",
+            listed(&parameters)
+        ));
+        if self.takes_state[id] {
+            let state = self.state_type();
+            self.text.line(format!("{state} ck[1] = {{}};"));
+        }
+        let arguments = function
+            .parameters
+            .iter()
+            .map(|&p| self.variable(p))
+            .collect();
+        let call = self.function_call(id, arguments);
+        self.text.line(format!("return {call};"));
+        self.text.close("}");
+
+        let types = function
+            .parameters
+            .iter()
+            .map(|&parameter| self.pool.variables[parameter].ty);
+        CheckedFunction {
+            text: String::new(),
+            entry,
+            result,
+            parameters: types.map(|ty| self.type_name(ty)).collect(),
+            private_bytes: crate::stack::private_bytes(self.module),
+        }
+    }
+}
+
+pub fn listed(parameters: &[String]) -> String {
+    match parameters {
+        [] => "void".into(),
+        _ => parameters.join(", "),
+    }
+}

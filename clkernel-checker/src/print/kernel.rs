@@ -1,0 +1,183 @@
+//! The kernel: its hidden parameters, its state, and the report at its end.
+
+use clkernel_syntax::builtins::Group;
+use clkernel_syntax::typed::AddressSpace;
+
+use super::Printer;
+use super::function::listed;
+use super::names::stem;
+use super::types::space_prefix;
+use crate::Hidden;
+use crate::ir::{ObjectId, Parameter, StatementKind, VariableId};
+
+impl Printer<'_> {
+    /// Gives its name and its hidden parameters.
+    pub(super) fn kernel(&mut self) -> (String, Vec<Hidden>) {
+        let (module, function) = (self.module, self.module.entry());
+        let can_fault = self.outcome.spins
+            || module.any(|s| matches!(s.kind, StatementKind::Fault(_) | StatementKind::Vote(..)));
+        let mut parameters: Vec<String> = module
+            .kernel
+            .parameters
+            .iter()
+            .map(|&parameter| self.parameter(parameter))
+            .collect();
+
+        self.attributes();
+        self.text.comes_from(function.extent, true);
+        let signature = self.text.position();
+        self.text.open("");
+        self.open_body(function, &self.value_parameters());
+        self.open_state(can_fault);
+        if !can_fault {
+            self.place.jumps.push((function.exit, "return".into()));
+        }
+        self.block(&function.body);
+        if can_fault {
+            self.label(function.exit);
+            self.report_at_end();
+        }
+        self.text.close("}");
+
+        // Only now is it known which lengths are needed.
+        let hidden = self.hidden(can_fault);
+        parameters.extend(hidden.iter().map(|&hidden| self.hidden_parameter(hidden)));
+        let name = format!("{}_checked", stem(&function.name));
+        self.text.rewrite(
+            signature,
+            format!("kernel void {name}({}) {{", listed(&parameters)),
+        );
+        (name, hidden)
+    }
+
+    fn attributes(&mut self) {
+        let kernel = &self.module.kernel;
+        let sizes = [
+            ("reqd_work_group_size", kernel.attributes.required_size),
+            ("work_group_size_hint", kernel.attributes.size_hint),
+        ];
+        let sizes =
+            sizes.map(|(name, sizes)| sizes.map(|[x, y, z]| format!("{name}({x}, {y}, {z})")));
+        let hint = kernel
+            .type_hint
+            .map(|ty| format!("vec_type_hint({})", self.type_name(ty)));
+        let sub_group = kernel.attributes.sub_group_size;
+        let sub_group = sub_group.map(|size| format!("intel_reqd_sub_group_size({size})"));
+
+        for attribute in sizes.into_iter().chain([hint, sub_group]).flatten() {
+            self.text.line(format!("__attribute__(({attribute}))"));
+        }
+    }
+
+    fn value_parameters(&self) -> Vec<VariableId> {
+        let value = |parameter: &Parameter| match parameter {
+            Parameter::Value(variable) => Some(*variable),
+            Parameter::Memory(_) => None,
+        };
+        self.module
+            .kernel
+            .parameters
+            .iter()
+            .filter_map(value)
+            .collect()
+    }
+
+    fn memory_parameter(&self, parameter: u32) -> ObjectId {
+        match self.module.kernel.parameters[parameter as usize] {
+            Parameter::Memory(object) => object,
+            Parameter::Value(_) => unreachable!("a value has no length"),
+        }
+    }
+
+    fn parameter(&mut self, parameter: Parameter) -> String {
+        let id = match parameter {
+            Parameter::Value(variable) => return self.parameters(&[variable]).concat(),
+            Parameter::Memory(object) => object,
+        };
+        let object = &self.pool.objects[id];
+        let is_const = !object.writable && object.space != AddressSpace::Constant;
+        let qualifier = if is_const { "const " } else { "" };
+        let restrict = if self.outcome.restrict {
+            "restrict "
+        } else {
+            ""
+        };
+
+        let (space, pointee) = (space_prefix(object.space), self.argument_pointee(id));
+        format!(
+            "{space}{qualifier}{} *{restrict}{}",
+            self.type_name(pointee),
+            self.argument(id)
+        )
+    }
+
+    fn hidden(&self, can_fault: bool) -> Vec<Hidden> {
+        let lengths = self.lengths.iter().map(|&parameter| Hidden::Length {
+            parameter,
+            unit: self.length_unit(self.memory_parameter(parameter)),
+        });
+        let sizes = (0..3)
+            .map(Hidden::GlobalSize)
+            .filter(|_| self.variant.padded);
+        let record = [Hidden::Record, Hidden::Tag]
+            .into_iter()
+            .filter(|_| can_fault);
+        lengths.chain(sizes).chain(record).collect()
+    }
+
+    fn hidden_parameter(&mut self, hidden: Hidden) -> String {
+        match hidden {
+            Hidden::Length { parameter, .. } => {
+                format!(
+                    "ulong {}_len",
+                    self.argument(self.memory_parameter(parameter))
+                )
+            }
+            Hidden::GlobalSize(dimension) => format!("ulong ck_size{dimension}"),
+            Hidden::Record => "global uint *ck_record".into(),
+            Hidden::Tag => "uint ck_tag".into(),
+        }
+    }
+
+    fn open_state(&mut self, can_fault: bool) {
+        let votes = self
+            .module
+            .any(|s| matches!(s.kind, StatementKind::Vote(_, Group::WorkGroup, _)));
+        let mut fields = Vec::new();
+        if self.variant.padded {
+            fields.push(".size = {ck_size0, ck_size1, ck_size2}");
+        }
+        if can_fault {
+            fields.push(".record = ck_record, .tag = ck_tag");
+        }
+        if votes {
+            self.text.line("local uint ck_ballot[2];");
+            fields.push(".ballot = ck_ballot");
+        }
+        if !fields.is_empty() {
+            let state = self.state_type();
+            self.text
+                .line(format!("{state} ck[1] = {{{{{}}}}};", fields.join(", ")));
+        }
+        if votes {
+            let is_first = self.is_first();
+            self.text
+                .line(format!("if ({is_first}()) ck_ballot[1] = 0;"));
+        }
+    }
+
+    fn report_at_end(&mut self) {
+        let mut bytes = String::new();
+        for parameter in self.lengths.clone() {
+            let object = self.memory_parameter(parameter);
+            bytes += &format!(
+                "ck->object == {} ? {} : ",
+                object.index() + 1,
+                self.units(object, 1).0
+            );
+        }
+        let report = self.report();
+        self.text
+            .line(format!("if (ck->site != 0) {report}(ck, {bytes}0);"));
+    }
+}

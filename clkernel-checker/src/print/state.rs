@@ -1,0 +1,179 @@
+//! The device's side of faults: what a work-item keeps, how a group votes, and the record.
+//!
+//! A work-item only notes its first fault, and writes the record as it ends. That keeps atomics
+//! out of its loops.
+
+use clkernel_syntax::builtins::Group;
+
+use super::Printer;
+use crate::ir::{ExprId, Fault, Flag, SiteId};
+use crate::plan::word;
+
+impl Printer<'_> {
+    pub(super) fn state_type(&mut self) -> String {
+        self.define(self.names.own("state"), |_, name| {
+            format!(
+                "\
+typedef struct {{
+    uint site;
+    uint object;
+    ulong index;
+    uint tag;
+    global uint *record;
+    local uint *ballot;
+    int work_group_leaves;
+    int sub_group_leaves;
+    ulong size[3];
+}} {name};"
+            )
+        })
+    }
+
+    pub(super) fn flag(&mut self, flag: Flag) -> String {
+        match flag {
+            Flag::Faulted => "ck->site != 0".into(),
+            Flag::Stopped => format!("{}(ck)", self.stopped()),
+            Flag::Leaving(Group::WorkGroup) => "ck->work_group_leaves".into(),
+            Flag::Leaving(Group::SubGroup) => "ck->sub_group_leaves".into(),
+        }
+    }
+
+    pub(super) fn fault(&mut self, fault: &Fault) -> String {
+        let site = site_word(fault.site) | fault.flags;
+        format!(
+            "{}(ck, {site}u, {})",
+            self.note(),
+            self.list(&[fault.object, fault.index])
+        )
+    }
+
+    pub(super) fn vote(&mut self, site: SiteId, group: Group, ballot: ExprId) -> String {
+        let vote = match group {
+            Group::WorkGroup => self.work_group_vote(),
+            Group::SubGroup => self.sub_group_vote(),
+        };
+        format!(
+            "{vote}(ck, {}u, {})",
+            site_word(site),
+            self.expression(ballot)
+        )
+    }
+
+    fn note(&mut self) -> String {
+        self.define(self.names.own("fault"), |printer, name| {
+            let mut more = String::new();
+            if printer.variant.audit {
+                more += &format!("    ck->site |= site & {}u;\n", word::WAS_PROVED);
+            }
+            if printer.outcome.spins {
+                more += &format!("    atomic_xchg(ck->record + {}, ck->tag);\n", word::STOP);
+            }
+            let state = printer.state_type();
+            format!(
+                "\
+static void {name}(private {state} *ck, uint site, uint object, ulong index) {{
+    if (ck->site == 0) {{
+        ck->site = site;
+        ck->object = object;
+        ck->index = index;
+    }}
+{more}}}"
+            )
+        })
+    }
+
+    fn stopped(&mut self) -> String {
+        self.define(self.names.own("stopped"), |printer, name| {
+            let (state, stop, stopped) = (printer.state_type(), word::STOP, word::STOPPED);
+            format!(
+                "\
+static int {name}(private {state} *ck) {{
+    if (ck->site == 0 && ((volatile global uint *)ck->record)[{stop}] == ck->tag) ck->site = {stopped}u;
+    return ck->site != 0;
+}}"
+            )
+        })
+    }
+
+    fn has_failed(&mut self) -> String {
+        self.flag(if self.outcome.spins {
+            Flag::Stopped
+        } else {
+            Flag::Faulted
+        })
+    }
+
+    pub(super) fn is_first(&mut self) -> String {
+        self.define(self.names.own("is_first"), |_, name| {
+            format!(
+                "\
+static int {name}(void) {{
+    return (get_local_id(0) | get_local_id(1) | get_local_id(2)) == 0;
+}}"
+            )
+        })
+    }
+
+    /// The second word of the ballot is never cleared, since nobody votes again once it is set.
+    fn work_group_vote(&mut self) -> String {
+        self.define(self.names.own("work_group_vote"), |printer, name| {
+            let (state, note) = (printer.state_type(), printer.note());
+            let (is_first, has_failed) = (printer.is_first(), printer.has_failed());
+            format!(
+                "\
+static void {name}(private {state} *ck, uint site, uint choice) {{
+    if ({is_first}()) ck->ballot[0] = choice;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (choice != ck->ballot[0]) {note}(ck, site, 0, 0);
+    if ({has_failed}) atomic_or(ck->ballot + 1, 1u);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    ck->work_group_leaves = ck->ballot[1];
+}}"
+            )
+        })
+    }
+
+    fn sub_group_vote(&mut self) -> String {
+        self.define(self.names.own("sub_group_vote"), |printer, name| {
+            let (state, note, has_failed) =
+                (printer.state_type(), printer.note(), printer.has_failed());
+            format!(
+                "\
+static void {name}(private {state} *ck, uint site, uint choice) {{
+    if (choice != sub_group_broadcast(choice, 0u)) {note}(ck, site, 0, 0);
+    ck->sub_group_leaves = sub_group_any({has_failed});
+}}"
+            )
+        })
+    }
+
+    pub(super) fn report(&mut self) -> String {
+        self.define(self.names.own("report"), |printer, name| {
+            use word::{BYTES, INDEX, OBJECT, SITE, STOPPED, TAG, WAS_PROVED, WORK_ITEM};
+            let mut audit = String::new();
+            if printer.variant.audit {
+                audit = format!("    atomic_or(record + {SITE}, ck->site & {WAS_PROVED}u);\n");
+            }
+            let state = printer.state_type();
+            format!(
+                "\
+static void {name}(private {state} *ck, ulong bytes) {{
+    global uint *record = ck->record;
+{audit}    if (ck->site >= {STOPPED}u || atomic_cmpxchg(record + {TAG}, 0u, ck->tag) != 0) return;
+    atomic_or(record + {SITE}, ck->site);
+    record[{OBJECT}] = ck->object;
+    vstore2((uint2)((uint)ck->index, (uint)(ck->index >> 32)), 0, record + {INDEX});
+    vstore2((uint2)((uint)bytes, (uint)(bytes >> 32)), 0, record + {BYTES});
+    ulong x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+    vstore2((uint2)((uint)x, (uint)(x >> 32)), 0, record + {WORK_ITEM});
+    vstore2((uint2)((uint)y, (uint)(y >> 32)), 1, record + {WORK_ITEM});
+    vstore2((uint2)((uint)z, (uint)(z >> 32)), 2, record + {WORK_ITEM});
+}}"
+            )
+        })
+    }
+}
+
+fn site_word(site: SiteId) -> u32 {
+    site.index() as u32 + 1
+}

@@ -1,0 +1,260 @@
+//! What must hold at an access.
+
+use clkernel_syntax::Scalar;
+use clkernel_syntax::typed::AddressSpace;
+
+use super::Origins;
+use super::atom::{Fact, Meaning, Range};
+use super::condition::Condition;
+use super::polynomial::Polynomial;
+use super::value::{Integer, Value};
+use super::walk::{SiteFinding, Walker};
+use crate::ir::{
+    Access, ExprId, ExprKind, Home, MAX_ALIGN, ObjectId, Offset, Pixel, Pool, SiteId, Step, Type,
+};
+
+const FROM_DATA: &str = "its index depends on data";
+const UNBOUNDED: &str = "its index has no bounds that follow from the launch";
+const UNKNOWN_OBJECT: &str = "it is not known what its pointer points into";
+const READ_ONLY: &str = "it may write to something `const`";
+const UNALIGNED: &str = "its address is not known to be aligned for its type";
+
+/// The accesses that every work-item makes first, before anything else could go wrong.
+#[derive(Default)]
+pub struct Sweeping {
+    pub sweeps: Vec<FoundSweep>,
+    pub ended: bool,
+}
+
+pub struct FoundSweep {
+    pub site: SiteId,
+    pub object: ObjectId,
+    pub dimension: u8,
+    pub stride: u64,
+    pub exact: Condition,
+    pub first: Polynomial,
+    pub bytes: Polynomial,
+}
+
+impl Walker<'_> {
+    /// Notes the condition under which an access is valid, and gives it.
+    pub fn access(&mut self, access: &Access) -> Condition {
+        let offset = self.offset(&access.offset);
+        let Value::Region(objects, known) = self.evaluate(access.region) else {
+            return self.note(access.site, Condition::FALSE, UNKNOWN_OBJECT, Origins::Any);
+        };
+        let origins = match known {
+            Condition::TRUE => Origins::Objects(objects.to_vec()),
+            _ => Origins::Any,
+        };
+        let Some(offset) = offset else {
+            return self.note(access.site, Condition::FALSE, UNBOUNDED, origins);
+        };
+        if access.writes
+            && objects
+                .iter()
+                .any(|&object| !self.pool.objects[object].writable)
+        {
+            return self.note(access.site, Condition::FALSE, READ_ONLY, origins);
+        }
+
+        let mut within = self.at_least(&offset, 0);
+        for &object in objects.iter() {
+            let end = offset.polynomial.shifted(self.pool.extent(access).into());
+            let excess = end.minus(&self.bytes(object));
+            let below = self.at_most_zero(excess);
+            within = self.both(within, below);
+        }
+        let aligned = self.aligned(access, &offset.polynomial, &objects);
+        if let ([object], Condition::TRUE, Condition::TRUE) = (&objects[..], known, aligned) {
+            self.sweep(access.site, *object, &offset, within);
+        } else {
+            self.findings.sweeping.ended = true;
+        }
+
+        let reason = match aligned {
+            Condition::FALSE if within != Condition::FALSE => UNALIGNED,
+            _ => self.blame(&offset.polynomial, within),
+        };
+        let valid = self.solver.conditions.all([known, within, aligned]);
+        self.note(access.site, valid, reason, origins)
+    }
+
+    pub fn pixel(&mut self, pixel: &Pixel, image: &Value, coordinate: &Value, ty: Type) {
+        let (mut valid, mut reason) = (Condition::TRUE, UNBOUNDED);
+        for (lane, &axis) in (0..).zip(pixel.axes) {
+            let position = match ty.lanes() {
+                1 => self.exact(coordinate, Scalar::Int),
+                _ => self.exact(&coordinate.part(&Step::Lanes(vec![lane])), Scalar::Int),
+            };
+            let size = self.image_size(image, axis);
+            let excess =
+                size.and_then(|size| position.polynomial.shifted(1).minus(&size.polynomial));
+
+            let within = [self.at_least(&position, 0), self.at_most_zero(excess)];
+            let within = self.solver.conditions.all(within);
+            if self.blame(&position.polynomial, within) == FROM_DATA {
+                reason = FROM_DATA;
+            }
+            valid = self.both(valid, within);
+        }
+        let origins = match image {
+            Value::Image(parameter) => Origins::Image(*parameter),
+            _ => Origins::Any,
+        };
+        self.note(pixel.site, valid, reason, origins);
+    }
+
+    fn blame(&self, index: &Polynomial, within: Condition) -> &'static str {
+        if within != Condition::TRUE && self.solver.atoms.depends_on_data(index) {
+            FROM_DATA
+        } else {
+            UNBOUNDED
+        }
+    }
+
+    fn note(
+        &mut self,
+        site: SiteId,
+        valid: Condition,
+        reason: &'static str,
+        origins: Origins,
+    ) -> Condition {
+        let facts: Vec<&Fact> = self.path.facts.recent().collect();
+        let safe = self.solver.unless_unreached(valid, &facts);
+        self.findings.sweeping.ended |= safe == Condition::FALSE;
+
+        let finding = self.findings.sites.entry(site).or_insert(SiteFinding {
+            safe: Condition::TRUE,
+            reason,
+            origins: origins.clone(),
+        });
+        if finding.safe != Condition::FALSE && safe != Condition::TRUE {
+            finding.reason = reason;
+        }
+        finding.safe = self.solver.conditions.both(finding.safe, safe);
+        finding.origins.join(origins);
+        valid
+    }
+
+    /// An offset, right in its low 64 bits.
+    fn offset(&mut self, offset: &Offset) -> Option<Integer> {
+        let mut sum = Some(Polynomial::from(i128::from(offset.constant)));
+        let mut provided = Condition::TRUE;
+
+        for term in &offset.terms {
+            let scalar = self.pool.ty(term.index).integer().unwrap_or(Scalar::Long);
+            let index = self.evaluate(term.index);
+            let index = match scalar.size() {
+                8 => self.long_index(&index, scalar),
+                _ => self.exact(&index, scalar),
+            };
+            let bytes = index.polynomial.times(&i128::from(term.stride).into());
+            sum = sum.zip(bytes).and_then(|(sum, bytes)| sum.plus(&bytes));
+            provided = self.both(provided, index.provided);
+        }
+        Some(Integer::provided(sum?, provided))
+    }
+
+    /// It need not be exact, but if it was tested, the facts are about the exact form.
+    fn long_index(&mut self, index: &Value, scalar: Scalar) -> Integer {
+        let index = self.residue(index, scalar);
+        self.settled_before(&index, scalar).unwrap_or(index)
+    }
+
+    fn aligned(&mut self, access: &Access, offset: &Polynomial, objects: &[ObjectId]) -> Condition {
+        let Some(modulus) = self.pool.modulus(access) else {
+            return Condition::TRUE;
+        };
+        let sealed = self.pool.types.is_sealed(access.ty);
+        if !sealed
+            && objects
+                .iter()
+                .any(|&object| start_align(self.pool, object) < modulus)
+        {
+            return Condition::FALSE;
+        }
+
+        let modulus = Polynomial::from(i128::from(modulus));
+        let mut aligned = Condition::TRUE;
+        for factor in offset.known_factors() {
+            let whole = |term: &(_, i128)| modulus.as_constant().is_some_and(|m| term.1 % m == 0);
+            if !factor.terms().iter().all(whole) {
+                let multiple = self.solver.atoms.floor(&factor, &modulus).times(&modulus);
+                let divides = self.at_most_zero(multiple.and_then(|m| factor.minus(&m)));
+                aligned = self.both(aligned, divides);
+            }
+        }
+        aligned
+    }
+
+    fn sweep(&mut self, site: SiteId, object: ObjectId, offset: &Integer, within: Condition) {
+        if self.findings.sweeping.ended || within == Condition::TRUE {
+            return;
+        }
+        let found = (0..)
+            .zip(&self.launch.dimensions)
+            .find_map(|(index, dimension)| {
+                let id = dimension.global_id.as_atom()?;
+                let (stride, rest) = offset.polynomial.split(id)?;
+                let stride = u64::try_from(stride.as_constant()?).ok()?;
+                let first = offset.polynomial.substituted(id, &dimension.offset)?;
+                (rest.is_known() && stride > 0).then_some((index, stride, first))
+            });
+        let Some((dimension, stride, first)) = found else {
+            self.findings.sweeping.ended = true;
+            return;
+        };
+        let bytes = self.bytes(object);
+        self.findings.sweeping.sweeps.push(FoundSweep {
+            site,
+            object,
+            dimension,
+            stride,
+            exact: offset.provided,
+            first,
+            bytes,
+        });
+    }
+
+    /// A loaded integer has its type's range, or that of the constant table that holds it.
+    pub fn loaded(&mut self, access: &Access, ty: Type) -> Value {
+        let table = self
+            .pool
+            .object_of(access.region)
+            .map(|object| &self.pool.objects[object]);
+        if let Some(table) = table.filter(|table| table.space == AddressSpace::Constant)
+            && let Home::Variable(variable, _) = table.home
+            && let Some(initial) = self.pool.variables[variable].initial
+            && access.ty == ty
+            && self.pool.types.innermost(table.ty) == ty
+            && access.align == access.extent
+            && let Some(range) = constants(self.pool, initial)
+        {
+            return Integer::exactly(self.solver.atoms.unknown(range, Meaning::Data)).into();
+        }
+        self.data(ty)
+    }
+}
+
+/// What the address of an object is a multiple of. The printer raises that of variables as far
+/// as any cast needs.
+fn start_align(pool: &Pool, object: ObjectId) -> u64 {
+    match &pool.objects[object].home {
+        Home::Argument(_) => MAX_ALIGN,
+        Home::Variable(_, path) if path.is_empty() => MAX_ALIGN,
+        _ => pool.types.layout(pool.objects[object].ty).align,
+    }
+}
+
+/// The range of an array of integers, with the zero that a gap or a failed load gives.
+fn constants(pool: &Pool, initial: ExprId) -> Option<Range> {
+    match pool.kind(initial) {
+        ExprKind::Integer(value) => Some((0.min(*value), 0.max(*value))),
+        ExprKind::Aggregate(parts) => parts.iter().try_fold((0, 0), |all: Range, part| {
+            let (least, greatest) = constants(pool, part.1)?;
+            Some((all.0.min(least), all.1.max(greatest)))
+        }),
+        _ => None,
+    }
+}

@@ -1,0 +1,215 @@
+//! From what the walk found to a [`Proof`], with its conditions as a formula for the host.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::access::FoundSweep;
+use super::atom::Known;
+use super::condition::{Condition, Node};
+use super::launch::Launch;
+use super::polynomial::{Atom, Polynomial};
+use super::solver::Solver;
+use super::walk::Walker;
+use super::{ARITHMETIC_BIT, Proof, Rounds, SiteProof};
+use crate::plan::{Formula, Input, Operation, Sweep};
+
+/// Marks a step's place until the number of inputs, which come before it, is known.
+const STEP: u32 = 1 << 31;
+
+struct Exporter {
+    solver: Solver,
+    resolved: HashMap<Condition, Condition>,
+    bits: BTreeMap<Condition, u8>,
+    inputs: Vec<Input>,
+    steps: Vec<Operation>,
+    step_slots: HashMap<Operation, u32>,
+    condition_slots: HashMap<Condition, u32>,
+    atom_slots: HashMap<Atom, u32>,
+}
+
+pub fn proof(walker: Walker) -> Proof {
+    let complete = !walker.gave_up();
+    let findings = if complete {
+        walker.findings
+    } else {
+        Default::default()
+    };
+    let mut exporter = Exporter::new(walker.solver);
+
+    // Each variant of a kernel must give its conditions the same bits, so the order is fixed.
+    let mut sites: Vec<_> = findings.sites.into_iter().collect();
+    sites.sort_by_key(|(site, _)| site.index());
+    let sites = sites.into_iter().map(|(site, finding)| {
+        let safe = exporter.resolve(finding.safe);
+        let proof = SiteProof {
+            needs: exporter.needs(safe, None).ok_or(finding.reason),
+            usual: exporter.solver.conditions.is_usual(safe),
+            origins: finding.origins,
+        };
+        (site, proof)
+    });
+    let sites = sites.collect();
+
+    let mut arithmetic: Vec<_> = findings.arithmetic.into_iter().collect();
+    arithmetic.sort_by_key(|(operation, _)| operation.index());
+    let arithmetic = arithmetic.into_iter().filter_map(|(operation, defined)| {
+        let defined = exporter.resolve(defined);
+        let usual = Some(defined).filter(|&c| exporter.solver.conditions.is_usual(c))?;
+        Some((operation, exporter.needs(usual, Some(ARITHMETIC_BIT))?))
+    });
+    let arithmetic = arithmetic.collect();
+
+    let bits = exporter.bits.clone();
+    let mut conditions: Vec<_> = bits
+        .iter()
+        .map(|(&c, &bit)| (exporter.condition(c), bit))
+        .collect();
+    let sweeps = findings.sweeping.sweeps.iter();
+    let mut sweeps: Vec<_> = sweeps
+        .map(|sweep| exporter.sweep(sweep, &walker.launch))
+        .collect();
+    let loops = findings.loops.into_iter();
+    let loops = loops
+        .map(|(exit, bounded)| (exit, exporter.rounds(bounded)))
+        .collect();
+
+    let inputs = exporter.inputs.len() as u32;
+    let slots = (exporter.steps.iter_mut().flat_map(Operation::operands_mut))
+        .chain(conditions.iter_mut().map(|condition| &mut condition.0))
+        .chain(sweeps.iter_mut().flat_map(Sweep::slots_mut));
+    for slot in slots.filter(|slot| **slot >= STEP) {
+        *slot = *slot - STEP + inputs;
+    }
+
+    Proof {
+        sites,
+        complete,
+        arithmetic,
+        loops,
+        inputs: exporter.inputs,
+        formula: Formula {
+            steps: exporter.steps,
+        },
+        conditions,
+        sweeps,
+    }
+}
+
+impl Exporter {
+    fn new(solver: Solver) -> Self {
+        Self {
+            solver,
+            resolved: HashMap::new(),
+            bits: BTreeMap::new(),
+            inputs: Vec::new(),
+            steps: Vec::new(),
+            step_slots: HashMap::new(),
+            condition_slots: HashMap::new(),
+            atom_slots: HashMap::new(),
+        }
+    }
+
+    fn resolve(&mut self, condition: Condition) -> Condition {
+        self.solver
+            .conditions
+            .resolve(condition, &mut self.resolved)
+    }
+
+    /// The bits of a condition's parts. A part without one gets `bit`, or else the next in turn.
+    fn needs(&mut self, condition: Condition, bit: Option<u8>) -> Option<u64> {
+        if condition == Condition::FALSE {
+            return None;
+        }
+        let parts = self.solver.conditions.parts(condition).into_iter();
+        Some(parts.fold(0, |needs, part| {
+            let next = (self.bits.len() % usize::from(ARITHMETIC_BIT)) as u8;
+            needs | 1 << *self.bits.entry(part).or_insert(bit.unwrap_or(next))
+        }))
+    }
+
+    fn rounds(&mut self, [few, asked]: [Condition; 2]) -> Rounds {
+        if self.resolve(few) == Condition::TRUE {
+            Rounds::Few
+        } else if self.resolve(asked) != Condition::FALSE {
+            Rounds::Asked
+        } else {
+            Rounds::Any
+        }
+    }
+
+    fn sweep(&mut self, sweep: &FoundSweep, launch: &Launch) -> Sweep {
+        let dimensions = &launch.dimensions;
+        Sweep {
+            site: sweep.site.index() as u32,
+            object: sweep.object.index() as u32 + 1,
+            dimension: sweep.dimension,
+            stride: sweep.stride,
+            exact: self.condition(sweep.exact),
+            first: self.polynomial(&sweep.first),
+            count: self.polynomial(&dimensions[usize::from(sweep.dimension)].global_size),
+            bytes: self.polynomial(&sweep.bytes),
+            origin: [0, 1, 2].map(|index| self.polynomial(&dimensions[index].offset)),
+        }
+    }
+
+    fn step(&mut self, step: Operation) -> u32 {
+        *self.step_slots.entry(step).or_insert_with(|| {
+            self.steps.push(step);
+            STEP + self.steps.len() as u32 - 1
+        })
+    }
+
+    fn condition(&mut self, condition: Condition) -> u32 {
+        if let Some(&slot) = self.condition_slots.get(&condition) {
+            return slot;
+        }
+        let step = match self.solver.conditions.node(condition).clone() {
+            Node::Constant(holds) => Operation::Constant(holds.into()),
+            Node::Guess(_) => Operation::Constant(0),
+            Node::AtMostZero(polynomial) => Operation::AtMostZero(self.polynomial(&polynomial)),
+            Node::Both(a, b) => Operation::Both(self.condition(a), self.condition(b)),
+            Node::Either(a, b) => Operation::Either(self.condition(a), self.condition(b)),
+        };
+        let slot = self.step(step);
+        self.condition_slots.insert(condition, slot);
+        slot
+    }
+
+    fn polynomial(&mut self, polynomial: &Polynomial) -> u32 {
+        let mut sum = None;
+        for (product, coefficient) in polynomial.terms() {
+            let mut factors: Vec<u32> = product.atoms().iter().map(|&a| self.atom(a)).collect();
+            if *coefficient != 1 || factors.is_empty() {
+                factors.push(self.step(Operation::Constant(*coefficient)));
+            }
+            let term = factors
+                .into_iter()
+                .reduce(|a, b| self.step(Operation::Multiply(a, b)));
+            sum = sum
+                .into_iter()
+                .chain(term)
+                .reduce(|a, b| self.step(Operation::Add(a, b)));
+        }
+        sum.unwrap_or_else(|| self.step(Operation::Constant(0)))
+    }
+
+    fn atom(&mut self, atom: Atom) -> u32 {
+        if let Some(&slot) = self.atom_slots.get(&atom) {
+            return slot;
+        }
+        let step = match self.solver.atoms.definition(atom).clone() {
+            Known::Input(input) => {
+                self.atom_slots.insert(atom, self.inputs.len() as u32);
+                self.inputs.push(input);
+                return self.inputs.len() as u32 - 1;
+            }
+            Known::Entry(_) => unreachable!("only the proof of one loop knows its entry"),
+            Known::Floor(a, b) => Operation::Floor(self.polynomial(&a), self.polynomial(&b)),
+            Known::Least(a, b) => Operation::Least(self.polynomial(&a), self.polynomial(&b)),
+            Known::Greatest(a, b) => Operation::Greatest(self.polynomial(&a), self.polynomial(&b)),
+            Known::PowerOfTwo(power) => Operation::PowerOfTwo(self.polynomial(&power)),
+        };
+        let slot = self.step(step);
+        self.atom_slots.insert(atom, slot);
+        slot
+    }
+}

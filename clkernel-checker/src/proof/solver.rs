@@ -1,0 +1,260 @@
+//! Turns "this polynomial is at most zero" into a condition that the host can test.
+//!
+//! It removes the newest unknown atom by each bound that it has, as Fourier and Motzkin do, until
+//! only known atoms are left. Any one way of doing so is enough.
+
+use super::atom::{Atoms, Case, Fact, Meaning};
+use super::condition::{Condition, Conditions};
+use super::polynomial::{Atom, Polynomial};
+
+/// The atoms that one question may remove, over all its ways.
+const STEPS: u32 = 600;
+
+/// No real launch has room for an index that only a limit beyond this holds back.
+const WIDE: u128 = 1 << 20;
+
+/// A factor beyond this scrambles, as in a hash, and is no stride.
+const SCRAMBLING: i128 = 1 << 26;
+
+pub struct Solver {
+    pub atoms: Atoms,
+    pub conditions: Conditions,
+    /// All the steps that have been taken.
+    pub work: u64,
+    /// Whether conditions may divide, which is cheap on the host alone.
+    pub divides: bool,
+    steps_left: u32,
+}
+
+/// `factor * atom + rest`, with the sign of the atom turned so that its upper bound is wanted.
+struct Linear {
+    factor: Polynomial,
+    rest: Polynomial,
+}
+
+impl Linear {
+    fn of(polynomial: &Polynomial, atom: Atom, upward: bool) -> Option<Self> {
+        let (factor, rest) = polynomial.split(atom)?;
+        let factor = if upward { factor } else { factor.negated() };
+        Some(Self { factor, rest })
+    }
+
+    fn at(&self, value: &Polynomial) -> Option<Polynomial> {
+        self.factor.times(value)?.plus(&self.rest)
+    }
+}
+
+impl Solver {
+    pub fn new() -> Self {
+        Self {
+            atoms: Atoms::default(),
+            conditions: Conditions::new(),
+            work: 0,
+            divides: true,
+            steps_left: 0,
+        }
+    }
+
+    /// A condition under which `goal <= 0` wherever `facts` hold.
+    pub fn at_most_zero(&mut self, goal: &Polynomial, facts: &[&Fact]) -> Condition {
+        self.steps_left = STEPS;
+        let condition = self.solve(goal, facts);
+        self.work += u64::from(STEPS - self.steps_left);
+        condition
+    }
+
+    /// Widens a condition by the launches in which one of `facts` cannot hold, so that the code
+    /// is never reached.
+    pub fn unless_unreached(&mut self, mut condition: Condition, facts: &[&Fact]) -> Condition {
+        if !self.conditions.is_usual(condition) {
+            return condition;
+        }
+        for fact in facts.iter().filter(|fact| fact.polynomial.is_known()) {
+            let broken = self.solve(&fact.polynomial.negated().shifted(1), &[]);
+            let unreached = self.conditions.both(fact.provided, broken);
+            condition = self.conditions.either(condition, unreached);
+        }
+        condition
+    }
+
+    fn solve(&mut self, goal: &Polynomial, facts: &[&Fact]) -> Condition {
+        let goal = goal.reduced();
+        match self.atoms.range(&goal) {
+            (_, ..=0) => return Condition::TRUE,
+            (1.., _) => return Condition::FALSE,
+            _ => {}
+        }
+        let Some(atom) = goal.newest() else {
+            return self.leave_to_host(goal, facts);
+        };
+        if self.steps_left == 0 {
+            return Condition::FALSE;
+        }
+        self.steps_left -= 1;
+
+        let by_bounds = self.remove_by_bounds(&goal, atom, facts);
+        if by_bounds == Condition::TRUE {
+            return by_bounds;
+        }
+        let by_meaning = self.remove_by_meaning(&goal, atom, facts);
+        self.conditions.either(by_bounds, by_meaning)
+    }
+
+    fn leave_to_host(&mut self, goal: Polynomial, facts: &[&Fact]) -> Condition {
+        let certain = facts.iter().filter(|fact| fact.provided == Condition::TRUE);
+        let mut excess = certain.filter_map(|fact| goal.minus(&fact.polynomial)?.as_constant());
+        if excess.any(|excess| excess <= 0) {
+            return Condition::TRUE;
+        }
+        if goal.terms().iter().any(|term| term.1 > SCRAMBLING) {
+            return Condition::FALSE;
+        }
+        let usual = self.atoms.usual_range(&goal).0 <= 0;
+        self.conditions.at_most_zero(goal, usual)
+    }
+
+    fn remove_by_bounds(&mut self, goal: &Polynomial, atom: Atom, facts: &[&Fact]) -> Condition {
+        let Some((factor, _)) = goal.split(atom) else {
+            return Condition::FALSE;
+        };
+        let upward = factor.looks_positive();
+        let at_end = self.at_end(goal, atom, upward, facts);
+        if at_end == Condition::FALSE {
+            return at_end;
+        }
+
+        // Where the factor's sign is open, the greatest value may lie at either end.
+        let wrong_sign = if upward { factor.negated() } else { factor };
+        let mut right_end = self.solve(&wrong_sign, facts);
+        if right_end == Condition::FALSE {
+            right_end = self.at_end(goal, atom, !upward, facts);
+        }
+        self.conditions.both(at_end, right_end)
+    }
+
+    /// Whether the goal holds at the atom's upper or lower end.
+    fn at_end(
+        &mut self,
+        goal: &Polynomial,
+        atom: Atom,
+        upward: bool,
+        facts: &[&Fact],
+    ) -> Condition {
+        let Some(goal) = Linear::of(goal, atom, upward) else {
+            return Condition::FALSE;
+        };
+        let own = self.atoms.about(atom).bounds.clone();
+        let about_atom = facts
+            .iter()
+            .copied()
+            .filter(|fact| fact.polynomial.newest() == Some(atom));
+
+        let mut any = Condition::FALSE;
+        for fact in about_atom.chain(&own) {
+            let bound = Linear::of(&fact.polynomial, atom, upward);
+            let Some(bound) = bound.filter(|bound| bound.factor.looks_positive()) else {
+                continue;
+            };
+            let by_fact = self.at_bound(&goal, &bound, facts);
+            let by_fact = self.conditions.both(fact.provided, by_fact);
+            any = self.conditions.either(any, by_fact);
+            if any == Condition::TRUE {
+                return any;
+            }
+        }
+
+        let (least, greatest) = self.atoms.range_of(atom);
+        let limit = if upward { greatest } else { -least };
+        let by_range = goal.at(&limit.into()).map(|rest| self.solve(&rest, facts));
+        match by_range {
+            Some(by_range) if by_range == Condition::TRUE || limit.unsigned_abs() <= WIDE => {
+                self.conditions.either(any, by_range)
+            }
+            _ => any,
+        }
+    }
+
+    fn at_bound(&mut self, goal: &Linear, bound: &Linear, facts: &[&Fact]) -> Condition {
+        let positive = self.solve(&bound.factor.negated().shifted(1), facts);
+        if positive == Condition::FALSE {
+            return positive;
+        }
+        let holds = match self.without_atom(goal, bound) {
+            Some(rest) => self.solve(&rest, facts),
+            None => Condition::FALSE,
+        };
+        self.conditions.both(positive, holds)
+    }
+
+    /// A polynomial without the atom that is at most zero only if the goal is.
+    fn without_atom(&mut self, goal: &Linear, bound: &Linear) -> Option<Polynomial> {
+        let room = bound.rest.negated();
+        if self.divides && bound.factor.is_known() && room.is_known() {
+            // Rounding is what shows that the last tile of a loop ends with its array.
+            return goal.at(&self.atoms.floor(&room, &bound.factor));
+        }
+        if bound.factor.as_constant() == Some(1) {
+            return goal.at(&room);
+        }
+        if let Some(ratio) = goal.factor.ratio(&bound.factor) {
+            return room.times(&ratio.into())?.plus(&goal.rest);
+        }
+        // The goal is an integer, so it is enough that it is less than 1.
+        let scaled = goal.rest.shifted(-1).times(&bound.factor)?;
+        Some(goal.factor.times(&room)?.plus(&scaled)?.shifted(1))
+    }
+
+    fn remove_by_meaning(&mut self, goal: &Polynomial, atom: Atom, facts: &[&Fact]) -> Condition {
+        match self.atoms.about(atom).meaning.clone() {
+            Meaning::Equals(value) => {
+                let holds = self.with(goal, atom, &value.polynomial, facts);
+                self.conditions.both(value.provided, holds)
+            }
+            Meaning::GlobalId(parts) => {
+                let mut ids = parts.atoms().filter(|part| !part.is_known());
+                if ids.any(|id| goal.atoms().any(|other| other == id)) {
+                    self.with(goal, atom, &parts, facts)
+                } else {
+                    Condition::FALSE
+                }
+            }
+            Meaning::Cases(cases) => self.in_each_case(goal, atom, &cases, facts),
+            _ => Condition::FALSE,
+        }
+    }
+
+    fn in_each_case(
+        &mut self,
+        goal: &Polynomial,
+        atom: Atom,
+        cases: &[Case],
+        facts: &[&Fact],
+    ) -> Condition {
+        let mut all = Condition::TRUE;
+        for case in cases {
+            let own: Vec<&Fact> = case.facts.iter().collect();
+            let holds = self.with(goal, atom, &case.value.polynomial, &[&own, facts].concat());
+            let holds = self.conditions.both(case.value.provided, holds);
+            let holds = self.unless_unreached(holds, &own);
+
+            all = self.conditions.both(all, holds);
+            if all == Condition::FALSE {
+                break;
+            }
+        }
+        all
+    }
+
+    fn with(
+        &mut self,
+        goal: &Polynomial,
+        atom: Atom,
+        value: &Polynomial,
+        facts: &[&Fact],
+    ) -> Condition {
+        match goal.substituted(atom, value) {
+            Some(goal) => self.solve(&goal, facts),
+            None => Condition::FALSE,
+        }
+    }
+}

@@ -1,7 +1,8 @@
 //! Write OpenCL C inline and call it like a Rust function.
 //!
-//! [`cl_kernel!`] reads kernels at compile time and generates a typed function for each. The program
-//! is built at its first launch, once for each device, and cached on disk.
+//! [`cl_kernel!`] reads kernels at compile time and generates a typed function for each. A kernel is
+//! built at its first launch, once for each device, and cached on disk. [`Launch::run`] is safe for
+//! any kernel: an access out of bounds is an [`Error`] with a [`Fault`].
 //!
 //! ```
 //! use clkernel::{Device, Queue, cl_kernel};
@@ -17,8 +18,7 @@
 //! let queue = Queue::new(&Device::preferred()?)?;
 //! let x = queue.upload(&[1, 2, 3])?;
 //! let mut y = queue.zeros(x.len())?;
-//! // SAFETY: each work-item touches its own element, and both buffers are as long as the range.
-//! unsafe { square(&x, &mut y).launch(&queue, x.len())? };
+//! square(&x, &mut y).run(&queue, x.len())?;
 //! assert_eq!(queue.download(&y)?, [1, 4, 9]);
 //! # Ok(())
 //! # }
@@ -26,7 +26,7 @@
 //!
 //! | To | See |
 //! | --- | --- |
-//! | Declare kernels, and make their launches safe | [`cl_kernel!`] |
+//! | Declare kernels | [`cl_kernel!`] |
 //! | Choose a device | [`Device`] |
 //! | Allocate, transfer and wait | [`Queue`], [`Event`] |
 //! | Hold data | [`Buffer`], [`DeviceSlice`], [`PinnedBuffer`], [`Image2d`], [`vector`] |

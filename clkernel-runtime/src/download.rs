@@ -8,7 +8,7 @@ use std::task::{Context, Poll, ready};
 
 use bytemuck::Pod;
 
-use crate::order::Access;
+use crate::order::{Access, Checkpoint};
 use crate::queue::host_vec;
 use crate::{DeviceSlice, Error, Event, Queue, Result};
 
@@ -53,8 +53,10 @@ impl<T: Pod + Send> Transfer<T> {
             let into =
                 ptr::slice_from_raw_parts_mut(transfer.data.as_mut_ptr().cast(), region.bytes);
             let read = queue.command(&[(allocation, Access::Read)], |driver| {
+                let duties = queue.timeline().faults.before_event()?;
                 // SAFETY: `data` is neither touched nor freed before `read` has ended.
-                unsafe { driver.start_read(allocation.mem(), region.offset, into) }
+                let event = unsafe { driver.start_read(allocation.mem(), region.offset, into) }?;
+                Ok(Checkpoint { event, duties })
             })?;
             transfer.read = Some(Event::new(read));
             queue.flush()?;

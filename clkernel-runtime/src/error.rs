@@ -5,6 +5,8 @@ use std::{fmt, io};
 
 use opencl3::error_codes as codes;
 
+use crate::Fault;
+
 /// The result of a call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -20,6 +22,7 @@ struct Details {
     message: String,
     code: Option<i32>,
     build_log: Option<String>,
+    fault: Option<Fault>,
     source: Option<Arc<io::Error>>,
 }
 
@@ -45,6 +48,10 @@ pub enum ErrorKind {
     Driver,
     /// The system refused a file, a folder or a thread; `source()` has its error.
     Io,
+    /// A kernel was stopped from doing harm; [`Error::fault`] has the details.
+    Fault,
+    /// What this device's preprocessor or these defines make of a kernel cannot be checked.
+    Uncheckable,
 }
 
 impl Error {
@@ -63,6 +70,11 @@ impl Error {
         self.0.build_log.as_deref()
     }
 
+    /// What a kernel was stopped from doing, if the kind is [`ErrorKind::Fault`].
+    pub fn fault(&self) -> Option<&Fault> {
+        self.0.fault.as_ref()
+    }
+
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
         Self(Arc::new(Details {
@@ -70,6 +82,7 @@ impl Error {
             message: message.to_string(),
             code: None,
             build_log: None,
+            fault: None,
             source: None,
         }))
     }
@@ -100,6 +113,11 @@ impl Error {
 
     pub(crate) fn with_code(mut self, code: i32) -> Self {
         Arc::make_mut(&mut self.0).code = Some(code);
+        self
+    }
+
+    pub(crate) fn with_fault(mut self, fault: Fault) -> Self {
+        Arc::make_mut(&mut self.0).fault = Some(fault);
         self
     }
 

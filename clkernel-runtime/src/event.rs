@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 
 use crate::lock::lock;
+use crate::order::Checkpoint;
 use crate::{Result, driver};
 
 /// A point in a queue, from [`Queue::event`](crate::Queue::event).
@@ -22,7 +23,7 @@ use crate::{Result, driver};
 /// ```
 #[must_use = "an event does nothing unless it is waited for"]
 pub struct Event {
-    event: driver::Event,
+    checkpoint: Checkpoint,
     /// Shared with the driver's callback, once there is one.
     signal: Option<Arc<Mutex<Signal>>>,
 }
@@ -34,34 +35,41 @@ struct Signal {
 }
 
 impl Event {
-    pub(crate) fn new(event: driver::Event) -> Self {
+    pub(crate) fn new(checkpoint: Checkpoint) -> Self {
         Self {
-            event,
+            checkpoint,
             signal: None,
         }
     }
 
     pub(crate) fn handle(&self) -> &driver::Event {
-        &self.event
+        &self.checkpoint.event
     }
 
     /// Blocks until the commands before the event have ended.
     pub fn wait(&self) -> Result<()> {
-        self.event.wait()
+        self.handle().wait()?;
+        // SAFETY: the event has ended.
+        unsafe { self.checkpoint.duties.report() }
     }
 
     /// Whether they have ended, without blocking.
     ///
     /// # Errors
-    /// If one of them failed.
+    /// If one of them failed, or has a fault that nothing has reported.
     pub fn is_complete(&self) -> Result<bool> {
-        Ok(self.event.outcome()?.transpose()?.is_some())
+        let has_ended = self.handle().outcome()?.transpose()?.is_some();
+        if has_ended {
+            // SAFETY: the event has ended.
+            unsafe { self.checkpoint.duties.report() }?;
+        }
+        Ok(has_ended)
     }
 
     fn subscribe(&self) -> Result<Arc<Mutex<Signal>>> {
         let signal = Arc::<Mutex<Signal>>::default();
         let shared = signal.clone();
-        self.event.when_ended(move || {
+        self.handle().when_ended(move || {
             let ended = Signal {
                 ended: true,
                 waker: None,

@@ -92,7 +92,8 @@ impl<T: Pod> Buffer<T> {
     ///   and its commands have ended or are on the queue that uses the buffer next;
     /// - no kernel writes it if it is `CL_MEM_READ_ONLY`, or reads it if it is `CL_MEM_WRITE_ONLY`.
     ///
-    /// Host memory behind `CL_MEM_USE_HOST_PTR` outlives all commands on it.
+    /// Host memory behind `CL_MEM_USE_HOST_PTR` outlives all commands on it. For
+    /// [`run`](crate::Launch::run), it starts at a multiple of [`Device::view_alignment`].
     pub unsafe fn from_raw(queue: &Queue, raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the handle.
         let mem = unsafe { Mem::retain(raw, queue.device().profile().calls) }?;

@@ -9,6 +9,7 @@ mod download;
 mod driver;
 mod error;
 mod event;
+mod fault;
 mod frontend;
 mod image;
 mod interop;
@@ -27,6 +28,7 @@ pub use device::{Device, DeviceKind, Vendor};
 pub use download::Download;
 pub use error::{Error, ErrorKind, Result};
 pub use event::Event;
+pub use fault::Fault;
 pub use image::{
     Addressing, ChannelOrder, ChannelType, Coordinates, Filter, Image, Image1d, Image1dArray,
     Image1dBuffer, Image2d, Image2dArray, Image3d, ImageFormat, Pixel, Sampler,
@@ -41,8 +43,11 @@ pub mod __private {
     pub use std::borrow::Cow::Borrowed;
 
     pub use crate::cache::{clear as clear_cache, list as list_cache};
-    pub use crate::frontend::describe;
-    pub use crate::launch::{Checked, Contract, Geometry, Sound, Value, checked, launch};
-    pub use crate::program::program;
+    pub use crate::fault::was_proved;
+    pub use crate::frontend::{Safeguard, describe};
+    pub use crate::launch::{
+        Argument, Checked, Contract, Geometry, Sound, Value, call, checked, launch,
+    };
+    pub use crate::program::{Tuning, program, tuned};
     pub use crate::spec::{KernelSpec, LineRun, ParamSpec, ProgramSpec};
 }

@@ -8,6 +8,7 @@
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
+use crate::fault::{Duties, Watch};
 use crate::lock::lock;
 use crate::{Result, driver};
 
@@ -22,7 +23,7 @@ const WATCHED_COMMANDS: u32 = 16;
 static EPOCHS: AtomicU64 = AtomicU64::new(1);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Access {
+pub enum Access {
     Read,
     Write,
 }
@@ -30,11 +31,18 @@ pub(crate) enum Access {
 /// A driver's queue, and what the host knows of its progress.
 pub(crate) struct Timeline {
     pub queue: Arc<driver::Queue>,
+    pub faults: Watch,
     lane: usize,
     /// Changes whenever the host starts to wait for the queue. No two queues ever share a value.
     epoch: AtomicU64,
-    /// The commands of all epochs below this have ended.
+    /// The commands of all epochs below this have ended, and their faults have been reported.
     ended_below: AtomicU64,
+}
+
+/// A point in a queue, with the readings of faults that precede it.
+pub(crate) struct Checkpoint {
+    pub event: driver::Event,
+    pub duties: Duties,
 }
 
 impl Timeline {
@@ -42,23 +50,68 @@ impl Timeline {
         static QUEUES: AtomicUsize = AtomicUsize::new(0);
         Self {
             queue: Arc::new(queue),
+            faults: Watch::default(),
             lane: QUEUES.fetch_add(1, SeqCst) % LANES,
             epoch: AtomicU64::new(EPOCHS.fetch_add(1, SeqCst)),
             ended_below: AtomicU64::new(0),
         }
     }
 
-    /// Runs a driver call that returns only after every earlier command has ended.
-    pub(crate) fn drain<R>(&self, call: impl FnOnce(&driver::Queue) -> Result<R>) -> Result<R> {
-        let next = EPOCHS.fetch_add(1, SeqCst);
-        self.epoch.fetch_max(next, SeqCst);
+    /// Runs a driver call that returns only after every earlier command has ended, and reports a
+    /// fault among them.
+    #[inline]
+    pub(crate) fn wait<R>(&self, call: impl FnOnce(&driver::Queue) -> Result<R>) -> Result<R> {
+        let duties = self.faults.before_wait()?;
         let result = call(&self.queue)?;
+        // SAFETY: the call has waited for all that was enqueued before it.
+        unsafe { duties.report() }?;
+        Ok(result)
+    }
+
+    /// Like `wait`, and notes that other queues need no longer wait for those commands.
+    pub(crate) fn drain<R>(&self, call: impl FnOnce(&driver::Queue) -> Result<R>) -> Result<R> {
+        let next = self.next_epoch();
+        let result = self.wait(call)?;
         self.ended_below.fetch_max(next, SeqCst);
         Ok(result)
     }
 
-    pub(crate) fn finish(&self) -> Result<()> {
-        self.drain(driver::Queue::finish)
+    /// Waits for a reason of our own, and leaves a fault to the next wait of the user's. Until then
+    /// the commands count as running, so that a queue which uses their results takes that duty over.
+    pub(crate) fn finish_quietly(&self) -> Result<()> {
+        let next = self.next_epoch();
+        let may_have_faulted = self.faults.is_open();
+        self.queue.finish()?;
+        if !may_have_faulted {
+            self.ended_below.fetch_max(next, SeqCst);
+        }
+        Ok(())
+    }
+
+    /// The last wait of a queue, which can only log a fault. Tells whether there was none.
+    pub(crate) fn finish_for_good(&self) -> Result<bool> {
+        let next = self.next_epoch();
+        let duties = self.faults.before_wait()?;
+        self.queue.finish()?;
+        // SAFETY: the queue has finished.
+        let is_clean = !unsafe { duties.log() }?;
+        if is_clean {
+            self.ended_below.fetch_max(next, SeqCst);
+        }
+        Ok(is_clean)
+    }
+
+    /// A point after all commands so far.
+    pub(crate) fn checkpoint(&self) -> Result<Checkpoint> {
+        let duties = self.faults.before_event()?;
+        let event = self.queue.marker()?;
+        Ok(Checkpoint { event, duties })
+    }
+
+    fn next_epoch(&self) -> u64 {
+        let next = EPOCHS.fetch_add(1, SeqCst);
+        self.epoch.fetch_max(next, SeqCst);
+        next
     }
 }
 
@@ -86,8 +139,8 @@ struct Use {
     wrote: bool,
     /// The version whose writers this queue is already ordered after.
     seen: Option<u64>,
-    after_write: Option<Arc<driver::Event>>,
-    after_all: Option<Arc<driver::Event>>,
+    after_write: Option<Arc<Checkpoint>>,
+    after_all: Option<Arc<Checkpoint>>,
 }
 
 impl Use {
@@ -101,12 +154,16 @@ impl Use {
             Access::Read => &mut self.after_write,
             Access::Write => &mut self.after_all,
         };
-        let event = match recorded {
-            Some(event) => event,
-            None => recorded.insert(Arc::new(self.timeline.queue.marker()?)),
+        let checkpoint = match recorded {
+            Some(checkpoint) => checkpoint,
+            None => recorded.insert(Arc::new(self.timeline.checkpoint()?)),
         };
         self.timeline.queue.flush()?;
-        waiter.queue.barrier(event)
+        waiter.queue.barrier(&checkpoint.event)?;
+        if self.wrote {
+            waiter.faults.inherit(&checkpoint.duties);
+        }
+        Ok(())
     }
 }
 
@@ -195,7 +252,7 @@ impl Order {
         }
         if watched {
             // Without the event, a marker is made when one is needed.
-            own.after_all = timeline.queue.marker().ok().map(Arc::new);
+            own.after_all = timeline.checkpoint().ok().map(Arc::new);
             if access == Access::Write {
                 own.after_write = own.after_all.clone();
             }
@@ -226,6 +283,6 @@ impl Order {
             .uses
             .iter()
             .filter(|u| !u.has_ended())
-            .try_for_each(|u| u.timeline.finish())
+            .try_for_each(|u| u.timeline.finish_quietly())
     }
 }

@@ -1,8 +1,10 @@
-//! The environment variables that steer builds. An empty one counts as unset.
+//! The environment variables that steer builds and launches. An empty one counts as unset.
 
 use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
+
+use once_cell::sync::Lazy;
 
 use crate::{Error, Result};
 
@@ -64,6 +66,20 @@ impl CacheSettings {
             folder: variable("CLKERNEL_CACHE_DIR").map(PathBuf::from),
             capacity: parse("CLKERNEL_CACHE_SIZE", size)?.unwrap_or(DEFAULT_CAPACITY),
         })
+    }
+}
+
+/// `CLKERNEL_CHECK`, as it was at the first launch.
+pub(crate) fn checks_all_launches() -> Result<bool> {
+    static SETTING: Lazy<Result<Option<bool>>> = Lazy::new(|| parse("CLKERNEL_CHECK", switch));
+    Ok(SETTING.clone()?.unwrap_or(false))
+}
+
+fn switch(text: &str) -> Result<bool, String> {
+    match text {
+        "1" => Ok(true),
+        "0" => Ok(false),
+        _ => Err("set it to `1` or `0`, or leave it unset".into()),
     }
 }
 

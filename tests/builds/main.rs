@@ -3,6 +3,7 @@
 //! Each test runs itself again in child processes, which have a cache folder of their own.
 
 mod cache;
+mod checked;
 mod export;
 mod faults;
 mod folder;

@@ -3,6 +3,7 @@
 mod allocations;
 mod costs;
 mod devices;
+mod faults;
 mod futures;
 mod host_memory;
 mod images;
@@ -14,6 +15,7 @@ mod pool;
 mod process;
 #[cfg(unix)]
 mod remote;
+mod run;
 mod threads;
 mod transfers;
 mod vectors;

@@ -96,7 +96,7 @@ pub fn expand(
         body
     };
     let [returned, sealed] =
-        [returned, "Args"].map(|name| context.library(&quote!(::clkernel), name));
+        [returned, "Runnable"].map(|name| context.library(&quote!(::clkernel), name));
     let (name, allow, doc) = (
         context.ident(&kernel.name),
         allowances(),

@@ -52,6 +52,12 @@ impl Key {
         Self::of(&[&[SIGNATURE, spirv.unwrap_or_default()], &texts[..]].concat())
     }
 
+    /// The key of something that is made from the same inputs, and is not their binary.
+    pub(crate) fn narrowed(mut self, what: &str) -> Self {
+        self.0.extend(join(&[what.as_bytes()]));
+        self
+    }
+
     pub(super) fn of(fields: &[&[u8]]) -> Self {
         Self(join(fields))
     }

@@ -19,7 +19,7 @@ pub(crate) use entry::Entry;
 use folder::Folder;
 pub(crate) use key::Key;
 
-use crate::variables::CacheSettings;
+use crate::variables::{CacheMode, CacheSettings, Variables};
 use crate::{Error, Result};
 
 const TARGET: &str = "clkernel::cache";
@@ -33,8 +33,12 @@ pub(crate) struct Slot {
 }
 
 impl Slot {
-    /// `None` if the cache cannot be used.
-    pub(crate) fn open(settings: &CacheSettings, key: Key) -> Option<Self> {
+    /// `None` if the cache is off or cannot be used.
+    pub(crate) fn open(variables: &Variables, key: Key) -> Option<Self> {
+        let settings = &variables.cache;
+        if variables.mode == CacheMode::Off {
+            return None;
+        }
         if key.bytes().len() as u64 >= settings.capacity {
             tracing::debug!(target: TARGET, "the source alone is larger than CLKERNEL_CACHE_SIZE");
             return None;

@@ -72,6 +72,8 @@ impl Profile {
             "Oclgrind" => Self::oclgrind(),
             POCL => Self::pocl(info),
             "rusticl" => Self::rusticl(info),
+            // Its CPU device makes room for any private memory by itself.
+            "Intel(R) OpenCL" => Self::default(),
             _ => Self::ordinary(info),
         }
     }

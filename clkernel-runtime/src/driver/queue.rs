@@ -12,8 +12,8 @@ use super::{Context, DeviceId, Event, Kernel, Mem, Queue, Raw};
 use crate::{Error, Result};
 
 /// The work-items of a launch. Dimensions that it lacks have size 1 and offset 0.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct WorkSize {
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WorkSize {
     pub dimensions: usize,
     pub offset: Option<[usize; 3]>,
     pub global: [usize; 3],
@@ -150,6 +150,18 @@ impl Queue {
         enqueue_with_event!(
             self,
             clEnqueueReadBuffer(mem, CL_NON_BLOCKING, offset, bytes, into)
+        )
+    }
+
+    /// Like `start_read` from the start of `mem`, with no event.
+    ///
+    /// # Safety
+    /// `into` stays allocated and untouched until a later command has ended.
+    pub(crate) unsafe fn start_read_unobserved(&self, mem: &Mem, into: *mut [u8]) -> Result<()> {
+        let (mem, bytes, into) = (mem.raw(), into.len(), into.cast());
+        enqueue!(
+            self,
+            clEnqueueReadBuffer(mem, CL_NON_BLOCKING, 0, bytes, into)
         )
     }
 

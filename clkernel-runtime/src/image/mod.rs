@@ -14,7 +14,8 @@ pub use pixel::Pixel;
 pub(crate) use sampler::Samplers;
 pub use sampler::{Addressing, Coordinates, Filter, Sampler};
 
-use self::storage::{Kind, Storage};
+use self::storage::Kind;
+pub(crate) use self::storage::Storage;
 use crate::{Device, DeviceSlice, Dims, Error, ErrorKind, Result};
 
 /// Any of the six image types, for the [`Queue`](crate::Queue) methods that serve them all.
@@ -96,8 +97,7 @@ images! {
     /// # let queue = clkernel::Queue::new(&clkernel::Device::preferred()?)?;
     /// let from: Image2d = queue.upload_image(ImageFormat::RGBA8, [1, 1], &[[255u8, 0, 55, 0]])?;
     /// let mut to: Image2d = queue.zeros_image(ImageFormat::RGBA8, from.size())?;
-    /// // SAFETY: there is one work-item for each pixel of both images.
-    /// unsafe { invert(&from, &mut to).launch(&queue, from.size())? };
+    /// invert(&from, &mut to).run(&queue, from.size())?;
     /// assert_eq!(queue.download_image::<u8>(&to)?, [0, 255, 200, 255]);
     /// # Ok::<(), clkernel::Error>(())
     /// ```

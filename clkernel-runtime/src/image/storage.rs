@@ -200,6 +200,16 @@ impl Storage {
             .map_or(self.allocation.mem(), |(image, _)| image)
     }
 
+    /// The size along each dimension, and 1 along those that it lacks.
+    pub(crate) fn size(&self) -> [usize; 3] {
+        self.size
+    }
+
+    /// The number of layers, if it is an array.
+    pub(crate) fn layers(&self) -> usize {
+        self.size[self.kind.axes.len() - 1]
+    }
+
     pub(crate) fn allocation(&self) -> &Allocation {
         &self.allocation
     }

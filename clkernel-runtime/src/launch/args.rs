@@ -5,8 +5,10 @@ use std::marker::PhantomData;
 
 use bytemuck::Pod;
 
-use super::binder::Binder;
 use super::contract::{Checked, Geometry};
+use crate::driver::WorkSize;
+use crate::image::Storage;
+use crate::memory::Region;
 use crate::order::Access;
 use crate::{DeviceSlice, Image, Queue, Result, Sampler};
 
@@ -41,29 +43,112 @@ impl Args for () {
     type Body = ();
 }
 
+/// A list of arguments, with its contract if it has one.
 pub trait Bind {
-    /// Checks the contract, if there is one.
     #[inline]
-    fn check(&self, _: &Binder<'_>) -> Result<()> {
+    fn check(&self, _: &WorkSize) -> Result<()> {
         Ok(())
     }
 
-    /// Comes before the launch is enqueued.
-    fn bind(&self, binder: &mut Binder<'_>) -> Result<()>;
+    fn each(&self, visit: &mut impl FnMut(Argument<'_>) -> Result<()>) -> Result<()>;
 
-    /// Comes after it.
-    #[inline]
-    fn record(&self, _: Enqueued<'_>) {}
-
-    /// Gives each argument's size in bytes if it is a buffer, else zero.
-    fn sizes(&self, note: &mut dyn FnMut(usize)) {
-        note(0);
+    #[inline(always)]
+    fn for_each(&self, mut visit: impl FnMut(Argument<'_>) -> Result<()>) -> Result<()> {
+        self.each(&mut visit)
     }
 }
 
-/// The queue that a launch went to. Users cannot make one, and so cannot call `record`.
+/// `Bind` for code that is compiled once, and not for each kernel.
+pub(super) trait AnyArgs {
+    fn check_contract(&self, work: &WorkSize) -> Result<()>;
+    fn visit(&self, visit: &mut dyn FnMut(Argument<'_>) -> Result<()>) -> Result<()>;
+}
+
+impl<A: Bind> AnyArgs for A {
+    fn check_contract(&self, work: &WorkSize) -> Result<()> {
+        self.check(work)
+    }
+
+    fn visit(&self, visit: &mut dyn FnMut(Argument<'_>) -> Result<()>) -> Result<()> {
+        self.for_each(visit)
+    }
+}
+
+/// One argument, whatever its type in Rust.
 #[derive(Clone, Copy)]
-pub struct Enqueued<'a>(pub(super) &'a Queue);
+#[expect(missing_docs, reason = "other crates go through the functions")]
+pub enum Argument<'a> {
+    /// The bytes, and their type's alignment.
+    Value(&'a [u8], usize),
+    Buffer(&'a Region, Access),
+    Local {
+        len: usize,
+        size: usize,
+        alignment: usize,
+    },
+    Image(&'a Storage, Access),
+    Sampler(&'a Sampler),
+}
+
+impl<'a> Argument<'a> {
+    /// A value with these bytes.
+    pub fn value(bytes: &'a [u8]) -> Self {
+        // No type is aligned beyond the largest power of two in its size.
+        Self::Value(bytes, 1 << bytes.len().trailing_zeros().min(7))
+    }
+
+    /// A buffer that the kernel only reads.
+    pub fn buffer<T>(slice: &'a DeviceSlice<T>) -> Self {
+        Self::Buffer(slice.region(), Access::Read)
+    }
+
+    /// A buffer that it may write.
+    pub fn buffer_mut<T>(slice: &'a mut DeviceSlice<T>) -> Self {
+        Self::Buffer(slice.region(), Access::Write)
+    }
+
+    /// This many bytes of local memory.
+    pub fn local(bytes: usize) -> Self {
+        Self::Local {
+            len: bytes,
+            size: 1,
+            alignment: 128,
+        }
+    }
+
+    /// An image that the kernel only reads.
+    pub fn image(image: &'a impl Image) -> Self {
+        Self::Image(image.storage(), Access::Read)
+    }
+
+    /// An image that it may write.
+    pub fn image_mut(image: &'a mut impl Image) -> Self {
+        Self::Image(image.storage(), Access::Write)
+    }
+
+    /// The bytes of a buffer or of local memory, else zero.
+    #[inline]
+    pub(super) fn memory_bytes(self) -> usize {
+        match self {
+            Self::Buffer(region, _) => region.bytes,
+            Self::Local { len, size, .. } => len.saturating_mul(size),
+            _ => 0,
+        }
+    }
+
+    /// Comes after the launch has been enqueued.
+    #[inline]
+    pub(super) fn record(self, queue: &Queue) {
+        let (allocation, access) = match self {
+            Self::Buffer(region, access) => (region.allocation(), access),
+            Self::Image(image, access) => (Some(image.allocation()), access),
+            _ => return,
+        };
+        if let Some(allocation) = allocation {
+            allocation.record(queue, access);
+        }
+    }
+}
 
 /// An argument by value.
 pub struct Value<T: Pod>(pub T);
@@ -82,8 +167,7 @@ pub struct Value<T: Pod>(pub T);
 /// # use clkernel::{Local, NdRange};
 /// # let queue = clkernel::Queue::new(&clkernel::Device::preferred()?)?;
 /// let mut data = queue.upload(&[1, 2, 3])?;
-/// // SAFETY: one work-group, with an element of `data` and of `tile` for each work-item.
-/// unsafe { reverse(&mut data, Local::new(3)).launch(&queue, NdRange::new(3).local(3))? };
+/// reverse(&mut data, Local::new(3)).run(&queue, NdRange::new(3).local(3))?;
 /// assert_eq!(queue.download(&data)?, [3, 2, 1]);
 /// # Ok::<(), clkernel::Error>(())
 /// ```
@@ -93,7 +177,7 @@ pub struct Local<T> {
 }
 
 impl<T> Local<T> {
-    /// Room for this many elements, whose first values are undefined.
+    /// Room for this many elements, which `run` starts as zeros and `launch` leaves undefined.
     #[inline]
     pub const fn new(elements: usize) -> Self {
         Self {
@@ -130,127 +214,71 @@ impl<T> fmt::Debug for Local<T> {
 
 impl Bind for () {
     #[inline]
-    fn bind(&self, _: &mut Binder<'_>) -> Result<()> {
+    fn each(&self, _: &mut impl FnMut(Argument<'_>) -> Result<()>) -> Result<()> {
         Ok(())
-    }
-
-    fn sizes(&self, _: &mut dyn FnMut(usize)) {}
-}
-
-impl<A: Bind, B> Bind for Arguments<A, B> {
-    #[inline]
-    fn check(&self, binder: &Binder<'_>) -> Result<()> {
-        self.0.check(binder)
-    }
-
-    #[inline]
-    fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
-        self.0.bind(binder)
-    }
-
-    #[inline]
-    fn record(&self, on: Enqueued<'_>) {
-        self.0.record(on);
-    }
-
-    fn sizes(&self, note: &mut dyn FnMut(usize)) {
-        self.0.sizes(note);
     }
 }
 
 impl<A: Bind, B: Bind> Bind for (A, B) {
     #[inline]
-    fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
-        self.0.bind(binder)?;
-        self.1.bind(binder)
+    fn each(&self, visit: &mut impl FnMut(Argument<'_>) -> Result<()>) -> Result<()> {
+        self.0.each(visit)?;
+        self.1.each(visit)
+    }
+}
+
+impl Bind for &[Argument<'_>] {
+    fn each(&self, visit: &mut impl FnMut(Argument<'_>) -> Result<()>) -> Result<()> {
+        self.iter().copied().try_for_each(visit)
+    }
+}
+
+impl<A: Bind, B> Bind for Arguments<A, B> {
+    #[inline]
+    fn check(&self, work: &WorkSize) -> Result<()> {
+        self.0.check(work)
     }
 
     #[inline]
-    fn record(&self, on: Enqueued<'_>) {
-        self.0.record(on);
-        self.1.record(on);
-    }
-
-    fn sizes(&self, note: &mut dyn FnMut(usize)) {
-        self.0.sizes(note);
-        self.1.sizes(note);
+    fn each(&self, visit: &mut impl FnMut(Argument<'_>) -> Result<()>) -> Result<()> {
+        self.0.each(visit)
     }
 }
 
 impl<A: Bind, F: Fn(usize, &Geometry) -> Option<bool>> Bind for Checked<A, F> {
     #[inline]
-    fn check(&self, binder: &Binder<'_>) -> Result<()> {
-        self.contract.check(binder.work, &self.holds)
+    fn check(&self, work: &WorkSize) -> Result<()> {
+        self.contract.check(work, &self.holds)
     }
 
     #[inline]
-    fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
-        self.args.bind(binder)
-    }
-
-    #[inline]
-    fn record(&self, on: Enqueued<'_>) {
-        self.args.record(on);
-    }
-
-    fn sizes(&self, note: &mut dyn FnMut(usize)) {
-        self.args.sizes(note);
+    fn each(&self, visit: &mut impl FnMut(Argument<'_>) -> Result<()>) -> Result<()> {
+        self.args.each(visit)
     }
 }
 
-impl<T: Pod> Bind for Value<T> {
-    #[inline(always)]
-    fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
-        binder.value(bytemuck::bytes_of(&self.0), align_of::<T>())
-    }
-}
-
-impl<T> Bind for Local<T> {
-    #[inline]
-    fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
-        binder.local(self.len, size_of::<T>(), align_of::<T>())
-    }
-}
-
-impl Bind for &Sampler {
-    fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
-        binder.sampler(self)
-    }
-}
-
-macro_rules! borrowed_memory {
-    ($access:ident $($mut:tt)?) => {
-        impl<T> Bind for &$($mut)? DeviceSlice<T> {
-            #[inline]
-            fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
-                binder.region(self.region(), Access::$access)
-            }
-
-            #[inline]
-            fn record(&self, on: Enqueued<'_>) {
-                if let Some(allocation) = self.region().allocation() {
-                    allocation.record(on.0, Access::$access);
-                }
-            }
-
-            fn sizes(&self, note: &mut dyn FnMut(usize)) {
-                note(self.region().bytes);
+macro_rules! single_arguments {
+    ($([$($generics:tt)*] $type:ty: |$this:ident| $argument:expr;)*) => {$(
+        impl<$($generics)*> Bind for $type {
+            #[inline(always)]
+            fn each(&self, visit: &mut impl FnMut(Argument<'_>) -> Result<()>) -> Result<()> {
+                let $this = self;
+                visit($argument)
             }
         }
+    )*};
+}
 
-        impl<I: Image> Bind for &$($mut)? I {
-            fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
-                let image = self.storage();
-                image.check_access(Access::$access)?;
-                binder.image(image.mem(), image.allocation(), Access::$access)
-            }
-
-            fn record(&self, on: Enqueued<'_>) {
-                self.storage().allocation().record(on.0, Access::$access);
-            }
-        }
+single_arguments! {
+    [T: Pod] Value<T>: |value| Argument::Value(bytemuck::bytes_of(&value.0), align_of::<T>());
+    [T] Local<T>: |local| Argument::Local {
+        len: local.len,
+        size: size_of::<T>(),
+        alignment: align_of::<T>(),
     };
+    [T] &DeviceSlice<T>: |slice| Argument::Buffer(slice.region(), Access::Read);
+    [T] &mut DeviceSlice<T>: |slice| Argument::Buffer(slice.region(), Access::Write);
+    [I: Image] &I: |image| Argument::Image(image.storage(), Access::Read);
+    [I: Image] &mut I: |image| Argument::Image(image.storage(), Access::Write);
+    [] &Sampler: |sampler| Argument::Sampler(sampler);
 }
-
-borrowed_memory!(Read);
-borrowed_memory!(Write mut);

@@ -1,25 +1,100 @@
 //! Giving a kernel object its arguments.
 
-use opencl3::error_codes::CL_INVALID_ARG_SIZE;
+use std::sync::Arc;
 
-use super::table::Prepared;
-use crate::driver::{Kernel, Mem, WorkSize};
-use crate::memory::{Allocation, Region};
+use opencl3::error_codes::CL_INVALID_ARG_SIZE;
+use opencl3::kernel::{CL_KERNEL_LOCAL_MEM_SIZE, CL_KERNEL_WORK_GROUP_SIZE};
+
+use super::args::Argument;
+use crate::driver::{self, Kernel, Mem};
+use crate::memory::Region;
 use crate::order::Access;
 use crate::{Device, Error, Queue, Result, Sampler};
 
-/// Takes a launch's arguments in order, and passes on those that differ from the last launch's.
-pub struct Binder<'a> {
-    pub(super) queue: &'a Queue,
-    pub(super) work: &'a WorkSize,
-    pub(super) prepared: &'a mut Prepared,
-    /// The next parameter; after a failure, the one that failed.
-    pub(super) index: usize,
-    /// The local memory that a work-group needs so far.
-    pub(super) local_bytes: usize,
+/// A driver's kernel, and what it holds.
+pub(super) struct KernelObject {
+    pub kernel: Kernel,
+    /// The most work-items in a work-group, as the driver gives it for this kernel.
+    pub group_limit: usize,
+    /// The bytes of the kernel's own `local` variables.
+    own_local: usize,
+    /// For each parameter, what identifies the argument that was last set.
+    held: Box<[Option<u128>]>,
+    /// Sub-buffers that no view holds, from being set until the launch is enqueued.
+    borrowed: Vec<Arc<Mem>>,
 }
 
-impl Binder<'_> {
+impl KernelObject {
+    pub(super) fn new(kernel: Kernel, arguments: usize, device: &Device) -> Result<Self> {
+        driver::exit::register_handler();
+        // This counts `Local` arguments too, so it is asked before any is set.
+        let own_local: u64 = kernel.work_group_info(device.id(), CL_KERNEL_LOCAL_MEM_SIZE)?;
+        Ok(Self {
+            group_limit: kernel.work_group_info(device.id(), CL_KERNEL_WORK_GROUP_SIZE)?,
+            own_local: own_local.try_into().unwrap_or(usize::MAX),
+            held: vec![None; arguments].into(),
+            borrowed: Vec::new(),
+            kernel,
+        })
+    }
+
+    pub(super) fn argument_count(&self) -> usize {
+        self.held.len()
+    }
+}
+
+/// Takes a launch's arguments in order, and passes on those that differ from the last launch's.
+/// It lives until the launch has been enqueued.
+pub(super) struct Binder<'a> {
+    queue: &'a Queue,
+    pub object: &'a mut KernelObject,
+    /// The next parameter; after a failure, the one that failed.
+    pub index: usize,
+    /// The local memory that a work-group needs so far.
+    local_bytes: usize,
+}
+
+impl Drop for Binder<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if !self.object.borrowed.is_empty() {
+            self.object.borrowed.clear();
+        }
+    }
+}
+
+impl<'a> Binder<'a> {
+    #[inline(always)]
+    pub(super) fn new(queue: &'a Queue, object: &'a mut KernelObject) -> Result<Self> {
+        check_local(object.own_local, queue.device())?;
+        Ok(Self {
+            queue,
+            index: 0,
+            local_bytes: object.own_local,
+            object,
+        })
+    }
+
+    // Inlined, the match folds away. Without optimisation that would only bloat each kernel's code.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn bind(&mut self, argument: Argument<'_>) -> Result<()> {
+        match argument {
+            Argument::Value(bytes, alignment) => self.value(bytes, alignment),
+            Argument::Buffer(region, access) => self.region(region, access),
+            Argument::Local {
+                len,
+                size,
+                alignment,
+            } => self.local(len, size, alignment),
+            Argument::Image(image, access) => {
+                image.check_access(access)?;
+                image.allocation().acquire(self.queue, access)?;
+                self.mem(Some(image.mem()))
+            }
+            Argument::Sampler(sampler) => self.sampler(sampler),
+        }
+    }
+
     /// A `key` of `None` identifies nothing, so that argument is always set.
     #[inline(always)]
     fn set(
@@ -27,10 +102,10 @@ impl Binder<'_> {
         key: Option<u128>,
         set: impl FnOnce(&mut Kernel, u32) -> Result<()>,
     ) -> Result<()> {
-        let held = &mut self.prepared.held[self.index];
+        let held = &mut self.object.held[self.index];
         if key.is_none() || *held != key {
             *held = key;
-            if let Err(error) = set(&mut self.prepared.kernel, self.index as u32) {
+            if let Err(error) = set(&mut self.object.kernel, self.index as u32) {
                 *held = None;
                 return Err(error);
             }
@@ -64,7 +139,7 @@ impl Binder<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn region(&mut self, region: &Region, access: Access) -> Result<()> {
+    fn region(&mut self, region: &Region, access: Access) -> Result<()> {
         if let Some(allocation) = region.allocation() {
             allocation.acquire(self.queue, access)?;
         }
@@ -72,22 +147,12 @@ impl Binder<'_> {
             return self.mem(region.exact_mem()?);
         };
         self.mem(Some(&sub_buffer))?;
-        self.prepared.borrowed.push(sub_buffer);
+        self.object.borrowed.push(sub_buffer);
         Ok(())
     }
 
-    pub(super) fn image(
-        &mut self,
-        image: &Mem,
-        allocation: &Allocation,
-        access: Access,
-    ) -> Result<()> {
-        allocation.acquire(self.queue, access)?;
-        self.mem(Some(image))
-    }
-
     #[inline(always)]
-    fn mem(&mut self, mem: Option<&Mem>) -> Result<()> {
+    pub(super) fn mem(&mut self, mem: Option<&Mem>) -> Result<()> {
         let key = mem.map_or(0, Mem::serial);
         self.set(
             Some(key.into()),
@@ -96,7 +161,7 @@ impl Binder<'_> {
         )
     }
 
-    pub(super) fn sampler(&mut self, sampler: &Sampler) -> Result<()> {
+    fn sampler(&mut self, sampler: &Sampler) -> Result<()> {
         self.queue.check_owner("sampler", sampler.device())?;
         let sampler = sampler.handle();
         self.set(Some(sampler.serial().into()), |kernel, index| {
@@ -105,7 +170,7 @@ impl Binder<'_> {
     }
 
     #[inline]
-    pub(super) fn local(&mut self, len: usize, size: usize, alignment: usize) -> Result<()> {
+    fn local(&mut self, len: usize, size: usize, alignment: usize) -> Result<()> {
         // Drivers refuse an empty argument.
         let bytes = len.max(1).checked_mul(size.max(1));
         let start = self.local_bytes.checked_next_multiple_of(alignment);
@@ -116,24 +181,23 @@ impl Binder<'_> {
             )));
         };
         self.local_bytes = end;
-        self.check_local()?;
+        check_local(end, self.queue.device())?;
         self.set(Some(bytes as u128), |kernel, index| {
             kernel.set_local(index, bytes)
         })
     }
+}
 
-    /// PoCL aborts the process where other drivers return an error.
-    #[inline]
-    pub(super) fn check_local(&self) -> Result<()> {
-        let device = self.queue.device();
-        let (needed, available) = (self.local_bytes, device.info().local_memory);
-        if needed <= available {
-            return Ok(());
-        }
-        Err(Error::invalid(format_args!(
-            "a work-group needs {needed} bytes of local memory, but {device} has {available}"
-        )))
+/// PoCL aborts the process where other drivers return an error.
+#[inline]
+fn check_local(needed: usize, device: &Device) -> Result<()> {
+    let available = device.info().local_memory;
+    if needed <= available {
+        return Ok(());
     }
+    Err(Error::invalid(format_args!(
+        "a work-group needs {needed} bytes of local memory, but {device} has {available}"
+    )))
 }
 
 /// Tries each size that a struct may have without the padding at its end.

@@ -1,8 +1,6 @@
 //! The work-group of a launch, where the driver cannot be left to choose it or to refuse it.
 
-use opencl3::kernel::CL_KERNEL_WORK_GROUP_SIZE;
-
-use crate::driver::{Kernel, WorkSize};
+use crate::driver::WorkSize;
 use crate::{Device, Error, Result};
 
 /// The share of a stack that private memory may take. The rest is for the driver's own frames, and
@@ -24,9 +22,8 @@ pub(super) struct Grouping {
 }
 
 impl Grouping {
-    pub(super) fn new(device: &Device, kernel: &Kernel, private_bytes: u64) -> Result<Self> {
+    pub(super) fn new(device: &Device, kernel_limit: usize, private_bytes: u64) -> Self {
         let profile = device.profile();
-        let kernel_limit = kernel.work_group_info(device.id(), CL_KERNEL_WORK_GROUP_SIZE)?;
         let fitting = stack_budget(device).and_then(|budget| budget.checked_div(private_bytes));
         let stack_limit = saturate(fitting);
         let harmless_items = if stack_limit < device.max_work_group_size() {
@@ -34,7 +31,7 @@ impl Grouping {
         } else {
             saturate(profile.max_groups).min(saturate(profile.max_extent))
         };
-        Ok(Self {
+        Self {
             kernel_limit,
             private_bytes,
             stack_limit,
@@ -44,7 +41,16 @@ impl Grouping {
                 0
             },
             harmless_items,
-        })
+        }
+    }
+
+    pub(super) fn at_most(&self, limit: usize, device: &Device) -> Self {
+        Self::new(device, self.kernel_limit.min(limit), self.private_bytes)
+    }
+
+    /// The most work-items in a group that is picked for the kernel.
+    pub(super) fn limit(&self) -> usize {
+        self.kernel_limit.min(self.stack_limit)
     }
 
     /// Gives `work` a work-group if it has none and needs one, or refuses the one that it has.
@@ -70,8 +76,8 @@ impl Grouping {
         check_count(work, &local, device)
     }
 
-    fn largest_dividing(&self, work: &WorkSize, device: &Device) -> [usize; 3] {
-        let mut room = self.kernel_limit.min(self.stack_limit);
+    pub(super) fn largest_dividing(&self, work: &WorkSize, device: &Device) -> [usize; 3] {
+        let mut room = self.limit();
         std::array::from_fn(|d| {
             let most = room
                 .min(device.max_work_item_sizes()[d])

@@ -4,7 +4,11 @@ mod args;
 mod binder;
 mod contract;
 mod grouping;
+mod padding;
+mod plain;
+mod planner;
 mod range;
+mod run;
 mod submit;
 mod table;
 
@@ -14,15 +18,16 @@ use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::time::Duration;
 
-pub use args::{Args, Local, Runnable, Sound, Value};
+pub use args::{Args, Argument, Local, Runnable, Sound, Value};
 pub use contract::{Checked, Contract, Geometry};
 pub(crate) use range::padded;
 pub use range::{Dims, NdRange};
 pub(crate) use table::KernelTable;
 
 use self::args::{Arguments, Bind};
+use self::submit::Submission;
 use self::table::Key;
-use crate::{BuildOptions, Program, Queue, Result};
+use crate::{BuildOptions, Error, Program, Queue, Result, driver};
 
 /// A kernel with its arguments, as a function from `cl_kernel!` returns it.
 ///
@@ -37,13 +42,12 @@ use crate::{BuildOptions, Program, Queue, Result};
 /// let mut x = queue.upload(&[1, 3])?;
 /// let launch = twice(&mut x);
 /// for _ in 0..3 {
-///     // SAFETY: there is one work-item for each element of `x`.
-///     unsafe { launch.launch(&queue, 2)? };
+///     launch.run(&queue, 2)?;
 /// }
 /// assert_eq!(queue.download(&x)?, [8, 24]);
 /// # Ok::<(), clkernel::Error>(())
 /// ```
-#[must_use = "a kernel does not run until `.launch(&queue, range)` is called"]
+#[must_use = "a kernel does not run until `.run(&queue, range)` is called"]
 pub struct Launch<'a, A> {
     key: Key<'a>,
     /// They are values and references, with nothing to drop. Saying so lets their borrows end at
@@ -67,7 +71,7 @@ pub struct Launch<'a, A> {
 /// assert_eq!(queue.download(&x)?, [2, 6]);
 /// # Ok::<(), clkernel::Error>(())
 /// ```
-#[must_use = "a kernel does not run until `.launch(&queue, range)` is called"]
+#[must_use = "a kernel does not run until `.run(&queue, range)` is called"]
 pub struct CheckedLaunch<'a, A>(Launch<'a, A>);
 
 /// Kernel number `kernel` of `program`, with `args` for its parameters. `B` is the verdict on its
@@ -102,8 +106,69 @@ pub unsafe fn checked<'a, B, A: Bind + 'a, F: Fn(usize, &Geometry) -> Option<boo
     CheckedLaunch(launch(program, kernel, args))
 }
 
+/// The kernel `name` of `program`, with a list of arguments. Only their number is checked.
+pub fn call<'a>(
+    program: &'a Program,
+    name: &str,
+    args: &'a [Argument<'a>],
+) -> Result<Launch<'a, impl Runnable + 'a + use<'a>>> {
+    let kernels = &program.spec().kernels;
+    let index = kernels.iter().position(|kernel| kernel.name == name);
+    let index = index.ok_or_else(|| Error::invalid(format_args!("there is no kernel `{name}`")))?;
+    let (declared, given) = (kernels[index].params.len(), args.len());
+    if declared != given {
+        return Err(Error::invalid(format_args!(
+            "kernel `{name}` takes {declared} arguments, but was given {given}"
+        )));
+    }
+    Ok(launch::<(), _>(program, index, args))
+}
+
+/// Waits for a timed launch, which has no event if its range was empty.
+fn duration(queue: &Queue, event: Option<driver::Event>) -> Result<Duration> {
+    let Some(event) = event else {
+        return Ok(Duration::ZERO);
+    };
+    event.wait()?;
+    if queue.timeline().faults.is_open() {
+        queue.finish()?;
+    }
+    event.duration()
+}
+
 impl<'a, A: Args> Launch<'a, A> {
-    /// Enqueues the kernel over `range`, without waiting for it.
+    /// Enqueues the kernel over `range`, without waiting for it, in a form that cannot leave its
+    /// arguments and its own variables.
+    ///
+    /// Accesses that are proved safe cost nothing, and the device checks the rest. Where the range
+    /// names no work-group and the kernel cannot tell, a good one is picked for it.
+    ///
+    /// # Errors
+    /// [`ErrorKind::Fault`](crate::ErrorKind::Fault) if the host can tell that the kernel would
+    /// leave its bounds. Otherwise a fault comes from the next call that waits for the kernel or
+    /// reads what it wrote, on any queue.
+    ///
+    /// [`ErrorKind::Uncheckable`](crate::ErrorKind::Uncheckable) if the device's macros or the
+    /// options bring in something that cannot be checked, and those of [`launch`](Self::launch).
+    #[inline]
+    pub fn run(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<()>
+    where
+        A: Runnable,
+    {
+        run::run(&self.submission(queue, &range.into(), false), &*self.args).map(drop)
+    }
+
+    /// Like [`run`](Self::run), but waits for the kernel, reports its fault, and gives the time that
+    /// the device spent on it.
+    pub fn run_timed(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<Duration>
+    where
+        A: Runnable,
+    {
+        let event = run::run(&self.submission(queue, &range.into(), true), &*self.args)?;
+        duration(queue, event)
+    }
+
+    /// Enqueues the kernel over `range` as it is written, unchecked and without waiting for it.
     ///
     /// # Errors
     /// If the program does not build, or the range or an argument does not suit the device.
@@ -117,7 +182,8 @@ impl<'a, A: Args> Launch<'a, A> {
     #[inline]
     pub unsafe fn launch(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<()> {
         // SAFETY: the caller vouches for the kernel.
-        unsafe { submit::enqueue(&self.key, &*self.args, queue, &range.into()) }
+        unsafe { plain::launch(&self.submission(queue, &range.into(), false), &*self.args) }
+            .map(drop)
     }
 
     /// Runs the kernel after the commands so far, waits for it, and gives the time that the device
@@ -127,7 +193,9 @@ impl<'a, A: Args> Launch<'a, A> {
     /// As for [`launch`](Self::launch).
     pub unsafe fn time(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<Duration> {
         // SAFETY: the caller vouches for the kernel.
-        unsafe { submit::time(&self.key, &*self.args, queue, &range.into()) }
+        let event =
+            unsafe { plain::launch(&self.submission(queue, &range.into(), true), &*self.args) }?;
+        duration(queue, event)
     }
 
     /// Uses the program as built with `options`, in place of any given before.
@@ -136,9 +204,41 @@ impl<'a, A: Args> Launch<'a, A> {
         self.key.options = Some(options);
         self
     }
+
+    #[inline(always)]
+    fn submission<'s>(
+        &'s self,
+        queue: &'s Queue,
+        range: &'s NdRange,
+        timed: bool,
+    ) -> Submission<'s> {
+        Submission {
+            key: &self.key,
+            queue,
+            range,
+            timed,
+        }
+    }
 }
 
 impl<'a, A: Args> CheckedLaunch<'a, A> {
+    /// Like [`Launch::run`], after checking the contract.
+    #[inline]
+    pub fn run(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<()>
+    where
+        A: Runnable,
+    {
+        self.0.run(queue, range)
+    }
+
+    /// Like [`Launch::run_timed`], after checking the contract.
+    pub fn run_timed(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<Duration>
+    where
+        A: Runnable,
+    {
+        self.0.run_timed(queue, range)
+    }
+
     /// Checks the contract, and enqueues the kernel over `range` without waiting for it.
     ///
     /// # Errors
@@ -156,8 +256,8 @@ impl<'a, A: Args> CheckedLaunch<'a, A> {
         unsafe { self.0.time(queue, range) }
     }
 
-    /// Uses the program as built with `options`. They can change what the kernel does, so
-    /// launching is `unsafe` again, and the contract is not checked.
+    /// Uses the program as built with `options`. They can change what the kernel does, so the
+    /// contract is not checked, and only `run` stays safe.
     #[inline]
     pub fn options(self, options: &'a BuildOptions) -> Launch<'a, A> {
         self.0.options(options)

@@ -1,197 +1,170 @@
-//! The steps of one launch.
-
-use std::time::Duration;
+//! What checked and unchecked launches share: the enqueue, and the words for what goes wrong.
 
 use opencl3::error_codes::{CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES};
-use opencl3::kernel::CL_KERNEL_WORK_GROUP_SIZE;
 use tracing::Level;
 use tracing::level_filters::{LevelFilter, STATIC_MAX_LEVEL};
 
 use super::NdRange;
-use super::args::{Bind, Enqueued};
+use super::args::AnyArgs;
 use super::binder::Binder;
-use super::table::{Key, Prepared};
-use crate::driver::{self, WorkSize};
-use crate::{Device, Error, Queue, Result, program};
+use super::table::Key;
+use crate::driver::{Event, Kernel, WorkSize};
+use crate::{Error, Queue, Result, program};
 
-/// # Safety
-/// As for `Launch::launch`.
-#[inline]
-pub(super) unsafe fn enqueue(
-    key: &Key<'_>,
-    args: &impl Bind,
-    queue: &Queue,
-    range: &NdRange,
-) -> Result<()> {
-    submit(key, args, queue, range, |kernel, work| {
-        // SAFETY: `args` borrows what was just bound, and the caller vouches for the body.
-        unsafe { queue.timeline().queue.launch(kernel, work) }
-    })
-    .map(drop)
+/// One call of `launch`, `time`, `run` or `run_timed`, but for its arguments.
+pub(super) struct Submission<'a> {
+    pub key: &'a Key<'a>,
+    pub queue: &'a Queue,
+    pub range: &'a NdRange,
+    /// Whether the kernel gets an event that tells how long it ran.
+    pub timed: bool,
 }
 
-/// # Safety
-/// As for `Launch::launch`.
-pub(super) unsafe fn time(
-    key: &Key<'_>,
-    args: &impl Bind,
-    queue: &Queue,
-    range: &NdRange,
-) -> Result<Duration> {
-    let event = submit(key, args, queue, range, |kernel, work| {
-        // The kernel runs on the profiling queue, fenced into the place it would have had.
-        let (ordinary, profiler) = (&queue.timeline().queue, queue.profiler()?);
-        let before = ordinary.marker()?;
-        ordinary.flush()?;
-        profiler.barrier(&before)?;
-        // SAFETY: as in `enqueue`.
-        let event = unsafe { profiler.launch_with_event(kernel, work) }?;
-        (profiler.flush().and_then(|()| ordinary.barrier(&event))).or_else(|_| event.wait())?;
-        Ok(event)
-    })?;
-    event.map_or(Ok(Duration::ZERO), |event| {
-        event.wait().and_then(|()| event.duration())
-    })
-}
+impl Submission<'_> {
+    /// # Safety
+    /// `binder` has been given all arguments, which are still borrowed, and the kernel's body is
+    /// sound for them over `work`.
+    #[inline(always)]
+    pub(super) unsafe fn enqueue(
+        &self,
+        binder: &Binder<'_>,
+        args: &dyn AnyArgs,
+        work: &WorkSize,
+    ) -> Result<Option<Event>> {
+        let (queue, kernel) = (self.queue, &binder.object.kernel);
+        let enqueued = queue.context().pool.retry_when_full(
+            #[inline(always)]
+            // SAFETY: the caller's conditions are passed on.
+            || unsafe {
+                if self.timed {
+                    enqueue_timed(queue, kernel, work).map(Some)
+                } else {
+                    queue.timeline().queue.launch(kernel, work).map(|()| None)
+                }
+            },
+        );
+        enqueued.map_err(|cause| self.not_enqueued(binder, args, work, cause))
+    }
 
-/// Gives `None` for an empty range, which older drivers refuse.
-#[inline]
-fn submit<R>(
-    key: &Key<'_>,
-    args: &impl Bind,
-    queue: &Queue,
-    range: &NdRange,
-    enqueue: impl Fn(&driver::Kernel, &WorkSize) -> Result<R>,
-) -> Result<Option<R>> {
-    driver::usable()?;
-    let device = queue.device();
-    let mut rows = queue.kernels().lock();
-    let prepared = loop {
-        if let Some(prepared) = rows.find(key) {
-            break prepared;
+    #[inline(always)]
+    pub(super) fn is_traced(&self) -> bool {
+        Level::TRACE <= STATIC_MAX_LEVEL && Level::TRACE <= LevelFilter::current()
+    }
+
+    /// `checks` is `None` for the user's own text, else whether any checks are left on the device.
+    #[cold]
+    pub(super) fn trace(&self, work: &WorkSize, checks: Option<bool>, fallback: Option<bool>) {
+        tracing::trace!(
+            target: "clkernel::launch",
+            kernel = &*self.key.spec().name,
+            program = &*self.key.program.spec().name,
+            device = self.queue.device().name(),
+            global = ?&work.global[..work.dimensions],
+            local = ?work.local.as_ref().map(|local| &local[..work.dimensions]),
+            checks,
+            fallback,
+            "launch"
+        );
+    }
+
+    /// Says which kernel an error is about, as a fault does by itself.
+    #[cold]
+    pub(super) fn refused(&self, cause: Error) -> Error {
+        if cause.fault().is_some() {
+            return cause;
         }
-        drop(rows);
-        queue.kernels().prepare(device, key)?;
-        rows = queue.kernels().lock();
-    };
-    let mut work = range.work();
-    range
-        .resolve(&mut work, &prepared.required_group, device.info())
-        .map_err(|e| refused(key, e))?;
-    prepared.borrowed.clear();
-    let local_bytes = prepared.own_local;
-    let mut binder = Binder {
-        queue,
-        work: &work,
-        prepared,
-        index: 0,
-        local_bytes,
-    };
-    if key.options.is_none() {
-        args.check(&binder).map_err(|e| refused(key, e))?;
+        cause.context(format_args!(
+            "cannot launch kernel `{}`",
+            self.key.spec().name
+        ))
     }
-    binder.check_local().map_err(|e| refused(key, e))?;
-    args.bind(&mut binder)
-        .map_err(|e| bad_argument(key, &binder, oversized_constant(key, args, device, e)))?;
-    if work.global.contains(&0) {
-        return Ok(None);
+
+    #[cold]
+    pub(super) fn bad_argument(
+        &self,
+        binder: &Binder<'_>,
+        args: &dyn AnyArgs,
+        cause: Error,
+    ) -> Error {
+        let cause = match self.key.spec().params.get(binder.index) {
+            Some(param) => cause.context(format_args!("argument `{}`", param.name)),
+            None => cause.context("an argument of its checks"),
+        };
+        self.refused_by_driver(binder, args, cause)
     }
-    (prepared.grouping.settle(&mut work, device)).map_err(|e| refused(key, e))?;
-    let result = (queue.context().pool.retry_when_full(
-        #[inline(always)]
-        || enqueue(&prepared.kernel, &work),
-    ))
-    .map_err(|e| {
-        not_enqueued(
-            key,
-            queue,
-            prepared,
-            &work,
-            oversized_constant(key, args, device, e),
-        )
-    })?;
-    prepared.borrowed.clear();
-    drop(rows);
-    args.record(Enqueued(queue));
-    if Level::TRACE <= STATIC_MAX_LEVEL && Level::TRACE <= LevelFilter::current() {
-        trace(key, queue, &work);
+
+    /// The kernel's own limit only explains a failure, and is not enforced beforehand: NVIDIA
+    /// reports 256 for kernels that run with 1024.
+    #[cold]
+    fn not_enqueued(
+        &self,
+        binder: &Binder<'_>,
+        args: &dyn AnyArgs,
+        work: &WorkSize,
+        mut cause: Error,
+    ) -> Error {
+        let limit = binder.object.group_limit;
+        if let Some(CL_INVALID_WORK_GROUP_SIZE | CL_OUT_OF_RESOURCES) = cause.code()
+            && let Some(items) = work.local.map(|local| local.iter().product::<usize>())
+            && items > limit
+        {
+            cause = cause.context(format_args!(
+                "a work-group of {items} is too large for this kernel, which allows {limit}"
+            ));
+        }
+        self.refused_by_driver(binder, args, cause)
     }
-    Ok(Some(result))
-}
 
-#[cold]
-fn trace(key: &Key<'_>, queue: &Queue, work: &WorkSize) {
-    tracing::trace!(
-        target: "clkernel::launch",
-        kernel = &*key.spec().name,
-        program = &*key.program.spec().name,
-        device = queue.device().name(),
-        global = ?&work.global[..work.dimensions],
-        local = ?work.local.as_ref().map(|local| &local[..work.dimensions]),
-        "launch"
-    );
-}
-
-#[cold]
-fn refused(key: &Key<'_>, cause: Error) -> Error {
-    cause.context(format_args!("cannot launch kernel `{}`", key.spec().name))
-}
-
-#[cold]
-fn bad_argument(key: &Key<'_>, binder: &Binder<'_>, cause: Error) -> Error {
-    let cause = cause.context(format_args!(
-        "argument `{}`",
-        key.spec().params[binder.index].name
-    ));
-    from_driver(key, binder.queue, binder.prepared, cause)
-}
-
-/// The kernel's own limit only explains a failure, and is not enforced beforehand: NVIDIA reports
-/// 256 for kernels that run with 1024.
-#[cold]
-fn not_enqueued(
-    key: &Key<'_>,
-    queue: &Queue,
-    prepared: &Prepared,
-    work: &WorkSize,
-    mut cause: Error,
-) -> Error {
-    if let Some(CL_INVALID_WORK_GROUP_SIZE | CL_OUT_OF_RESOURCES) = cause.code()
-        && let Some(items) = work.local.map(|local| local.iter().product::<usize>())
-        && let Ok(limit) = prepared
-            .kernel
-            .work_group_info(queue.device().id(), CL_KERNEL_WORK_GROUP_SIZE)
-        && items > limit
-    {
-        cause = cause.context(format_args!(
-            "a work-group of {items} is too large for this kernel, which allows {limit}"
-        ));
+    fn refused_by_driver(
+        &self,
+        binder: &Binder<'_>,
+        args: &dyn AnyArgs,
+        mut cause: Error,
+    ) -> Error {
+        let (device, spec) = (self.queue.device(), self.key.spec());
+        if cause.code().is_some() {
+            cause = self.oversized_constant(args, cause);
+            // A checked kernel has more arguments than its declaration.
+            if binder.object.argument_count() == spec.params.len() {
+                cause = program::disagreement(device, spec, &binder.object.kernel, cause);
+            }
+        }
+        self.refused(cause)
     }
-    from_driver(key, queue, prepared, cause)
-}
 
-/// The device's limit only explains a failure, and is not enforced beforehand: some drivers take
-/// more than they say.
-#[cold]
-fn oversized_constant(key: &Key<'_>, args: &impl Bind, device: &Device, cause: Error) -> Error {
-    let limit = device.info().constant_memory;
-    let mut sizes = Vec::new();
-    args.sizes(&mut |bytes| sizes.push(bytes));
-    let mut params = key.spec().params.iter().zip(sizes);
-    match params.find(|(param, bytes)| param.is_constant && *bytes > limit) {
-        Some((param, bytes)) if cause.code().is_some() => cause.context(format_args!(
-            "`{}` has {bytes} bytes, but a `constant` buffer on {device} holds at most {limit}; \
-             declare it `global const`",
-            param.name
-        )),
-        _ => cause,
+    /// The device's limit only explains a failure too: some drivers take more than they say.
+    fn oversized_constant(&self, args: &dyn AnyArgs, cause: Error) -> Error {
+        let device = self.queue.device();
+        let limit = device.info().constant_memory;
+        let mut sizes = Vec::new();
+        let _ = args.visit(&mut |argument| {
+            sizes.push(argument.memory_bytes());
+            Ok(())
+        });
+        let mut params = self.key.spec().params.iter().zip(sizes);
+        match params.find(|(param, bytes)| param.is_constant && *bytes > limit) {
+            Some((param, bytes)) => cause.context(format_args!(
+                "`{}` has {bytes} bytes, but a `constant` buffer on {device} holds at most \
+                 {limit}; declare it `global const`",
+                param.name
+            )),
+            None => cause,
+        }
     }
 }
 
-fn from_driver(key: &Key<'_>, queue: &Queue, prepared: &Prepared, cause: Error) -> Error {
-    let cause = match cause.code() {
-        Some(_) => program::disagreement(queue.device(), key.spec(), &prepared.kernel, cause),
-        None => cause,
-    };
-    refused(key, cause)
+/// Runs the kernel on the profiling queue, fenced into the place that it would have had.
+///
+/// # Safety
+/// As for `driver::Queue::launch`.
+unsafe fn enqueue_timed(queue: &Queue, kernel: &Kernel, work: &WorkSize) -> Result<Event> {
+    let (ordinary, profiler) = (&queue.timeline().queue, queue.profiler()?);
+    let before = ordinary.marker()?;
+    ordinary.flush()?;
+    profiler.barrier(&before)?;
+    // SAFETY: the caller's conditions are passed on.
+    let event = unsafe { profiler.launch_with_event(kernel, work) }?;
+    let fenced = profiler.flush().and_then(|()| ordinary.barrier(&event));
+    fenced.or_else(|_| event.wait())?;
+    Ok(event)
 }

@@ -9,7 +9,7 @@ use crate::driver::Mem;
 use crate::{Error, Result};
 
 #[derive(Default)]
-pub(crate) struct Region {
+pub struct Region {
     /// What a kernel gets where the range is not the whole allocation.
     sub_buffer: OnceCell<Arc<Mem>>,
     /// `None` where the range has no bytes, since OpenCL has no empty buffers.
@@ -18,6 +18,8 @@ pub(crate) struct Region {
     pub bytes: usize,
     /// Whether someone else may be using the rest of the allocation.
     pub split: bool,
+    /// Whether it comes from `alias_mut`, and so may overlap another argument.
+    pub is_alias: bool,
 }
 
 impl Region {
@@ -37,6 +39,7 @@ impl Region {
             offset: self.offset + start,
             bytes,
             split: self.split,
+            is_alias: self.is_alias,
         }
     }
 

@@ -138,7 +138,9 @@ impl<T: Pod> DeviceSlice<T> {
     /// be correct when its parameters overlap: not `restrict`, and without a data race. A contract
     /// does not vouch for that.
     pub unsafe fn alias_mut(&self) -> ViewMut<'_, T> {
-        ViewMut::new(self.part(0, self.len()))
+        let mut elements = self.part(0, self.len());
+        elements.region.is_alias = true;
+        ViewMut::new(elements)
     }
 
     fn part(&self, start: usize, len: usize) -> Elements {

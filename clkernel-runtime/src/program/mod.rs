@@ -3,6 +3,7 @@
 //! A build goes: `recipe` (what the driver is given), `pipeline` (cache or compiler), `log` (what
 //! the compiler said, at the user's positions), and then `kernels` or `failure`.
 
+mod checked;
 mod dump;
 mod failure;
 mod id;
@@ -22,15 +23,21 @@ use std::sync::{Arc, Mutex};
 
 use once_cell::sync::OnceCell;
 
+use checked::Answers;
+pub use checked::Tuning;
+pub(crate) use checked::{CheckedKernel, Form, Outline, serves};
 pub(crate) use id::{Keeper, ProgramId};
 pub(crate) use kernels::{check_address_bits, disagreement};
 pub use options::BuildOptions;
 use pipeline::{Built, Purpose};
+use recipe::Recipe;
 pub use report::{BuildReport, Origin};
 
+use crate::frontend::Variant;
 use crate::lock::lock;
 use crate::spec::ProgramSpec;
-use crate::{Device, ErrorKind, Result, driver};
+use crate::variables::Variables;
+use crate::{Device, Error, ErrorKind, Result, driver};
 
 const TARGET: &str = "clkernel::build";
 
@@ -55,6 +62,9 @@ const TARGET: &str = "clkernel::build";
 pub struct Program {
     spec: ProgramSpec,
     id: OnceCell<ProgramId>,
+    tuning: Tuning,
+    /// The kernels for which an awkward range has been logged.
+    warned: Mutex<Vec<usize>>,
 }
 
 /// A program that has not been built yet. Dropping it frees all its builds.
@@ -62,6 +72,16 @@ pub const fn program(spec: ProgramSpec) -> Program {
     Program {
         spec,
         id: OnceCell::new(),
+        tuning: Tuning::NONE,
+        warned: Mutex::new(Vec::new()),
+    }
+}
+
+/// Like [`program`], for a test of `run` itself.
+pub fn tuned(spec: ProgramSpec, tuning: Tuning) -> Program {
+    Program {
+        tuning,
+        ..program(spec)
     }
 }
 
@@ -69,17 +89,36 @@ pub const fn program(spec: ProgramSpec) -> Program {
 ///
 /// The lock is held only to find a cell, so that a slow build holds up no other.
 #[derive(Default)]
-pub(crate) struct Builds(Mutex<HashMap<usize, Variants>>);
+pub(crate) struct Builds(Mutex<HashMap<usize, ByOptions>>);
 
-/// One program's builds.
-type Variants = HashMap<BuildOptions, Arc<Outcome>>;
+type ByOptions = HashMap<BuildOptions, Arc<Products>>;
 
-type Outcome = OnceCell<Result<Arc<Built>>>;
+/// What has been made of one program under one set of options.
+struct Products {
+    plain: Outcome<Built>,
+    /// One for each kernel.
+    checked: Box<[Outcome<CheckedKernel>]>,
+    macros: Mutex<Answers>,
+}
+
+type Outcome<T> = OnceCell<Result<Arc<T>>>;
+
+/// Makes something once. A verdict on the source stands; anything else, such as a lack of memory,
+/// may pass, and is tried again.
+fn lasting<T>(cell: &Outcome<T>, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+    let outcome = cell.get_or_try_init(|| match make() {
+        Err(error) if !matches!(error.kind(), ErrorKind::Build | ErrorKind::Uncheckable) => {
+            Err(error)
+        }
+        outcome => Ok(outcome.map(Arc::new)),
+    });
+    outcome?.clone()
+}
 
 impl Keeper for Builds {
     fn forget(&self, program: usize) {
         // The releases, which may block, come after the unlocking.
-        let _variants = lock(&self.0).remove(&program);
+        let _products = lock(&self.0).remove(&program);
     }
 }
 
@@ -127,27 +166,60 @@ impl Program {
         kernels::create(&built, device, &self.spec, index)
     }
 
+    /// The checked forms of the kernel at `index`. `first` picks the one to build at once.
+    pub(crate) fn checked_kernel(
+        &self,
+        device: &Device,
+        options: &BuildOptions,
+        index: usize,
+        first: &dyn Fn(&Outline) -> Variant,
+    ) -> Result<Arc<CheckedKernel>> {
+        let products = self.products(device, options)?;
+        lasting(&products.checked[index], || {
+            CheckedKernel::new(self, index, device, options, &products.macros, first)
+        })
+    }
+
+    pub(crate) fn tuning(&self) -> &Tuning {
+        &self.tuning
+    }
+
+    /// True once for each kernel.
+    pub(crate) fn is_first_awkward_range(&self, kernel: usize) -> bool {
+        let mut warned = lock(&self.warned);
+        let is_first = !warned.contains(&kernel);
+        warned.extend(is_first.then_some(kernel));
+        is_first
+    }
+
     fn built(
         &self,
         device: &Device,
         options: &BuildOptions,
         purpose: Purpose,
     ) -> Result<Arc<Built>> {
-        let cell = self.variant(device, options)?;
-        // The compiler's verdict stands. Anything else, such as a lack of memory, may pass.
-        let build = || match pipeline::build(&self.spec, device, options, purpose) {
-            Err(error) if error.kind() != ErrorKind::Build => Err(error),
-            outcome => Ok(outcome.map(Arc::new)),
-        };
-        cell.get_or_try_init(build)?.clone()
+        let in_context =
+            |error: Error| error.context(format_args!("cannot build `{}`", self.spec.name));
+        lasting(&self.products(device, options)?.plain, || {
+            let variables = Variables::read().map_err(in_context)?;
+            let recipe = Recipe::new(&self.spec, device, options, &variables.flags);
+            pipeline::build(&recipe.map_err(in_context)?, device, &variables, purpose)
+        })
     }
 
-    fn variant(&self, device: &Device, options: &BuildOptions) -> Result<Arc<Outcome>> {
+    fn products(&self, device: &Device, options: &BuildOptions) -> Result<Arc<Products>> {
         let builds = &device.context()?.builds;
         self.id().kept_by(builds);
         let mut programs = lock(&builds.0);
-        let variants = programs.entry(self.id().number).or_default();
-        Ok(variants.entry(options.clone()).or_default().clone())
+        let by_options = programs.entry(self.id().number).or_default();
+        let products = by_options.entry(options.clone()).or_insert_with(|| {
+            Arc::new(Products {
+                plain: OnceCell::new(),
+                checked: self.spec.kernels.iter().map(|_| OnceCell::new()).collect(),
+                macros: Mutex::default(),
+            })
+        });
+        Ok(products.clone())
     }
 }
 

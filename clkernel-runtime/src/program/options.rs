@@ -23,8 +23,7 @@ use crate::{Error, Result};
 /// let queue = Queue::new(&Device::preferred()?)?;
 /// let mut x = queue.upload(&[1, 2, 3])?;
 /// let options = BuildOptions::new().define("FACTOR", 10).flag("-cl-mad-enable");
-/// // SAFETY: there is one work-item for each element.
-/// unsafe { scale(&mut x).options(&options).launch(&queue, 3)? };
+/// scale(&mut x).options(&options).run(&queue, 3)?;
 /// assert_eq!(queue.download(&x)?, [10, 20, 30]);
 /// # Ok::<(), clkernel::Error>(())
 /// ```

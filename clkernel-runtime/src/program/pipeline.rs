@@ -10,10 +10,9 @@ use tracing::field::Empty;
 
 use super::log::Log;
 use super::recipe::Recipe;
-use super::{BuildOptions, BuildReport, Origin, TARGET, dump, failure};
+use super::{BuildReport, Origin, TARGET, dump, failure};
 use crate::cache::{Claim, Entry, Slot};
 use crate::lock::lock;
-use crate::spec::ProgramSpec;
 use crate::variables::{CacheMode, Variables};
 use crate::{Device, Error, Result, driver};
 
@@ -31,6 +30,8 @@ pub(super) enum Purpose {
     Launch,
     /// `Program::build` was called.
     AheadOfTime,
+    /// As for a launch, of a text that tests guesses. Its failure is nothing to tell the user.
+    Guess,
 }
 
 pub(super) struct Built {
@@ -56,20 +57,17 @@ impl Built {
 }
 
 pub(super) fn build(
-    spec: &ProgramSpec,
+    recipe: &Recipe,
     device: &Device,
-    options: &BuildOptions,
+    variables: &Variables,
     purpose: Purpose,
 ) -> Result<Built> {
-    let start = Instant::now();
-    let in_context = |error: Error| error.context(format_args!("cannot build `{}`", spec.name));
-    let variables = Variables::read().map_err(in_context)?;
-    let recipe = Recipe::new(spec, device, options, &variables.flags).map_err(in_context)?;
+    let (start, spec) = (Instant::now(), recipe.spec);
     let job = Job {
         device,
         context: &device.context()?.handle,
         flags: CString::new(&*recipe.flags).map_err(Error::invalid)?,
-        recipe: &recipe,
+        recipe,
         must_export: purpose == Purpose::AheadOfTime || variables.mode == CacheMode::Always,
     };
     let span = tracing::info_span!(
@@ -83,11 +81,7 @@ pub(super) fn build(
     )
     .entered();
 
-    let slot = match variables.mode {
-        CacheMode::Off => None,
-        _ => Slot::open(&variables.cache, recipe.key(device)),
-    };
-    let outcome = match slot {
+    let outcome = match Slot::open(variables, recipe.key(device)) {
         Some(slot) => job.through_cache(slot),
         None => job.compile(false),
     };
@@ -100,14 +94,16 @@ pub(super) fn build(
     span.record("origin", tracing::field::display(origin));
     span.record("elapsed_ms", elapsed.as_secs_f64() * 1e3);
     let log = job.read(raw_log);
-    log.emit(&spec.name, replayed);
+    if outcome.is_ok() || purpose != Purpose::Guess {
+        log.emit(&spec.name, replayed);
+    }
     if let Some(folder) = &variables.dump {
         let binary = outcome
             .as_ref()
             .map(|product| export(&product.program, device));
         dump::write(
             folder,
-            &recipe,
+            recipe,
             device,
             &log.text(),
             &binary.unwrap_or_default(),
@@ -115,7 +111,7 @@ pub(super) fn build(
     }
     let product = match outcome {
         Ok(product) => product,
-        Err(failed) => return Err(failure::explain(&recipe, device, failed.cause, &log)),
+        Err(failed) => return Err(failure::explain(recipe, device, failed.cause, &log)),
     };
     tracing::info!(target: TARGET, "built `{}` from {origin} in {elapsed:.1?}", spec.name);
     Ok(Built {

@@ -69,14 +69,12 @@ impl<'a> Mapping<'a> {
         let Some(allocation) = region.allocation().filter(|_| !shared_copy) else {
             return Ok(None);
         };
-        let start = queue.command(&[(allocation, access)], |driver| {
+        let (start, duties) = queue.command(&[(allocation, access)], |driver| {
+            let duties = queue.timeline().faults.before_wait()?;
             let _alone = allocation.lock_mappings();
-            driver.map(
-                allocation.mem(),
-                region.offset,
-                region.bytes,
-                access == Access::Write,
-            )
+            let is_writable = access == Access::Write;
+            let start = driver.map(allocation.mem(), region.offset, region.bytes, is_writable)?;
+            Ok((start, duties))
         })?;
         let mapping = Self {
             queue,
@@ -84,6 +82,8 @@ impl<'a> Mapping<'a> {
             access,
             start,
         };
+        // SAFETY: mapping has waited for all that was enqueued before it.
+        unsafe { duties.report() }?;
         if !start.cast::<T>().is_aligned() {
             tracing::debug!(target: "clkernel", element = type_name::<T>(), "copying a misaligned mapping");
             return mapping.end().map(|()| None);

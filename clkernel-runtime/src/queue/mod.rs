@@ -22,7 +22,8 @@ use crate::{Device, Error, Event, Result, driver};
 ///
 /// Calls that take or give host memory return when the transfer is done. All others return at
 /// once. Commands on different queues may overlap, except that those on one buffer or image take
-/// effect in program order. Dropping a queue waits for its commands.
+/// effect in program order. Dropping a queue waits for its commands, and logs a fault that
+/// nothing has reported.
 ///
 /// ```
 /// use clkernel::{Device, Queue};
@@ -79,15 +80,21 @@ impl Queue {
     }
 
     /// Waits for all commands so far.
+    ///
+    /// # Errors
+    /// [`ErrorKind::Fault`](crate::ErrorKind::Fault) if a kernel among them was stopped, as from
+    /// every call that waits for a kernel or reads what it wrote.
     pub fn finish(&self) -> Result<()> {
-        self.timeline.finish()
+        driver::usable()?;
+        self.timeline.drain(driver::Queue::finish)
     }
 
     /// An event that happens when all commands so far have ended.
     pub fn event(&self) -> Result<Event> {
-        let marker = self.timeline.queue.marker()?;
+        driver::usable()?;
+        let checkpoint = self.timeline.checkpoint()?;
         self.flush()?;
-        Ok(Event::new(marker))
+        Ok(Event::new(checkpoint))
     }
 
     #[inline]
@@ -154,7 +161,7 @@ impl Queue {
             return self
                 .context
                 .pool
-                .retry_when_full(|| read(&self.timeline.queue));
+                .retry_when_full(|| self.timeline.wait(&mut read));
         }
         self.acquire(&[(allocation, Access::Read)])?;
         self.context
@@ -174,7 +181,7 @@ impl Queue {
         if self.is_alone() {
             Ok(())
         } else {
-            self.finish()
+            self.timeline.finish_quietly()
         }
     }
 
@@ -195,8 +202,10 @@ impl Drop for Queue {
         if driver::gone() {
             return;
         }
-        match self.finish() {
-            Ok(()) => _ = self.context.queues.fetch_sub(1, Ordering::Release),
+        match self.timeline.finish_for_good() {
+            // It stays counted, so that the other queues go on asking who wrote their buffers.
+            Ok(false) => {}
+            Ok(true) => _ = self.context.queues.fetch_sub(1, Ordering::Release),
             Err(error) => {
                 tracing::warn!(target: "clkernel", %error, "a dropped queue did not finish")
             }

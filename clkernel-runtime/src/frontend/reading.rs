@@ -1,0 +1,165 @@
+//! One kernel as one device would read it, and its checked text.
+
+use clkernel_checker::{Checked, Location, Plan, Variant};
+use clkernel_syntax::typed::{Assumption, FunctionId, Place, Program};
+use clkernel_syntax::{Bodies, Diagnostic, GUARD_FILE, Input, Options};
+use nanoserde::{DeBin, SerBin};
+
+use super::snippet;
+use crate::spec::{KernelSpec, ProgramSpec};
+use crate::{Error, ErrorKind, Result};
+
+/// How many bytes of a long line are shown on each side of a place.
+const REACH: usize = 100;
+
+/// A device's macro: its name, and its value if it is defined.
+pub(crate) type Macro = (String, Option<String>);
+
+/// One variant of a kernel, ready for a driver.
+#[derive(Clone, SerBin, DeBin)]
+pub struct Printout {
+    pub text: String,
+    /// For each `#line` of `text`: the line of `text` after it, and the file and line that it names.
+    pub lines: Vec<(u32, String, u32)>,
+    pub plan: Plan,
+    /// What `reqd_work_group_size` asks for.
+    pub required_group: Option<[u64; 3]>,
+}
+
+pub(crate) struct Reading<'a> {
+    program: Program,
+    spec: &'a ProgramSpec,
+    kernel: &'a KernelSpec,
+}
+
+impl<'a> Reading<'a> {
+    /// `source` and `flags` are what the driver would get for an unchecked launch of `kernel`.
+    pub(crate) fn new(
+        spec: &'a ProgramSpec,
+        kernel: &'a KernelSpec,
+        (source, flags): (&str, &str),
+        address_bits: u32,
+        macros: Vec<Macro>,
+    ) -> Self {
+        let mut input = Input::new("<defines>", source, "");
+        // A flag that only the driver knows cannot change how the text reads.
+        (input.options, _) = Options::parse(flags);
+        input.bodies = Bodies::Kernel(kernel.name.to_string());
+        input.address_bits = address_bits;
+        input.device_macros = macros;
+        Self {
+            program: clkernel_syntax::read(&input),
+            spec,
+            kernel,
+        }
+    }
+
+    /// What was taken for granted of the device's macros.
+    pub(crate) fn assumptions(&self) -> impl Iterator<Item = &Assumption> {
+        let all = self.program.assumptions.iter();
+        all.filter(|assumption| !assumption.name.starts_with("__clkernel"))
+    }
+
+    pub(crate) fn print(&self, variant: &Variant) -> Result<Printout> {
+        let kernel = self.sound_kernel()?;
+        let checked = clkernel_checker::check(&self.program, kernel, variant);
+        let Checked { text, lines, plan } = checked.map_err(|refusal| {
+            let place = located(self.program.place(refusal.extent));
+            let message = format!(
+                "it cannot be checked, because it uses {}\n{}\n\
+                 help: `unsafe launch` runs it as it is written",
+                refusal.what,
+                snippet(&place)
+            );
+            Error::new(ErrorKind::Uncheckable, message)
+        })?;
+        let lines = lines.into_iter().map(|run| (run.start, run.file, run.line));
+        let attributes = self.program.functions[kernel].kernel.unwrap_or_default();
+        Ok(Printout {
+            text,
+            lines: lines.collect(),
+            plan,
+            required_group: attributes.required_size,
+        })
+    }
+
+    /// The kernel, if it reaches no mistake and has the interface that Rust was compiled with.
+    fn sound_kernel(&self) -> Result<FunctionId> {
+        let program = &self.program;
+        let kernel = program.kernel(&self.kernel.name);
+        let reached = kernel.iter().flat_map(|&kernel| program.reached(kernel));
+        let in_bodies = reached.flat_map(|function| &program.functions[function].mistakes);
+        let in_guards = (program.mistakes.iter()).filter(|found| self.guard(found).is_some());
+        let mut mistakes = program.errors.iter().chain(in_bodies).chain(in_guards);
+        if let Some(mistake) = mistakes.next() {
+            return Err(self.explain(mistake));
+        }
+
+        let kernel = kernel.ok_or_else(|| self.absent())?;
+        if program.functions[kernel].parameters.len() != self.kernel.params.len() {
+            let signature = format!("the signature of kernel `{}`", self.kernel.name);
+            return Err(disagreement(&signature));
+        }
+        Ok(kernel)
+    }
+
+    /// What the guard protects that `mistake` lies in.
+    fn guard(&self, mistake: &Diagnostic) -> Option<&str> {
+        let place = self.program.sources.place(mistake.site);
+        let phrase = self.spec.guards.get((place.line as usize).wrapping_sub(1));
+        (place.file == GUARD_FILE).then(|| phrase.map_or("the interface", |phrase| phrase))
+    }
+
+    fn explain(&self, mistake: &Diagnostic) -> Error {
+        if let Some(protected) = self.guard(mistake) {
+            return disagreement(protected);
+        }
+        let place = located(self.program.sources.place(mistake.site));
+        let mut message = format!("{}\n{}", mistake.message, snippet(&place));
+        if let Some(help) = &mistake.help {
+            message += &format!("\nhelp: {help}");
+        }
+        let log = format!(
+            "{}:{}:{}: error: {}\n",
+            place.file, place.line, place.column, mistake.message
+        );
+        Error::new(ErrorKind::Build, message).with_build_log(log)
+    }
+
+    fn absent(&self) -> Error {
+        let why = match &self.kernel.condition {
+            Some(condition) => format!("it is defined under `{condition}`, which does not hold"),
+            None => "the program does not define it".into(),
+        };
+        Error::new(
+            ErrorKind::Unsupported,
+            format_args!("{why} for this device and these options"),
+        )
+    }
+}
+
+fn disagreement(protected: &str) -> Error {
+    Error::new(
+        ErrorKind::Build,
+        format_args!(
+            "the device does not agree with Rust on {protected}\n\
+             help: a run-time define, or a macro that only the device defines, makes it differ \
+             from what the crate was compiled with"
+        ),
+    )
+}
+
+fn located(place: Place) -> Location {
+    let Place { text, range, .. } = &place;
+    let boundary = |at: usize| (0..=at.min(text.len())).rfind(|&at| text.is_char_boundary(at));
+    let from = boundary(range.start.saturating_sub(REACH)).unwrap_or(0);
+    let to = boundary(range.start + 2 * REACH).unwrap_or(0);
+    Location {
+        text: text[from..to].into(),
+        start: (range.start - from) as u32,
+        end: (range.end.min(to) - from) as u32,
+        file: place.file,
+        line: place.line,
+        column: place.column,
+    }
+}

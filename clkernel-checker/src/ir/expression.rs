@@ -92,6 +92,8 @@ pub enum Helper {
     /// Division and remainder that take 1 for a divisor with which they would have no value.
     Divide,
     Remainder,
+    /// The string at an offset in a `constant` region, or an empty one if it does not end there.
+    Text,
 }
 
 /// What a work-item knows of faults.

@@ -111,7 +111,7 @@ pub struct Variable {
     /// A hint for the printed name.
     pub name: String,
     pub ty: Type,
-    /// `Private`, `Local` or `Constant`. Only a private one is read and assigned by name.
+    /// Only a private one is read and assigned by name, and a `global` one is never written.
     pub space: AddressSpace,
     pub align: Option<u64>,
     /// A constant expression that it holds from the start.
@@ -121,4 +121,11 @@ pub struct Variable {
     pub temporary: bool,
     /// An object lies in it.
     pub addressed: bool,
+}
+
+impl Variable {
+    /// Whether it lives as long as the program.
+    pub fn is_constant(&self) -> bool {
+        matches!(self.space, AddressSpace::Constant | AddressSpace::Global)
+    }
 }

@@ -234,14 +234,10 @@ impl Lowerer<'_> {
             } => {
                 let place = self.place(target)?;
                 let old = self.load(&place)?;
-                let old = if postfix && wanted {
-                    self.pin_lowered(old)
-                } else {
-                    old
-                };
+                let given = (postfix && wanted).then(|| self.pin_lowered(old.clone()));
                 let (one, within) = self.one(place.ctype, node.extent)?;
-                let new = self.combined(old.clone(), op, one, within, &place)?;
-                (place, postfix.then_some(old), new)
+                let new = self.combined(old, op, one, within, &place)?;
+                (place, given, new)
             }
             _ => unreachable!("it changes nothing"),
         };

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use clkernel_syntax::Scalar;
 use clkernel_syntax::typed::{self, AddressSpace, Extent, Initializer, Part};
 
+use super::variable::is_constant;
 use super::{Lowered, Lowerer, Result, refuse};
 use crate::ir::{ExprId, ExprKind, StatementKind, Step, Type, VariableId};
 
@@ -22,7 +23,7 @@ impl Lowerer<'_> {
         let declared = &self.program.variables[id];
         if self.holds_pointer(declared.ty) {
             return refuse(
-                "a pointer that is kept in `constant` memory",
+                "a pointer that is kept in a constant array or struct",
                 declared.extent,
             );
         }
@@ -51,8 +52,8 @@ impl Lowerer<'_> {
     /// A constant that is one value stands for that value, so that the proof knows it.
     pub(super) fn constant_value(&mut self, id: typed::VariableId) -> Result<Option<Lowered>> {
         let declared = &self.program.variables[id];
-        let (AddressSpace::Constant, Some(Initializer::Value(value))) =
-            (declared.ty.space(), &declared.initializer)
+        let (true, Some(Initializer::Value(value))) =
+            (is_constant(declared), &declared.initializer)
         else {
             return Ok(None);
         };

@@ -172,6 +172,7 @@ impl Lowerer<'_> {
     pub(super) fn start_of(&mut self, variable: VariableId, path: Vec<Step>) -> Pointer {
         let declared = &mut self.pool.variables[variable];
         declared.addressed = true;
+        let writable = !declared.is_constant();
         let (name, space, whole) = (declared.name.clone(), declared.space, declared.ty);
 
         let (ty, _) = self.pool.types.follow(whole, &path);
@@ -185,7 +186,7 @@ impl Lowerer<'_> {
                     home: home.clone(),
                     space,
                     ty,
-                    writable: space != AddressSpace::Constant,
+                    writable,
                 })
             });
         Pointer {

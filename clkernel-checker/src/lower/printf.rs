@@ -1,11 +1,11 @@
 //! `printf`, which reads whatever its format says. So each argument is given the type that its
-//! conversion expects, and strings must be literals.
+//! conversion expects, and each string must have an end.
 
 use clkernel_syntax::Scalar;
-use clkernel_syntax::typed::{self, ExprKind as Node, Extent};
+use clkernel_syntax::typed::{self, AddressSpace, ExprKind as Node, Extent};
 
 use super::{Lowered, Lowerer, Result, refuse};
-use crate::ir::{Effect, ExprId, ExprKind, Operand, Type};
+use crate::ir::{Effect, ExprId, ExprKind, Helper, Operand, StatementKind, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Expected {
@@ -37,7 +37,7 @@ impl<'a> Lowerer<'a> {
             match self.printed(argument, expected)? {
                 Some(value) => values.push(value),
                 None => {
-                    let what = "a `printf` argument that does not suit its conversion, or a string that is no literal";
+                    let what = "a `printf` argument that does not suit its conversion, or a string outside `constant` memory";
                     return refuse(what, self.node(argument).extent);
                 }
             }
@@ -61,9 +61,37 @@ impl<'a> Lowerer<'a> {
             .add(ExprKind::Literal(crate::print::quoted(bytes)), Type::Void)
     }
 
+    /// A string for `%s`. Only in constant memory can its end be found, and stay where it is.
+    fn text(&mut self, argument: typed::ExprId) -> Result<Option<ExprId>> {
+        if let Some(bytes) = self.literal(argument) {
+            return Ok(Some(self.string(bytes)));
+        }
+        let lowered = self.lower(argument)?;
+        let Lowered::Pointer(pointer) = self.pin_lowered(lowered) else {
+            return Ok(None);
+        };
+        if let ExprKind::Zero = self.pool.kind(pointer.region) {
+            return Ok(Some(self.string(b"(null)")));
+        } else if self.pool.space_of(pointer.region) != AddressSpace::Constant {
+            return Ok(None);
+        }
+
+        let arguments = vec![
+            pointer.region,
+            self.pool.units(&pointer.offset, 1, Type::ULONG),
+        ];
+        let first = self.pool.temporary("first", Type::BYTE);
+        let access = self.access(pointer, Type::BYTE, &[], self.node(argument).extent);
+        self.emit(StatementKind::Load(first, access));
+        Ok(Some(self.pool.add(
+            ExprKind::Helper(Helper::Text, arguments),
+            Type::Void,
+        )))
+    }
+
     fn printed(&mut self, argument: typed::ExprId, expected: Expected) -> Result<Option<ExprId>> {
         if expected == Expected::String {
-            return Ok(self.literal(argument).map(|bytes| self.string(bytes)));
+            return self.text(argument);
         }
         let value = match self.lower(argument)? {
             Lowered::Value(value) => value,

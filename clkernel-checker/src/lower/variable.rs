@@ -69,6 +69,11 @@ impl Uses {
     }
 }
 
+pub fn is_constant(variable: &typed::Variable) -> bool {
+    let is_const = variable.storage == Storage::Static && variable.ty.qualifiers.constant;
+    is_const || variable.ty.space() == AddressSpace::Constant
+}
+
 impl Lowerer<'_> {
     pub(super) fn binding(&mut self, id: typed::VariableId) -> Result<Binding> {
         if let Some(&binding) = self.bindings.get(&id) {
@@ -93,7 +98,7 @@ impl Lowerer<'_> {
                 let [region, offset] = self.pointer_variables(&declared.name, pointee);
                 Binding::split(self.pool.read(region), Some(offset))
             }
-            (_, AddressSpace::Constant, _) => Binding::Variable(self.constant_variable(id)?),
+            _ if is_constant(declared) => Binding::Variable(self.constant_variable(id)?),
             (_, AddressSpace::Local, _) if !self.frame.is_entry => {
                 return refuse(
                     "a `local` variable of a kernel that another calls",
@@ -102,7 +107,10 @@ impl Lowerer<'_> {
             }
             // Each kernel is printed as a program of its own, so none could see another's writes.
             _ if declared.storage == Storage::Static => {
-                return refuse("a `global` variable of the program", declared.extent);
+                return refuse(
+                    "a `global` variable of the program that is not `const`",
+                    declared.extent,
+                );
             }
             _ => Binding::Variable(self.new_variable(id)?),
         };

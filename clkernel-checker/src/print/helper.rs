@@ -10,6 +10,7 @@ impl Printer<'_> {
     pub(super) fn helper(&mut self, helper: Helper, ty: Type) -> String {
         let (word, operator) = match helper {
             Helper::Magnitude => return self.magnitude(ty),
+            Helper::Text => return self.terminated(ty),
             Helper::Divide => ("divide", '/'),
             Helper::Remainder => ("remainder", '%'),
         };
@@ -24,6 +25,19 @@ impl Printer<'_> {
             format!(
                 "static {t} {name}({t} a, {t} b) {{\n    \
                      return a {operator} ({undefined} ? ({t})(1) : b);\n\
+                 }}"
+            )
+        })
+    }
+
+    fn terminated(&mut self, region: Type) -> String {
+        let region = self.type_name(region);
+        self.define(self.names.own("text"), |_, name| {
+            format!(
+                "static constant char *{name}({region} region, ulong offset) {{\n    \
+                     for (ulong end = offset; end < region.readable; end++)\n        \
+                         if (region.start[end] == 0) return (constant char *)region.start + offset;\n    \
+                     return \"\";\n\
                  }}"
             )
         })

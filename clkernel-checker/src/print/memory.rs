@@ -20,7 +20,7 @@ impl Printer<'_> {
     pub(super) fn variable(&mut self, variable: VariableId) -> String {
         let declared = &self.pool.variables[variable];
         let name = self.names.of(Named::Variable(variable), &declared.name);
-        if declared.space != AddressSpace::Constant {
+        if !declared.is_constant() {
             return name;
         }
         self.define(name, |printer, name| {
@@ -36,6 +36,7 @@ impl Printer<'_> {
         let declared = &self.pool.variables[variable];
         let space = match declared.space {
             AddressSpace::Private => String::new(),
+            AddressSpace::Global => "global const ".into(),
             shared => space_prefix(shared),
         };
         let volatile = if declared.volatile { "volatile " } else { "" };

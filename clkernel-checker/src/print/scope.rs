@@ -2,8 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use clkernel_syntax::typed::AddressSpace;
-
 use crate::ir::{ExprKind, Home, Pool, Statement, StatementKind, Type, VariableId};
 
 #[derive(Default)]
@@ -103,7 +101,7 @@ impl Finder<'_> {
     }
 
     fn mention(&mut self, variable: VariableId) {
-        if self.pool.variables[variable].space == AddressSpace::Constant {
+        if self.pool.variables[variable].is_constant() {
             return;
         }
         let home = *self.note(variable, None);

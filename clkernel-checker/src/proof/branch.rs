@@ -122,7 +122,7 @@ impl Walker<'_> {
         }
     }
 
-    fn add_fact(&mut self, polynomial: Polynomial, provided: Condition) {
+    pub fn add_fact(&mut self, polynomial: Polynomial, provided: Condition) {
         let (least, greatest) = self.solver.atoms.range(&polynomial);
         if least > 0 && provided == Condition::TRUE {
             self.reached = false;

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use clkernel_syntax::Scalar;
-use clkernel_syntax::typed::BinaryOp;
+use clkernel_syntax::typed::{BinaryOp, UnaryOp};
 
 use super::atom::Meaning;
 use super::condition::Condition;
@@ -47,7 +47,8 @@ impl<'a> Walker<'a> {
             .atoms
             .unknown((0, u64::MAX.into()), Meaning::Bounded)
             .into();
-        let guesses = self.enter(repeat, &changes, &round);
+        let mut guesses = self.enter(repeat, &changes, &round);
+        self.limit(repeat, &changes, &mut guesses, &round);
 
         // After a fault it may be left at the start of any round.
         self.jumped
@@ -151,14 +152,7 @@ impl<'a> Walker<'a> {
         outermost.find(|other| std::ptr::eq(*other, *statement))?;
 
         let (op, amount) = change(self.pool, statement, variable)?;
-        let steady = !self.pool.any(amount, |kind| match kind {
-            ExprKind::Read(read) => changes.contains_key(&read.index()),
-            _ => false,
-        });
-        if !steady || self.pool.ty(amount).integer().is_none() {
-            return None;
-        }
-        let amount = self.evaluate_exactly(amount);
+        let amount = self.steady(amount, changes)?;
         match op {
             BinaryOp::Add => Some(amount),
             BinaryOp::Subtract => Some(Integer::provided(
@@ -167,6 +161,54 @@ impl<'a> Walker<'a> {
             )),
             _ => None,
         }
+    }
+
+    /// The value of an integer that the loop does not change.
+    fn steady(&mut self, value: ExprId, changes: &Changes) -> Option<Integer> {
+        let is_changed = |read: &VariableId| changes.contains_key(&read.index());
+        self.pool.ty(value).integer()?;
+        (!self.pool.reads(value).iter().any(is_changed)).then(|| self.evaluate_exactly(value))
+    }
+
+    /// A counter that moves by one does not pass the limit that it is tested against. The test
+    /// itself says as much within a round, unless it is `!=`, but says nothing after the last.
+    fn limit(
+        &mut self,
+        repeat: &Loop,
+        changes: &Changes,
+        guesses: &mut Vec<Guess>,
+        round: &Polynomial,
+    ) -> Option<()> {
+        let (op, variable, limit) = test(self.pool, repeat)?;
+        let counters = guesses
+            .iter()
+            .filter(|guess| matches!(guess.claim, Claim::Becomes(_)));
+        if op != BinaryOp::NotEqual && counters.count() < 2 {
+            return None;
+        }
+        let Value::Integer(counter) = self.path.get(variable)?.clone() else {
+            return None;
+        };
+        let atom = counter.polynomial.newest()?;
+        let Meaning::Equals(value) = self.solver.atoms.about(atom).meaning.clone() else {
+            return None;
+        };
+        let (stride, first) = value.polynomial.split(round.as_atom()?)?;
+
+        let limit = self.steady(limit, changes)?;
+        let beyond = i128::from(matches!(op, BinaryOp::LessEqual | BinaryOp::GreaterEqual));
+        let claim = match stride.as_constant()? {
+            1 => Claim::AtMost(limit.polynomial.shifted(beyond)),
+            -1 => Claim::AtLeast(limit.polynomial.shifted(-beyond)),
+            _ => return None,
+        };
+        let (at_first, excess) = (claim.excess(&first), claim.excess(&counter.polynomial)?);
+
+        let at_first = self.at_most_zero(at_first);
+        let at_first = self.both(at_first, value.provided);
+        let holds = self.guess(guesses, variable, claim, at_first);
+        self.add_fact(excess, holds);
+        Some(())
     }
 
     fn counter(
@@ -214,16 +256,15 @@ impl<'a> Walker<'a> {
         } else if !scalar.is_unsigned() {
             claims.push((Claim::AtLeast(0.into()), self.at_least(first, 0)));
         }
-        if shrinks {
+        if shrinks || ops.iter().all(Option::is_none) {
             claims.push((Claim::AtMost(first.polynomial.clone()), first.provided));
         }
 
-        let meaning = if grows || shrinks {
-            Meaning::Bounded
-        } else {
-            Meaning::Data
-        };
-        let value = Polynomial::from(self.solver.atoms.unknown(Type::limits(scalar), meaning));
+        let value = Polynomial::from(
+            self.solver
+                .atoms
+                .unknown(Type::limits(scalar), Meaning::Bounded),
+        );
         for (claim, at_first) in claims
             .into_iter()
             .filter(|claim| claim.1 != Condition::FALSE)
@@ -307,20 +348,47 @@ fn changes(repeat: &Loop) -> Changes<'_> {
     changes
 }
 
+/// The parts of `variable op limit`, if a loop goes on only while that holds.
+fn test(pool: &Pool, repeat: &Loop) -> Option<(BinaryOp, VariableId, ExprId)> {
+    let StatementKind::If(fails, ..) = repeat.body.first()?.kind else {
+        return None;
+    };
+    let ExprKind::Unary(UnaryOp::Not, holds) = *pool.kind(fails) else {
+        return None;
+    };
+    let ExprKind::Binary(op, left, right) = *pool.kind(holds) else {
+        return None;
+    };
+    let is_stepped = |variable| {
+        repeat
+            .step
+            .iter()
+            .any(|step| step.result() == Some(variable))
+    };
+    match (unconverted(pool, left), unconverted(pool, right)) {
+        (_, &ExprKind::Read(variable)) if is_stepped(variable) => Some((op, variable, left)),
+        (&ExprKind::Read(variable), _) => Some((op, variable, right)),
+        _ => None,
+    }
+}
+
+fn unconverted(pool: &Pool, mut id: ExprId) -> &ExprKind {
+    while let ExprKind::Convert(inner) = *pool.kind(id) {
+        id = inner;
+    }
+    pool.kind(id)
+}
+
 /// The operator and the other operand of `variable = variable op amount`.
 fn change(pool: &Pool, statement: &Statement, variable: VariableId) -> Option<(BinaryOp, ExprId)> {
     let StatementKind::Assign(_, _, value) = statement.kind else {
         return None;
     };
-    let unconverted = |mut id: ExprId| {
-        while let ExprKind::Convert(inner) = *pool.kind(id) {
-            id = inner;
-        }
-        pool.kind(id)
-    };
-    let is_variable = |id| matches!(*unconverted(id), ExprKind::Read(read) if read == variable);
 
-    match *unconverted(value) {
+    let is_variable =
+        |id| matches!(*unconverted(pool, id), ExprKind::Read(read) if read == variable);
+
+    match *unconverted(pool, value) {
         ExprKind::Binary(op, left, right) if is_variable(left) => Some((op, right)),
         ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Multiply), left, right) => {
             is_variable(right).then_some((op, left))

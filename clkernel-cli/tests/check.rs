@@ -60,6 +60,10 @@ fn mistakes_come_in_the_order_of_the_text() {
         [(3, 7), (4, 5), (6, 20), (7, 45)]
     );
     assert_eq!(report["mistakes"][0]["file"], "a file.cl");
+
+    let kernels = report["kernels"].as_array().unwrap().iter();
+    let refused: Vec<_> = kernels.map(|it| it["uncheckable"].is_string()).collect();
+    assert_eq!(refused, [true, true, true, false]);
 }
 
 #[test]
@@ -70,10 +74,11 @@ fn a_file_saved_on_windows_gives_the_same_report() {
 
 #[test]
 fn people_get_snippets_and_suggestions() {
-    let (code, _, errors) = check(MISTAKES, &["a file.cl"]);
+    let (code, output, errors) = check(MISTAKES, &["a file.cl"]);
     assert_eq!(code, Some(1));
     assert_eq!(errors.matches("error: ").count(), 4, "{errors}");
     assert!(errors.contains("x[get_gobal_id(0)] = 1;") && errors.contains("`get_global_id`"));
+    assert!(output.starts_with("first: cannot be run safely: it has a mistake at a file.cl:3\n"));
 }
 
 #[test]
@@ -111,4 +116,33 @@ if (x[4] < 0.5) x[4] = x[4] * 0.1f + d * 0.1 + (double)x[4] * 0.1;
         report(text, "-cl-single-precision-constant").1["notes"],
         json!([])
     );
+}
+
+#[test]
+fn remaining_checks_are_listed_with_their_reasons() {
+    let (code, report) = report(CHECKS, "");
+    assert_eq!(code, Some(0));
+    let [copy, gather, raw] = &report["kernels"].as_array().unwrap()[..] else {
+        panic!("{report}");
+    };
+    let counts =
+        |kernel: &Value| json!([kernel["uncheckable"], kernel["accesses"], kernel["checks"]]);
+    assert_eq!(counts(copy), json!([null, 2, 0]));
+    assert_eq!(counts(gather), json!([null, 3, 1]));
+    assert_eq!(places(&gather["remaining"]), [(6, 13)]);
+    assert_eq!(gather["remaining"][0]["object"], "from");
+    assert!(
+        raw["uncheckable"]
+            .as_str()
+            .unwrap()
+            .ends_with("at a file.cl:9")
+    );
+
+    let expected = "\
+copy: 2 accesses, none checked on the device
+gather: 3 accesses, 1 checked on the device
+    a file.cl:6:13: `from[order[i]]`: its index depends on data
+raw: cannot be run safely: ";
+    let (_, output, _) = check(CHECKS, &["a file.cl"]);
+    assert!(output.starts_with(expected), "{output}");
 }

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use clkernel_checker::{Remaining, Review};
 use clkernel_syntax::Diagnostic;
-use clkernel_syntax::typed::Place;
+use clkernel_syntax::typed::{Place, Program};
 use serde_json::{Value, json};
 
 use super::Findings;
@@ -18,16 +19,40 @@ pub fn findings(path: &Path, findings: &Findings) -> String {
         .map(|message| unplaced(path, message));
     let mistakes = options.chain(findings.mistakes.iter().copied().map(diagnostic));
     let notes = findings.warnings.iter().copied().chain(&findings.notes);
-    report(mistakes.collect(), notes.map(diagnostic).collect())
+    let kernels = findings
+        .kernels
+        .iter()
+        .map(|(name, review)| kernel(program, name, review));
+    report(
+        mistakes.collect(),
+        notes.map(diagnostic).collect(),
+        kernels.collect(),
+    )
 }
 
 pub fn unreadable(path: &Path, message: &str) -> String {
-    report(vec![unplaced(path, message)], Vec::new())
+    report(vec![unplaced(path, message)], Vec::new(), Vec::new())
 }
 
-fn report(mistakes: Vec<Value>, notes: Vec<Value>) -> String {
-    let report = json!({ "mistakes": mistakes, "notes": notes });
+fn report(mistakes: Vec<Value>, notes: Vec<Value>, kernels: Vec<Value>) -> String {
+    let report = json!({ "mistakes": mistakes, "notes": notes, "kernels": kernels });
     format!("{report:#}\n")
+}
+
+fn kernel(program: &Program, name: &str, review: &Result<Review, String>) -> Value {
+    let checks = review.as_ref().map_or(&[][..], |review| &review.checks);
+    let remaining = |check: &Remaining| {
+        let mut entry = placed(program.place(check.extent), check.reason);
+        entry["object"] = json!(check.object);
+        entry
+    };
+    json!({
+        "name": name,
+        "uncheckable": review.as_ref().err(),
+        "accesses": review.as_ref().map_or(0, |review| review.accesses),
+        "checks": checks.len(),
+        "remaining": checks.iter().map(remaining).collect::<Vec<_>>(),
+    })
 }
 
 fn placed(place: Place, message: &str) -> Value {

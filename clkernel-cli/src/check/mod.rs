@@ -4,8 +4,9 @@ mod json;
 mod literals;
 mod text;
 
+use clkernel_checker::Review;
 use clkernel_syntax::typed::Program;
-use clkernel_syntax::{Analysis, Diagnostic, Severity, analyze};
+use clkernel_syntax::{Analysis, Diagnostic, Fault, Kernel, Severity, analyze};
 
 use crate::Output;
 use crate::file::File;
@@ -27,6 +28,8 @@ struct Findings<'a> {
     mistakes: Vec<&'a Diagnostic>,
     warnings: Vec<&'a Diagnostic>,
     notes: Vec<Diagnostic>,
+    /// For each kernel its checks, or why `run` does not take it.
+    kernels: Vec<(&'a str, Result<Review, String>)>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Output, String> {
@@ -45,7 +48,7 @@ pub fn run(arguments: &Arguments) -> Result<Output, String> {
         json::findings(&arguments.file.path, &findings)
     } else {
         eprint!("{}", text::diagnostics(&findings));
-        String::new()
+        text::kernels(&findings)
     };
     let failed = !findings.mistakes.is_empty() || !findings.wrong_options.is_empty();
     Ok(Output { text, failed })
@@ -56,12 +59,34 @@ impl<'a> Findings<'a> {
         let program = &analysis.program;
         let is_warning = |found: &&Diagnostic| found.severity == Severity::Warning;
         let warnings = analysis.diagnostics.iter().filter(is_warning);
+        let kernels = analysis.kernels.iter();
         Self {
             program,
             wrong_options,
             mistakes: analysis.mistakes(),
             warnings: warnings.chain(&program.unread).collect(),
             notes: literals::notes(program),
+            kernels: kernels
+                .map(|it| (&*it.name.text, review(program, it)))
+                .collect(),
         }
     }
+}
+
+fn review(program: &Program, kernel: &Kernel) -> Result<Review, String> {
+    if let Some(Fault::Uncallable(reason)) = &kernel.fault {
+        return Err(reason.clone());
+    }
+    let function = program.kernel(&kernel.name.text);
+    let Some(function) = function.filter(|_| kernel.fault.is_none()) else {
+        return Err("its signature has a mistake".into());
+    };
+    if let Some(mistake) = program.mistake_reached(function) {
+        let place = program.sources.place(mistake.site);
+        return Err(format!("it has a mistake at {}:{}", place.file, place.line));
+    }
+    clkernel_checker::review(program, function).map_err(|refusal| {
+        let place = program.place(refusal.extent);
+        format!("it uses {} at {}:{}", refusal.what, place.file, place.line)
+    })
 }

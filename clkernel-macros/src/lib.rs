@@ -5,6 +5,7 @@ mod bodies;
 mod clang;
 mod docs;
 mod expand;
+mod generic;
 mod names;
 mod program;
 mod report;

@@ -1,22 +1,32 @@
 //! An invocation with its source analysed: what the rest of the macro works from.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 
 use clkernel_syntax::{
-    Analysis, Constant, DefinitionId, Diagnostic, Export, Input, Scalar, Severity, Site, Type,
+    Analysis, Bodies, Constant, DefinitionId, Diagnostic, Export, Input, Kernel, Severity, Site,
+    Type,
 };
 use syn::ext::IdentExt;
 
-use crate::attributes::{Attributes, Generic};
+use crate::attributes::Attributes;
+use crate::generic::Held;
 use crate::report::{Extent, Report, suggest};
 use crate::source::Source;
+
+/// Up to this many instances, the bodies of all are read.
+const FEW_INSTANCES: usize = 16;
 
 pub struct Program {
     pub attributes: Attributes,
     pub source: Source,
-    /// One for each type of a generic program, and otherwise just one.
+    /// One for each choice of a generic program's types, and otherwise just one.
     pub instances: Vec<Analysis>,
+    /// The numbers of the instances whose bodies were read.
+    pub with_bodies: Vec<usize>,
+    /// Whether the instances are sound, and have the same kernels and definitions.
+    pub is_uniform: bool,
+    pub held: Held,
     /// For each type that `bind` names, the index of that entry.
     pub bound: HashMap<DefinitionId, usize>,
     /// The names in contracts that may be constants of the C source.
@@ -33,6 +43,7 @@ impl Program {
         let mut input = Input::new(&source.file, &source.text, folder);
         (input.line, input.column) = (source.line, source.column);
         input.options = attributes.options.clone().unwrap_or_default();
+        input.generated = std::env::var_os("OUT_DIR").map(PathBuf::from);
         let looked_up = attributes
             .exports
             .iter()
@@ -46,21 +57,26 @@ impl Program {
         input.constants.sort();
         input.constants.dedup();
 
-        let instances = match &attributes.generic {
-            None => vec![clkernel_syntax::analyze(&input)],
-            Some(generic) => {
-                let instance = |&scalar| {
-                    input.generic = Some((generic.param.unraw().to_string(), scalar));
-                    clkernel_syntax::analyze(&input)
-                };
-                generic.types.iter().map(instance).collect()
-            }
+        let generics = &attributes.generics;
+        let with_bodies = instances_to_read(&attributes);
+        let instance = |number| {
+            input.generics = generics.arguments(number);
+            input.bodies = if with_bodies.contains(&number) {
+                Bodies::All
+            } else {
+                Bodies::None
+            };
+            clkernel_syntax::analyze(&input)
         };
+        let instances: Vec<_> = (0..generics.count()).map(instance).collect();
         let constants = input.constants;
         let mut program = Self {
             attributes,
             source,
+            held: Held::new(&instances[0]),
             instances,
+            with_bodies,
+            is_uniform: false,
             bound: HashMap::new(),
             constants,
         };
@@ -69,7 +85,7 @@ impl Program {
             .iter()
             .map(|instance| instance.diagnostics.clone());
         program.report_instances(diagnostics.collect(), report);
-        program.check_generic(report);
+        program.is_uniform = program.compare_instances(report);
         program.resolve_binds(report);
         program
     }
@@ -90,12 +106,11 @@ impl Program {
             .any(|bind| bind.name.unraw() == name)
     }
 
-    /// The types that the type parameter stands for, one for each instance.
-    pub fn generic_types(&self) -> &[Scalar] {
+    /// The numbers of the instances that a kernel's function can launch.
+    pub fn launchable(&self, kernel: &Kernel) -> Vec<usize> {
         self.attributes
-            .generic
-            .as_ref()
-            .map_or(&[], |generic| &generic.types)
+            .generics
+            .instances(&self.held.by_kernel(kernel))
     }
 
     /// What a name in a contract means to an instance, or `None` if its source lacks the name.
@@ -123,71 +138,47 @@ impl Program {
         for own in &mut diagnostics {
             own.retain(|diagnostic| diagnostic.severity == Severity::Error);
         }
-        for (at, message) in self.describe(&diagnostics) {
+        for (at, message) in self.describe(&(0..).zip(diagnostics).collect::<Vec<_>>()) {
             report.error(at, message);
         }
     }
 
-    /// The tokens and message for each instance's diagnostics. One that several have comes once.
-    pub fn describe(&self, diagnostics: &[Vec<Diagnostic>]) -> Vec<(Extent, String)> {
+    /// The tokens and message for the diagnostics of some instances, each given with its number.
+    /// One that several have comes once.
+    pub fn describe(&self, diagnostics: &[(usize, Vec<Diagnostic>)]) -> Vec<(Extent, String)> {
         let place = |diagnostic: &Diagnostic| (diagnostic.site.span, diagnostic.site.root);
         let mut described = Vec::new();
-        for (index, own) in diagnostics.iter().enumerate() {
+        for (index, (number, own)) in diagnostics.iter().enumerate() {
             for diagnostic in own {
-                let has_it =
-                    |others: &Vec<_>| others.iter().any(|other| place(other) == place(diagnostic));
+                let has_it = |(_, others): &(_, Vec<_>)| {
+                    others.iter().any(|other| place(other) == place(diagnostic))
+                };
                 if diagnostics[..index].iter().any(has_it) {
                     continue;
                 }
                 let mut diagnostic = diagnostic.clone();
                 if !diagnostics.iter().all(has_it) {
-                    diagnostic.message += &self.instance_clause(index);
+                    diagnostic.message += &self.attributes.generics.clause(*number);
                 }
-                let sources = &self.instances[index].sources;
+                let sources = &self.instances[*number].sources;
                 described.push(self.source.describe(&diagnostic, sources));
             }
         }
         described
     }
 
-    /// The end of a message that holds for this instance, and not for all.
-    pub fn instance_clause(&self, index: usize) -> String {
-        let clause = |Generic { param, types, .. }: &Generic| {
-            format!(", where `{param}` is `{}`", types[index].c_name())
-        };
-        self.attributes
-            .generic
-            .as_ref()
-            .map(clause)
-            .unwrap_or_default()
-    }
-
-    fn check_generic(&self, report: &mut Report) {
-        let Some(generic) = &self.attributes.generic else {
-            return;
-        };
-        let interface = self.interface();
-        if let Some(holder) = interface
-            .definitions
-            .iter()
-            .find(|definition| definition.generic && !definition.anonymous)
-        {
-            let message = format!(
-                "`{}` holds `{}`, and so cannot be shared with Rust",
-                holder.name.text, generic.param
-            );
-            let help = format!(
-                "pass the `{}` as a parameter of its own, or give the field a fixed type",
-                generic.param
-            );
-            self.error(holder.name.site, message, help, report);
-        } else if !self.has_errors()
-            && let Some(difference) = self.instances[1..]
-                .iter()
-                .find_map(|other| interface.difference(other))
-        {
-            self.source.report(&difference, &interface.sources, report);
+    /// Tells whether the instances are uniform.
+    fn compare_instances(&self, report: &mut Report) -> bool {
+        if self.has_errors() {
+            return false;
         }
+        let interface = self.interface();
+        let mut others = self.instances[1..].iter();
+        let difference = others.find_map(|other| interface.difference(other));
+        if let Some(difference) = &difference {
+            self.source.report(difference, &interface.sources, report);
+        }
+        difference.is_none()
     }
 
     fn resolve_binds(&mut self, report: &mut Report) {
@@ -196,6 +187,9 @@ impl Program {
         for (index, (bind, found)) in self.attributes.binds.iter().zip(found).enumerate() {
             let name = bind.name.unraw().to_string();
             let message = match found {
+                Ok(Export::Type(_, Type::Defined(id))) if interface.definition(*id).generic => {
+                    format!("`{name}` holds a type parameter, so it cannot be bound")
+                }
                 Ok(Export::Type(_, Type::Defined(id))) => match self.bound.insert(*id, index) {
                     Some(_) => format!("`{name}` is bound twice\nhelp: keep one"),
                     None => continue,
@@ -216,4 +210,16 @@ impl Program {
             report.error(bind.name.span(), message);
         }
     }
+}
+
+/// Of many instances, those in which one parameter leaves its first type. That tries every type,
+/// at a cost that grows with their sum and not their product. `run` finds what only a pair causes.
+fn instances_to_read(attributes: &Attributes) -> Vec<usize> {
+    let generics = &attributes.generics;
+    // A launch under a contract relies on what the bodies say of private memory.
+    if generics.count() <= FEW_INSTANCES || !attributes.contracts.is_empty() {
+        return (0..generics.count()).collect();
+    }
+    let alone = (0..generics.params.len()).flat_map(|param| generics.instances(&[param]));
+    BTreeSet::from_iter(alone).into_iter().collect()
 }

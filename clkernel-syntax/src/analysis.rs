@@ -59,7 +59,8 @@ impl Analysis {
     pub fn layout(&self, ty: &Type) -> Layout {
         let natural = |size| Layout { size, align: size };
         match ty {
-            Type::Scalar(s) | Type::Mapped(_, s) | Type::Generic(s) => natural(s.size()),
+            Type::Scalar(s) | Type::Mapped(_, s) => natural(s.size()),
+            Type::Generic(_, numeric) => self.layout(&numeric.concrete()),
             Type::Vector(s, lanes) => natural(s.size() * u64::from(lanes.next_power_of_two())),
             Type::Opaque(_) => natural(1),
             Type::Defined(id) => self.definition(*id).layout,

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::{Options, Scalar};
+use crate::{Numeric, Options};
 
 /// A root text, with everything that steers how it is read.
 #[derive(Clone, Debug)]
@@ -21,6 +21,9 @@ pub struct Input {
     pub column: u32,
     /// The folder that `-I` folders are relative to. Files under it are named relative to it.
     pub base: PathBuf,
+    /// A build script's folder, which is searched after the `-I` folders. Messages call it
+    /// `$OUT_DIR`, which is the same on every machine.
+    pub generated: Option<PathBuf>,
     /// The file that `text` was read from. Without one, its includes are relative to `base`.
     pub path: Option<PathBuf>,
     /// The contents of files, by the names that messages give them. They come before the disk's.
@@ -29,9 +32,10 @@ pub struct Input {
     pub reads_disk: bool,
     /// The compiler options.
     pub options: Options,
-    /// A macro to define as a type, for one instance of a generic program. Where an interface
-    /// names it, the type is [`Type::Generic`](crate::Type::Generic).
-    pub generic: Option<(String, Scalar)>,
+    /// Macros to define as types, for one instance of a generic program: at most
+    /// [`Input::MAX_GENERICS`]. Where an interface names one, the type is
+    /// [`Type::Generic`](crate::Type::Generic).
+    pub generics: Vec<(String, Numeric)>,
     /// Constants and types to look up, for [`Analysis::exports`](crate::Analysis::exports).
     pub exports: Vec<String>,
     /// Constants whose values the host relies on, for
@@ -61,6 +65,9 @@ pub enum Bodies {
 }
 
 impl Input {
+    /// The most type parameters that a program can have.
+    pub const MAX_GENERICS: usize = 15;
+
     /// A text that starts at line 1, column 1, with default options.
     pub fn new(name: impl Into<String>, text: impl Into<String>, base: impl Into<PathBuf>) -> Self {
         Self {
@@ -69,11 +76,12 @@ impl Input {
             line: 1,
             column: 1,
             base: base.into(),
+            generated: None,
             path: None,
             files: BTreeMap::new(),
             reads_disk: true,
             options: Options::default(),
-            generic: None,
+            generics: Vec::new(),
             exports: Vec::new(),
             constants: Vec::new(),
             bodies: Bodies::All,
@@ -94,8 +102,8 @@ impl Input {
     /// The directives that come before the user's text.
     pub(crate) fn defines(&self) -> String {
         let mut text = self.options.directives.clone();
-        if let Some((name, scalar)) = &self.generic {
-            text += &format!("#undef {name}\n#define {name} {}\n", scalar.c_name());
+        for (name, ty) in &self.generics {
+            text += &format!("#undef {name}\n#define {name} {ty}\n");
         }
         text
     }

@@ -22,7 +22,7 @@ pub fn difference(first: &Analysis, second: &Analysis) -> Option<Diagnostic> {
     }
     for (index, definition) in first.definitions.iter().enumerate() {
         let same = |other| same_definition(definition, other);
-        if !definition.generic && !second.definitions.get(index).is_some_and(same) {
+        if !second.definitions.get(index).is_some_and(same) {
             return error("type", &definition.name);
         }
     }
@@ -63,7 +63,7 @@ fn same_kernel(first: &Kernel, second: &Kernel) -> bool {
 
 fn same_type(first: &Type, second: &Type) -> bool {
     match (first, second) {
-        (Type::Generic(_), Type::Generic(_)) => true,
+        (Type::Generic(place, _), Type::Generic(other, _)) => place == other,
         (Type::Array(a, length), Type::Array(b, other)) => length == other && same_type(a, b),
         _ => first == second,
     }
@@ -74,7 +74,9 @@ fn same_definition(first: &Definition, second: &Definition) -> bool {
         (Body::Struct(a), Body::Struct(b)) | (Body::Union(a), Body::Union(b)) => {
             all_same(a, b, |a, b| {
                 let names = [a, b].map(|field| field.name.as_ref().map(|name| &name.text));
-                names[0] == names[1] && a.offset == b.offset && a.ty == b.ty
+                names[0] == names[1]
+                    && (first.generic || a.offset == b.offset)
+                    && same_type(&a.ty, &b.ty)
             })
         }
         (Body::Enum(scalar, a), Body::Enum(other, b)) => {
@@ -85,5 +87,7 @@ fn same_definition(first: &Definition, second: &Definition) -> bool {
         }
         _ => false,
     };
-    first.name.text == second.name.text && first.layout == second.layout && same_body
+    first.name.text == second.name.text
+        && (first.generic || first.layout == second.layout)
+        && same_body
 }

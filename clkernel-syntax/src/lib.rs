@@ -49,7 +49,7 @@ pub use device::{DeviceSource, GUARD_FILE, Guards, LineRun, RUN_TIME_DEFINES};
 pub use input::{Bodies, Input};
 pub use interface::{
     Access, Body, Constant, Definition, DefinitionId, Enumerator, Export, Fault, Field, Image,
-    Kernel, Layout, Name, Number, Param, ParamKind, Scalar, Space, Type,
+    Kernel, Layout, Name, Number, Numeric, Param, ParamKind, Scalar, Space, Type,
 };
 pub use options::{OptionError, Options};
 pub use source::{

@@ -7,7 +7,7 @@ use crate::lex::token::TokenId;
 use crate::preprocess::Preprocessed;
 use crate::source::OriginId;
 use crate::typed::types::{CType, Length, Node, Owner, Qualifiers, TaggedId, Types};
-use crate::{Access, Scalar};
+use crate::{Access, Numeric, Scalar};
 
 pub const FP64: &str = "(defined(cl_khr_fp64) || defined(__opencl_c_fp64) || defined(cl_amd_fp64))";
 pub const FP16: &str = "defined(cl_khr_fp16)";
@@ -93,12 +93,12 @@ impl<'a> Speller<'a> {
             Node::Sampler => self.keyword("sampler_t"),
             Node::Bool => self.keyword("bool"),
             Node::Sized(sized) => self.keyword(sized.c_name()),
-            Node::Scalar(scalar) | Node::Generic(scalar) => {
+            Node::Scalar(scalar) | Node::Generic(_, Numeric { scalar, lanes: 1 }) => {
                 let by_value = inner.is_empty() && scalar == Scalar::Half;
                 self.features.extend(by_value.then_some(FP16));
                 self.scalar(scalar)
             }
-            Node::Vector(scalar, lanes) => {
+            Node::Vector(scalar, lanes) | Node::Generic(_, Numeric { scalar, lanes }) => {
                 self.features
                     .extend((scalar == Scalar::Half).then_some(FP16));
                 let element = self.scalar(scalar);

@@ -23,7 +23,7 @@ pub fn exercise(text: &str, options: &str) {
     );
     input.options = Options::parse(options).0;
     input.column = 5;
-    input.generic = Some(("T".into(), Scalar::Float));
+    input.generics = vec![("T".into(), Scalar::Float.into())];
     input.exports = ["a", "S"].map(String::from).into();
     input.constants = ["a", "b"].map(String::from).into();
     let analysis = analyze(&input);

@@ -22,6 +22,33 @@ fn editing_a_header_rebuilds_the_crate() {
 }
 
 #[test]
+fn a_build_script_can_write_kernels_and_is_searched_last() {
+    let scratch = Scratch::new("scripted", 2024);
+    scratch.write(
+        "build.rs",
+        r##"fn main() {
+            let folder = std::path::PathBuf::from(std::env::var_os("OUT_DIR").unwrap());
+            std::fs::write(folder.join("made.cl"), "#define MADE 1\nkernel void made() {}").unwrap();
+            std::fs::write(folder.join("both.h"), "#define BOTH 2").unwrap();
+        }"##,
+    );
+    scratch.write("include/both.h", "#define BOTH 3");
+    scratch.write(
+        "src/main.rs",
+        r#"clkernel::cl_kernel! {
+            #![options = "-Iinclude"]
+            #![export(MADE, BOTH)]
+            #![program(ALL)]
+            #include "made.cl"
+            #include "both.h"
+        }
+        fn main() { println!("{MADE} and {BOTH} in {}", ALL.source()); }"#,
+    );
+    let printed = passes(&mut scratch.cargo("run -q"));
+    assert_has(&printed, &["1 and 3 in", "\"$OUT_DIR/made.cl\""]);
+}
+
+#[test]
 fn an_error_in_a_header_shows_its_place_and_trail() {
     let scratch = Scratch::new("trail", 2024);
     scratch.write(

@@ -1,9 +1,12 @@
 mod holder {
     clkernel::cl_kernel! {
         #![generic(T: Real = float | double)]
-        typedef struct { T re, im; } Complex;
-        kernel void square(global Complex *z) {}
+        typedef union { T value; uint bits; } Pun;
+        typedef struct __attribute__((packed)) { char tag; T value; } Tight;
+        typedef struct { Pun pun; } Holder;
+        kernel void square(global Holder *z, global Tight *tight) {}
     }
+    pub fn takes(_: Holder<f32>) {}
 }
 
 mod sized {
@@ -15,9 +18,16 @@ mod sized {
     }
 }
 
+mod clashes {
+    clkernel::cl_kernel! {
+        #![generic(I: Number = int | float, O: Number = int)]
+        kernel void cast(I from, global O *to) {}
+    }
+}
+
 mod attributes {
     clkernel::cl_kernel! {
-        #![generic(T: Real = f32 | doubel | float4 | int | int)]
+        #![generic(T: Real = f32 | doubel | bool | int | int)]
         #![spirv = "scale.spv"]
         kernel void scale(T a) {}
     }

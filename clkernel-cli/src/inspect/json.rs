@@ -131,7 +131,8 @@ fn type_name(analysis: &Analysis, mut ty: &Type) -> String {
             // `size_t` and its kin go by the integer that they are.
             Type::Mapped(name, scalar) if name.ends_with("_t") => scalar.c_name(),
             Type::Mapped(name, _) | Type::Opaque(name) => name,
-            Type::Scalar(scalar) | Type::Generic(scalar) => scalar.c_name(),
+            Type::Scalar(scalar) => scalar.c_name(),
+            Type::Generic(_, numeric) => return format!("{numeric}{dimensions}"),
             Type::Defined(id) => keyword(&analysis.definition(*id).body),
         };
         return format!("{name}{dimensions}");

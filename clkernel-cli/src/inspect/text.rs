@@ -99,12 +99,11 @@ fn param_type(analysis: &Analysis, kind: &ParamKind) -> String {
 
 fn rust_type(analysis: &Analysis, ty: &Type) -> String {
     match ty {
-        Type::Scalar(scalar) | Type::Mapped(_, scalar) | Type::Generic(scalar) => {
-            scalar.rust_name().to_owned()
-        }
+        Type::Scalar(scalar) | Type::Mapped(_, scalar) => scalar.rust_name().to_owned(),
         Type::Vector(scalar, lanes) => format!("{scalar:?}{lanes}"),
         Type::Array(element, length) => format!("[{}; {length}]", rust_type(analysis, element)),
         Type::Defined(id) => identifier(&analysis.definition(*id).name.text),
+        Type::Generic(_, numeric) => rust_type(analysis, &numeric.concrete()),
         Type::Opaque(_) => "u8".to_owned(),
     }
 }

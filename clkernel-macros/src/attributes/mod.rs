@@ -1,8 +1,9 @@
 //! The `#![…]` attributes at the start of an invocation.
 
 mod contract;
+mod generics;
 
-use clkernel_syntax::{Options, Scalar};
+use clkernel_syntax::Options;
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
@@ -11,6 +12,7 @@ use syn::{LitStr, Token, parenthesized};
 use crate::report::{Report, suggest};
 use crate::source::{doc_after_hash, ungrouped};
 pub use contract::Contract;
+pub use generics::{Generics, Parameter};
 
 /// Each attribute, and how it is written.
 const FORMS: [(&str, &str); 8] = [
@@ -33,7 +35,7 @@ pub struct Attributes {
     pub program: Option<Ident>,
     pub binds: Vec<Bind>,
     pub exports: Vec<Ident>,
-    pub generic: Option<Generic>,
+    pub generics: Generics,
     pub contracts: Vec<Contract>,
     pub spirv: Option<LitStr>,
     /// The path of the `clkernel` crate.
@@ -45,12 +47,6 @@ pub struct Attributes {
 pub struct Bind {
     pub name: Ident,
     pub ty: syn::Type,
-}
-
-pub struct Generic {
-    pub param: Ident,
-    pub bound: Ident,
-    pub types: Vec<Scalar>,
 }
 
 impl Attributes {
@@ -84,7 +80,9 @@ impl Attributes {
             at += 2 + usize::from(inner);
             end = at;
         }
-        if let (Some(path), Some(_)) = (&attributes.spirv, &attributes.generic) {
+        if let Some(path) = &attributes.spirv
+            && !attributes.generics.is_empty()
+        {
             let message = "`spirv` cannot stand beside `generic`: a module holds only one instance\n\
                  help: declare one program for each type";
             report.error(path.span(), message);
@@ -147,7 +145,7 @@ impl Attributes {
         let repeated = match name {
             "options" => self.options.is_some(),
             "program" => self.program.is_some(),
-            "generic" => self.generic.is_some(),
+            "generic" => !self.generics.is_empty(),
             "spirv" => self.spirv.is_some(),
             "crate" => self.root.is_some(),
             _ => false,
@@ -187,7 +185,7 @@ impl Attributes {
             "export" => self
                 .exports
                 .extend(inside.parse_terminated(Ident::parse_any, Token![,])?),
-            "generic" => self.generic = Some(Generic::parse(&inside, report)?),
+            "generic" => self.generics = Generics::parse(&inside, report)?,
             "contract" => self.contracts.push(inside.parse()?),
             _ => self
                 .contracts
@@ -229,66 +227,6 @@ impl Bind {
         Ok(Self {
             name,
             ty: input.parse()?,
-        })
-    }
-}
-
-impl Generic {
-    fn parse(input: ParseStream, report: &mut Report) -> syn::Result<Self> {
-        let param: Ident = input.parse()?;
-        input.parse::<Token![:]>()?;
-        let bound: Ident = input.parse()?;
-        if bound == param {
-            return Err(syn::Error::new(
-                bound.span(),
-                "the trait needs a name of its own",
-            ));
-        }
-        input.parse::<Token![=]>()?;
-        let (mut types, mut written) = (Vec::new(), Vec::new());
-        loop {
-            let word = input.call(Ident::parse_any)?;
-            let name = word.to_string();
-            match Scalar::from_c_name(&name) {
-                Some(scalar) if written.contains(&scalar) => {
-                    report.error(word.span(), format!("`{name}` is listed twice"))
-                }
-                Some(scalar) => {
-                    written.push(scalar);
-                    types.extend(Some(scalar).filter(|scalar| !types.contains(scalar)));
-                }
-                None => {
-                    let meant = Scalar::all().find(|scalar| scalar.rust_name() == name);
-                    let help = match meant {
-                        Some(scalar) => format!("\nhelp: write `{}`", scalar.c_name()),
-                        None => suggest(&name, Scalar::all().map(Scalar::c_name)),
-                    };
-                    report.error(
-                        word.span(),
-                        format!("`{name}` is not a scalar type of OpenCL C{help}"),
-                    );
-                    let close = clkernel_syntax::closest(&name, Scalar::all().map(Scalar::c_name));
-                    let meant = meant.or(close.and_then(Scalar::from_c_name));
-                    types.extend(meant.filter(|scalar| !types.contains(scalar)));
-                }
-            }
-            if input.parse::<Option<Token![|]>>()?.is_none() {
-                break;
-            }
-        }
-        input.parse::<Option<Token![,]>>()?;
-        if !input.is_empty() {
-            return Err(
-                input.error("a program has one type parameter, whose types are parted by `|`")
-            );
-        }
-        if types.is_empty() {
-            types.push(Scalar::Float);
-        }
-        Ok(Self {
-            param,
-            bound,
-            types,
         })
     }
 }

@@ -5,8 +5,8 @@ use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::types::element;
 use super::{Context, members, scalar_type, variable};
+use crate::generic::element;
 use crate::names;
 
 /// Bounds the checks for a type whose nested structs multiply. Past it, sizes are still compared.

@@ -42,10 +42,8 @@ impl<'a> Context<'a> {
             .definitions
             .iter()
             .map(|definition| &definition.name);
-        let generic = attributes
-            .generic
-            .iter()
-            .flat_map(|generic| [&generic.param, &generic.bound]);
+        let params = attributes.generics.params.iter();
+        let generic = params.flat_map(|param| [&param.name, &param.bound]);
         let given = attributes
             .exports
             .iter()

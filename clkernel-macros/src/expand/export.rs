@@ -2,12 +2,11 @@
 
 use std::collections::HashSet;
 
-use clkernel_syntax::{Constant, Export, Number, Scalar, Type};
+use clkernel_syntax::{Constant, Export, Name, Number, Scalar, Type};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
 
-use super::types::element;
 use super::{Context, Items, allowances, scalar_type};
 use crate::docs;
 use crate::names::Scope;
@@ -23,6 +22,7 @@ pub fn expand(
     let program = context.program;
     let interface = program.interface();
     let allow = allowances();
+    let is_named = |name: &Name, ty: &Type| matches!(ty, Type::Defined(id) if interface.definition(*id).name.text == name.text);
     let mut seen = HashSet::new();
     for (index, asked) in program.attributes.exports.iter().enumerate() {
         if !seen.insert(asked.unraw().to_string()) {
@@ -33,8 +33,8 @@ pub fn expand(
                 (Ok(Export::Constant(theirs)), Ok(Export::Constant(ours))) => {
                     theirs.ty != ours.ty || value(theirs).to_string() != value(ours).to_string()
                 }
-                (Ok(Export::Type(_, theirs)), Ok(Export::Type(_, ours))) => {
-                    theirs != ours || matches!(element(ours), Type::Generic(_))
+                (Ok(Export::Type(_, theirs)), Ok(Export::Type(name, ours))) => {
+                    theirs != ours || !is_named(name, ours) && !program.held.by([ours]).is_empty()
                 }
                 (theirs, ours) => theirs.is_ok() != ours.is_ok(),
             }
@@ -60,8 +60,7 @@ pub fn expand(
                 continue;
             }
             Ok(Export::Type(name, ty)) => {
-                let has_it = matches!(ty, Type::Defined(id) if interface.definition(*id).name.text == name.text);
-                if !has_it && types.claim("the type", name, program, report) {
+                if !is_named(name, ty) && types.claim("the type", name, program, report) {
                     let (name, ty) = (context.ident(name), context.ty(ty));
                     items.add(&name, quote!(#[doc = "A type of the OpenCL C source."] #allow pub type #name = #ty;));
                 }
@@ -73,7 +72,7 @@ pub fn expand(
         }
         if !values.has(&asked.unraw().to_string()) && !types.has(&asked.unraw().to_string()) {
             items.broken_values.push(asked.clone());
-            items.broken_types.push(asked.clone());
+            items.broken_types.push((asked.clone(), 0));
         }
     }
 }

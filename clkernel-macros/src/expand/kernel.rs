@@ -1,16 +1,18 @@
 //! The function for a kernel.
 
+use std::collections::HashMap;
+
 use clkernel_syntax::{Access, Fault, Kernel, ParamKind, Space};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::contract::{self, Check};
-use super::{Context, LARGE, allowances};
+use super::{Context, LARGE, allowances, refusal};
 use crate::attributes::Contract;
-use crate::docs;
 use crate::names::Scope;
 use crate::report::Report;
 use crate::source::in_ide;
+use crate::{bodies, docs};
 
 pub fn expand(
     context: &Context,
@@ -41,17 +43,9 @@ pub fn expand(
     });
     let lifetime = if borrows { quote!('a) } else { quote!('static) };
     let mut generics: Vec<_> = borrows.then(|| lifetime.clone()).into_iter().collect();
-    let mut instance = quote!(0);
-    if let Some(generic) = program
-        .attributes
-        .generic
-        .as_ref()
-        .filter(|_| kernel.generic)
-    {
-        let (param, bound) = (&generic.param, &generic.bound);
-        generics.push(quote!(#param: #bound));
-        instance = context.instance_of(param);
-    }
+    let held = program.held.by_kernel(kernel);
+    generics.extend(context.bounded(&held));
+    let instance = context.instance_of(&held);
     let generics = (!generics.is_empty()).then(|| quote!(<#(#generics),*>));
 
     let types = kernel
@@ -68,23 +62,29 @@ pub fn expand(
         });
     let args = tree(&args.collect::<Vec<_>>());
     let target = context.program_at(&instance);
+    let Verdict {
+        items,
+        body_type,
+        bound,
+        doc,
+    } = verdict(context, index);
     let (returned, body) = match contract {
         None => (
             "Launch",
-            quote!(::clkernel::__private::launch::<(), _>(#target, #index, #args)),
+            quote!(::clkernel::__private::launch::<#body_type, _>(#target, #index, #args)),
         ),
         Some(contract) => {
             let Check {
                 captures,
                 contract,
                 holds,
-            } = contract::lower(contract, kernel, &params, &instance, program, report);
+            } = contract::lower(contract, index, &params, &instance, program, report);
             let checked = super::variable("checked");
             // The author's `unsafe(contract(…))` vouches for the kernel under these clauses.
             let body = quote! {
                 #captures
                 let #checked = ::clkernel::__private::Checked { args: #args, contract: #contract, holds: #holds };
-                unsafe { ::clkernel::__private::checked::<(), _, _>(#target, #index, #checked) }
+                unsafe { ::clkernel::__private::checked::<#body_type, _, _>(#target, #index, #checked) }
             };
             ("CheckedLaunch", body)
         }
@@ -95,20 +95,78 @@ pub fn expand(
     } else {
         body
     };
-    let [returned, sealed] =
-        [returned, "Runnable"].map(|name| context.library(&quote!(::clkernel), name));
+    let returned = context.library(&quote!(::clkernel), returned);
     let (name, allow, doc) = (
         context.ident(&kernel.name),
         allowances(),
-        documentation(kernel, contract),
+        documentation(kernel, contract) + &doc,
     );
     quote! {
+        #items
+
         #[doc = #doc]
         #allow
         #[inline]
-        pub fn #name #generics(#(#params: #types),*) -> #returned<#lifetime, impl #sealed + #lifetime> {
+        pub fn #name #generics(#(#params: #types),*) -> #returned<#lifetime, impl #bound + #lifetime> {
             #body
         }
+    }
+}
+
+/// What a kernel's function says of whether `run` takes it.
+struct Verdict {
+    items: TokenStream,
+    body_type: TokenStream,
+    /// The trait of the launch's arguments.
+    bound: TokenStream,
+    doc: String,
+}
+
+fn verdict(context: &Context, index: usize) -> Verdict {
+    let kernel = &context.program.interface().kernels[index];
+    let library = |name| context.library(&quote!(::clkernel), name);
+    let obstacles = bodies::obstacles(context.program, kernel);
+    let Some((_, first)) = obstacles.first() else {
+        return Verdict {
+            items: TokenStream::new(),
+            body_type: quote!(()),
+            bound: library("Runnable"),
+            doc: String::new(),
+        };
+    };
+
+    // Instances with the same obstacle share a module.
+    let (mut items, mut types) = (TokenStream::new(), HashMap::new());
+    for (number, obstacle) in &obstacles {
+        let (owner, _) = obstacles
+            .iter()
+            .find(|other| other.1 == *obstacle)
+            .unwrap_or(&obstacles[0]);
+        let module = context.hidden(&format!("{index}_{owner}"));
+        if owner == number {
+            items.extend(refusal::unsound_body(
+                context,
+                &module,
+                &kernel.name.text,
+                obstacle,
+            ));
+        }
+        types.insert(*number, quote!(#module::Body));
+    }
+    let held = context.program.held.by_kernel(kernel);
+    let body_type = context.picked(&held, &|number| {
+        types.get(&number).cloned().unwrap_or(quote!(()))
+    });
+
+    let all = obstacles.len() == context.program.launchable(kernel).len();
+    let which = if all { "it" } else { "it for every type" };
+    let doc = format!("`run` does not take {which}, because it {}", first.reason);
+    let args = library("Args");
+    Verdict {
+        items,
+        bound: quote!(#args<Body = #body_type>),
+        body_type,
+        doc: format!("\n\n{}", docs::markdown(&doc)),
     }
 }
 
@@ -171,26 +229,19 @@ fn obstacle(context: &Context, kernel: &Kernel) -> Option<String> {
     })
 }
 
-/// A function with a bound that never holds. With `for`, rustc checks it only where it is called.
+/// A function that is an error where it is called.
 fn uncallable(context: &Context, index: usize, params: &[Ident], reason: &str) -> TokenStream {
     let kernel = &context.program.interface().kernels[index];
     let (name, allow) = (context.ident(&kernel.name), allowances());
     let module = context.hidden(&index.to_string());
-    let message = format!(
-        "kernel `{}` cannot be called from Rust: {reason}",
-        kernel.name.text
-    );
+    let items = refusal::uncallable(&module, &kernel.name.text, reason);
     let doc = format!(
         "{}\n\n{}",
         documentation(kernel, None),
         docs::markdown(&format!("It cannot be called from Rust: {reason}"))
     );
-    let message = message.replace('{', "{{").replace('}', "}}");
     quote! {
-        mod #module {
-            #[diagnostic::on_unimplemented(message = #message, label = "called here")]
-            pub trait Callable {}
-        }
+        #items
 
         #[doc = #doc]
         #allow

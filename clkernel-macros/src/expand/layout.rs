@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use clkernel_syntax::{Analysis, Body, DefinitionId, Name, Type};
 
-use super::types::element;
+use crate::generic::element;
 use crate::program::Program;
 
 /// A field of a struct or union, or of an anonymous member of it.

@@ -5,19 +5,23 @@ mod context;
 mod contract;
 mod enumeration;
 mod export;
+mod generics;
 mod kernel;
 mod layout;
 mod record;
+mod refusal;
 mod spec;
 mod types;
 
+use std::collections::HashSet;
 use std::path::Path;
 
-use clkernel_syntax::{Body, Fault};
+use clkernel_syntax::{Body, DefinitionId, Fault, Type};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 
+use crate::generic::{carried, element};
 use crate::names::{self, Scope};
 use crate::program::Program;
 use crate::report::Report;
@@ -37,7 +41,8 @@ pub struct Items {
     outer: TokenStream,
     /// The kernels and types that have a mistake.
     broken_values: Vec<Ident>,
-    broken_types: Vec<Ident>,
+    /// Each with the number of its type parameters.
+    broken_types: Vec<(Ident, usize)>,
     prefix: String,
 }
 
@@ -52,19 +57,23 @@ pub fn items(program: &Program, spirv: Option<&Path>, report: &mut Report) -> It
     if let Some(name) = &program.attributes.program {
         values.reserve(&name.unraw().to_string(), "the program");
     }
-    if let Some(generic) = &program.attributes.generic {
-        types.reserve(&generic.param.unraw().to_string(), "the type parameter");
+    for param in &program.attributes.generics.params {
+        types.reserve(&param.name.unraw().to_string(), "the type parameter");
         types.reserve(
-            &generic.bound.unraw().to_string(),
+            &param.bound.unraw().to_string(),
             "the trait of the type parameter",
         );
     }
+    generics::expand(&context, &mut items);
 
+    let mut unshareable = HashSet::new();
     for id in context.generated_definitions() {
         let definition = interface.definition(id);
         let name = context.ident(&definition.name);
-        if definition.generic {
-            items.broken_types.push(name);
+        if definition.generic && !can_be_generic(&context, id, &unshareable, report) {
+            unshareable.insert(id);
+            let params = program.held.by_definition(id).len();
+            items.broken_types.push((name, params));
         } else if types.claim("the type", &definition.name, program, report) {
             let item = match &definition.body {
                 Body::Enum(scalar, enumerators) => {
@@ -78,7 +87,7 @@ pub fn items(program: &Program, spirv: Option<&Path>, report: &mut Report) -> It
     for name in &interface.broken_types {
         if !types.has(&names::spelling(&name.text)) && !program.is_bound(&name.text) {
             types.reserve(&names::spelling(&name.text), "a type");
-            items.broken_types.push(context.ident(name));
+            items.broken_types.push((context.ident(name), 0));
         }
     }
     let contracts = contract::assign(program, report);
@@ -87,7 +96,11 @@ pub fn items(program: &Program, spirv: Option<&Path>, report: &mut Report) -> It
         if !values.claim("the kernel", &kernel.name, program, report) {
             continue;
         }
-        if kernel.fault == Some(Fault::Broken) || context.holds_generic_definition(kernel) {
+        let carried = kernel
+            .params
+            .iter()
+            .filter_map(|param| carried(&param.kind));
+        if kernel.fault == Some(Fault::Broken) || holds_any(carried, &unshareable) {
             items.broken_values.push(name);
         } else {
             items.add(&name, kernel::expand(&context, index, contract, report));
@@ -102,6 +115,35 @@ pub fn items(program: &Program, spirv: Option<&Path>, report: &mut Report) -> It
     items.inner = context.place(&items.inner, &items.public);
     items.outer.extend(bind::checks(&context.at_call()));
     items
+}
+
+/// Tells whether Rust can have a struct that holds a type parameter, and reports why not.
+fn can_be_generic(
+    context: &Context,
+    id: DefinitionId,
+    unshareable: &HashSet<DefinitionId>,
+    report: &mut Report,
+) -> bool {
+    let (program, interface) = (context.program, context.program.interface());
+    let fields = members(interface, id).into_iter().map(|member| member.ty);
+    if !program.is_uniform || holds_any(fields, unshareable) {
+        return false;
+    }
+    let Err(why) = context.generic_alignment(id) else {
+        return true;
+    };
+    let name = &interface.definition(id).name;
+    let message = format!(
+        "`{}` holds a type parameter and {why}, so it cannot be shared with Rust",
+        name.text
+    );
+    let help = "make it a plain struct, or give its fields fixed types";
+    program.error(name.site, message, help.into(), report);
+    false
+}
+
+fn holds_any<'a>(mut types: impl Iterator<Item = &'a Type>, ids: &HashSet<DefinitionId>) -> bool {
+    types.any(|ty| matches!(element(ty), Type::Defined(id) if ids.contains(id)))
 }
 
 impl Items {
@@ -128,11 +170,18 @@ impl Items {
         let stubs = (!broken_values.is_empty() || !broken_types.is_empty()).then(|| {
             // An IDE shows no error inside a type, and is as silent about one that does not resolve.
             let error = (!in_ide()).then(|| errors.next()).flatten().unwrap_or_else(|| quote!(0));
+            let types = broken_types.iter().map(|(name, count)| {
+                let params: Vec<_> = (0..*count).map(|n| format_ident!("__T{n}")).collect();
+                match count {
+                    0 => quote!(#name = #broken),
+                    _ => quote!(#name<#(#params = ()),*> = (#broken, #(#params),*)),
+                }
+            });
             quote! {
                 #[allow(non_camel_case_types)]
                 type #broken = <[(); #error] as ::core::ops::Deref>::Target;
                 #(#[allow(non_upper_case_globals)] pub const #broken_values: #broken = ::core::unreachable!();)*
-                #(#[allow(non_camel_case_types)] pub type #broken_types = #broken;)*
+                #(#[allow(non_camel_case_types)] pub type #types;)*
             }
         });
         quote!(#stubs #(#errors)* #warnings #inner #outer)

@@ -7,8 +7,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 
-use super::{Context, Items, allowances, scalar_type};
-use crate::attributes::Generic;
+use super::{Context, Items, allowances};
 use crate::program::Program;
 use crate::source::in_ide;
 
@@ -17,7 +16,7 @@ impl Context<'_> {
     fn storage(&self) -> Ident {
         let attributes = &self.program.attributes;
         match &attributes.program {
-            Some(name) if !self.in_module && attributes.generic.is_none() => name.clone(),
+            Some(name) if !self.in_module && attributes.generics.is_empty() => name.clone(),
             _ => self.hidden("PROGRAM"),
         }
     }
@@ -25,17 +24,11 @@ impl Context<'_> {
     /// A `&'static Program` for the instance with this index.
     pub(super) fn program_at(&self, instance: &TokenStream) -> TokenStream {
         let storage = self.storage();
-        if self.program.attributes.generic.is_some() {
+        if !self.program.attributes.generics.is_empty() {
             quote!(&#storage[#instance])
         } else {
             quote!(&#storage)
         }
-    }
-
-    /// The index of the instance for the type parameter.
-    pub(super) fn instance_of(&self, param: &Ident) -> TokenStream {
-        let sealed = self.hidden("sealed");
-        quote!(<#param as #sealed::Sealed>::__CLKERNEL_INSTANCE)
     }
 }
 
@@ -51,8 +44,9 @@ pub fn expand(context: &Context, spirv: Option<&Path>, sound: bool, items: &mut 
     let label = public.map(|name| name.unraw().to_string()).or(first_kernel);
     let (storage, allow) = (context.storage(), allowances());
     let instance = |analysis, label: &str| instance(analysis, label, spirv, sound && !in_ide());
-    let Some(generic) = &program.attributes.generic else {
-        let Some(label) = label else { return };
+    let Some(label) = label else { return };
+    let generics = &program.attributes.generics;
+    if generics.is_empty() {
         let (value, visibility) = (
             instance(program.interface(), &label),
             public.map(|_| quote!(pub)),
@@ -66,31 +60,32 @@ pub fn expand(context: &Context, spirv: Option<&Path>, sound: bool, items: &mut 
             .public
             .extend(public.map(|name| quote!(#storage as #name)));
         return;
-    };
+    }
 
-    let Generic {
-        param,
-        bound,
-        types,
-    } = generic;
-    items.add(bound, sealed_trait(context, generic));
-    let Some(label) = label else { return };
-    let count = types.len();
+    let count = generics.count();
     let values = program
         .instances
         .iter()
-        .zip(types)
-        .map(|(analysis, ty)| instance(analysis, &format!("{label}<{}>", ty.c_name())));
+        .enumerate()
+        .map(|(number, analysis)| {
+            let types = generics.arguments(number).into_iter();
+            let types: Vec<_> = types.map(|(_, ty)| ty.to_string()).collect();
+            instance(analysis, &format!("{label}<{}>", types.join(", ")))
+        });
     items
         .inner
         .extend(quote!(#allow static #storage: [::clkernel::Program; #count] = [#(#values),*];));
     if let Some(name) = public {
-        let chosen = context.program_at(&context.instance_of(param));
+        let all: Vec<_> = (0..generics.params.len()).collect();
+        let (params, chosen) = (
+            context.bounded(&all),
+            context.program_at(&context.instance_of(&all)),
+        );
         let function = quote! {
-            /// The OpenCL program that holds these kernels, for one type.
+            /// The OpenCL program that holds these kernels, for one choice of types.
             #allow
             #[must_use]
-            pub fn #name<#param: #bound>() -> &'static ::clkernel::Program { #chosen }
+            pub fn #name<#(#params),*>() -> &'static ::clkernel::Program { #chosen }
         };
         items.add(name, function);
     }
@@ -112,7 +107,12 @@ fn instance(analysis: &Analysis, label: &str, spirv: Option<&Path>, runs: bool) 
         let (start, file, line) = (run.start, borrowed(&run.file), run.line);
         quote!(::clkernel::__private::LineRun { start: #start, file: #file, line: #line })
     }));
-    let kernels = list(analysis.kernels.iter().map(kernel_spec));
+    let kernels = list(
+        analysis
+            .kernels
+            .iter()
+            .map(|kernel| kernel_spec(analysis, kernel)),
+    );
     let (name, text, spirv) = (borrowed(label), borrowed(text), option(spirv.map(include)));
     quote! {
         ::clkernel::__private::program(::clkernel::__private::ProgramSpec {
@@ -128,7 +128,7 @@ fn instance(analysis: &Analysis, label: &str, spirv: Option<&Path>, runs: bool) 
     }
 }
 
-fn kernel_spec(kernel: &Kernel) -> TokenStream {
+fn kernel_spec(analysis: &Analysis, kernel: &Kernel) -> TokenStream {
     let (name, signature) = (borrowed(&kernel.name.text), borrowed(&kernel.signature));
     let params = list(kernel.params.iter().map(|param| {
         let name = borrowed(&param.name.text);
@@ -147,13 +147,17 @@ fn kernel_spec(kernel: &Kernel) -> TokenStream {
         })
     }));
     let condition = option(kernel.condition.as_ref().map(borrowed));
+    let function = analysis.program.kernel(&kernel.name.text);
+    let private_bytes = function.map_or(0, |id| {
+        clkernel_checker::private_bytes(&analysis.program, id)
+    });
     quote! {
         ::clkernel::__private::KernelSpec {
             name: #name,
             signature: #signature,
             params: #params,
             condition: #condition,
-            private_bytes: 0,
+            private_bytes: #private_bytes,
         }
     }
 }
@@ -164,47 +168,6 @@ fn borrowed(value: impl ToTokens) -> TokenStream {
 
 fn list(items: impl Iterator<Item = TokenStream>) -> TokenStream {
     borrowed(quote!(&[#(#items),*]))
-}
-
-fn sealed_trait(context: &Context, generic: &Generic) -> TokenStream {
-    let Generic {
-        param,
-        bound,
-        types,
-    } = generic;
-    let (sealed, allow) = (context.hidden("sealed"), allowances());
-    let names: Vec<_> = types
-        .iter()
-        .map(|ty| format!("`{}`", ty.rust_name()))
-        .collect();
-    let doc = format!(
-        "The types that `{param}` can be in these kernels: {}.",
-        names.join(", ")
-    );
-    let impls = types.iter().enumerate().map(|(index, &ty)| {
-        let ty = scalar_type(ty);
-        quote! {
-            impl #sealed::Sealed for #ty { const __CLKERNEL_INSTANCE: ::core::primitive::usize = #index; }
-            impl #bound for #ty {}
-        }
-    });
-    quote! {
-        mod #sealed {
-            pub trait Sealed { const __CLKERNEL_INSTANCE: ::core::primitive::usize; }
-        }
-
-        #[doc = #doc]
-        #allow
-        pub trait #bound:
-            #sealed::Sealed + ::clkernel::bytemuck::Pod + ::core::default::Default + ::core::fmt::Debug
-            + ::core::cmp::PartialOrd + ::core::marker::Send + ::core::marker::Sync
-            + ::core::ops::Add<Output = Self> + ::core::ops::Sub<Output = Self>
-            + ::core::ops::Mul<Output = Self> + ::core::ops::Div<Output = Self>
-            + ::core::ops::AddAssign + ::core::ops::SubAssign + ::core::ops::MulAssign + ::core::ops::DivAssign
-        {}
-
-        #(#impls)*
-    }
 }
 
 /// Items that make cargo compile the crate again when a header or `CLKERNEL_CLANG` changes.

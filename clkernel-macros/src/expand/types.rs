@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use clkernel_syntax::{DefinitionId, Export, Kernel, ParamKind, Scalar, Type};
+use clkernel_syntax::{DefinitionId, Export, Numeric, Scalar, Type};
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::{Context, members};
+use crate::generic::{carried, element};
 
 pub fn scalar_type(scalar: Scalar) -> TokenStream {
     let (module, name) = (
@@ -30,25 +31,24 @@ fn vector_name(scalar: Scalar, lanes: u8) -> String {
     format!("{}{rest}{lanes}", first.to_uppercase())
 }
 
+pub fn numeric_type(ty: Numeric) -> TokenStream {
+    let name = format_ident!("{}", numeric_name(ty));
+    match ty.lanes {
+        1 => scalar_type(ty.scalar),
+        _ => quote!(::clkernel::vector::#name),
+    }
+}
+
+pub fn numeric_name(ty: Numeric) -> String {
+    match ty.lanes {
+        1 => ty.scalar.rust_name().into(),
+        lanes => vector_name(ty.scalar, lanes),
+    }
+}
+
 pub fn bytes(len: u64) -> TokenStream {
     let len = Literal::u64_unsuffixed(len);
     quote!([::core::primitive::u8; #len])
-}
-
-/// The type under all array dimensions.
-pub fn element(mut ty: &Type) -> &Type {
-    while let Type::Array(inner, _) = ty {
-        ty = inner;
-    }
-    ty
-}
-
-/// The type of a parameter's value or elements.
-pub fn carried(kind: &ParamKind) -> Option<&Type> {
-    match kind {
-        ParamKind::Value(ty) | ParamKind::Pointer { pointee: ty, .. } => Some(ty),
-        _ => None,
-    }
 }
 
 impl Context<'_> {
@@ -74,16 +74,14 @@ impl Context<'_> {
                     // With the C name's span, every use would be a place that "go to definition" offers.
                     let name = &self.program.interface().definition(*id).name.text;
                     let name = crate::names::ident(name, proc_macro2::Span::call_site());
-                    quote!(#name)
+                    let arguments = self.type_arguments(self.program.held.by_definition(*id));
+                    quote!(#name #arguments)
                 }
             },
-            Type::Generic(scalar) => match &self.program.attributes.generic {
-                Some(generic) => {
-                    let param = &generic.param;
-                    quote!(#param)
-                }
-                None => scalar_type(*scalar),
-            },
+            Type::Generic(param, _) => {
+                let name = &self.program.attributes.generics.params[*param].name;
+                quote!(#name)
+            }
         }
     }
 
@@ -108,13 +106,5 @@ impl Context<'_> {
             }
         }
         reached
-    }
-
-    pub(super) fn holds_generic_definition(&self, kernel: &Kernel) -> bool {
-        let mut types = kernel
-            .params
-            .iter()
-            .filter_map(|param| carried(&param.kind));
-        types.any(|ty| matches!(element(ty), Type::Defined(id) if self.program.interface().definition(*id).generic))
     }
 }

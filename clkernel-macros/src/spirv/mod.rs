@@ -145,9 +145,7 @@ impl Comparison<'_> {
         let theirs = self.module.ty(id);
         match (ty, &theirs.kind) {
             (Type::Mapped("pointer", _), Kind::Pointer(..)) => true,
-            (Type::Scalar(scalar) | Type::Mapped(_, scalar) | Type::Generic(scalar), _) => {
-                self.is_scalar(*scalar, id)
-            }
+            (Type::Scalar(scalar) | Type::Mapped(_, scalar), _) => self.is_scalar(*scalar, id),
             (Type::Vector(scalar, lanes), Kind::Vector(lane, count)) => {
                 u32::from(*lanes) == *count && self.is_scalar(*scalar, *lane)
             }

@@ -73,11 +73,14 @@ pub(crate) struct Plan {
 impl Plan {
     pub fn new(input: &Input, text: &Preprocessed, types: &Types, reached: &Reached) -> Self {
         let (guards, markers) = guard::write(text, types, reached);
-        let pragmas = match input.generic {
-            Some((_, Scalar::Double)) => guard::enable("cl_khr_fp64"),
-            Some((_, Scalar::Half)) => "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n".to_owned(),
-            _ => String::new(),
-        };
+        let has = |scalar| input.generics.iter().any(|(_, ty)| ty.scalar == scalar);
+        let mut pragmas = String::new();
+        if has(Scalar::Double) {
+            pragmas += &guard::enable("cl_khr_fp64");
+        }
+        if has(Scalar::Half) {
+            pragmas += "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
+        }
         let flags = input.options.driver_flags();
         Self {
             flags,

@@ -28,8 +28,6 @@ pub struct Kernel {
     pub reqd_work_group_size: Option<[u64; 3]>,
     /// Its parameters. A broken kernel still has one for each that is written.
     pub params: Vec<Param>,
-    /// Whether a parameter's type holds [`Type::Generic`].
-    pub generic: bool,
     /// Why the host cannot call it.
     pub fault: Option<Fault>,
 }

@@ -56,12 +56,6 @@ impl<'a> Describer<'a> {
         } else {
             Some(Fault::Broken)
         };
-        let generic = params.iter().any(|param| match &param.kind {
-            ParamKind::Value(ty) | ParamKind::Pointer { pointee: ty, .. } | ParamKind::Pipe(ty) => {
-                self.is_generic(ty)
-            }
-            _ => false,
-        });
         Kernel {
             name: self.name(definition.name),
             signature: signature::declaration(self.input, text, &definition.head),
@@ -69,7 +63,6 @@ impl<'a> Describer<'a> {
             doc: definition.doc.clone(),
             reqd_work_group_size: definition.work_group_size,
             params,
-            generic,
             fault,
         }
     }

@@ -16,7 +16,7 @@ impl Describer<'_> {
         Some(match self.types.node(ty) {
             Node::Scalar(scalar) => Type::Scalar(scalar),
             Node::SignedChar => Type::Scalar(Scalar::Char),
-            Node::Generic(scalar) => Type::Generic(scalar),
+            Node::Generic(place, numeric) => Type::Generic(place.into(), numeric),
             Node::Bool => Type::Mapped("bool", Scalar::Uchar),
             Node::Sized(sized) => Type::Mapped(sized.c_name(), sized.scalar(bits)),
             Node::Atomic(atomic) => {
@@ -225,7 +225,7 @@ impl Describer<'_> {
 
     pub(super) fn is_generic(&self, ty: &Type) -> bool {
         match ty {
-            Type::Generic(_) => true,
+            Type::Generic(..) => true,
             Type::Array(element, _) => self.is_generic(element),
             Type::Defined(id) => self.definitions[id.0].generic,
             _ => false,

@@ -12,7 +12,7 @@ use std::collections::HashSet;
 pub use data::{
     Access, Constant, Export, Fault, Image, Kernel, Name, Number, Param, ParamKind, Space,
 };
-pub use types::{Body, Definition, DefinitionId, Enumerator, Field, Layout, Scalar, Type};
+pub use types::{Body, Definition, DefinitionId, Enumerator, Field, Layout, Numeric, Scalar, Type};
 
 use crate::flaw::FlawId;
 use crate::lex::token::TokenId;

@@ -2,7 +2,7 @@
 
 use crate::Input;
 use crate::lex::symbol as sym;
-use crate::lex::token::{GENERIC, Kind, Token, TokenId, spell};
+use crate::lex::token::{Kind, Token, TokenId, spell};
 use crate::preprocess::Preprocessed;
 use crate::resolve::KernelDefinition;
 
@@ -33,9 +33,9 @@ pub fn declaration(input: &Input, pp: &Preprocessed, head: &[TokenId]) -> String
             _ => true,
         };
         text.extend(spaced.then_some(' '));
-        match &input.generic {
-            Some((name, _)) if token.flags & GENERIC != 0 => text += name,
-            _ => text += pp.symbols.text(token.symbol),
+        match token.generic() {
+            Some(place) => text += &input.generics[usize::from(place)].0,
+            None => text += pp.symbols.text(token.symbol),
         }
         before = *token;
     }

@@ -70,6 +70,46 @@ impl Scalar {
     }
 }
 
+/// A number or a vector, as a type parameter can stand for. It displays as its name in OpenCL C.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Numeric {
+    /// The type of each lane.
+    pub scalar: Scalar,
+    /// 1, 2, 3, 4, 8 or 16.
+    pub lanes: u8,
+}
+
+impl Numeric {
+    /// Every such type.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let of_width = |lanes| Scalar::all().map(move |scalar| Self { scalar, lanes });
+        [1, 2, 3, 4, 8, 16].into_iter().flat_map(of_width)
+    }
+
+    /// The same as a [`Type`] that is not generic.
+    pub fn concrete(self) -> Type {
+        match self.lanes {
+            1 => Type::Scalar(self.scalar),
+            lanes => Type::Vector(self.scalar, lanes),
+        }
+    }
+}
+
+impl From<Scalar> for Numeric {
+    fn from(scalar: Scalar) -> Self {
+        Self { scalar, lanes: 1 }
+    }
+}
+
+impl std::fmt::Display for Numeric {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.lanes {
+            1 => f.write_str(self.scalar.c_name()),
+            lanes => write!(f, "{}{lanes}", self.scalar.c_name()),
+        }
+    }
+}
+
 /// A type with its typedefs resolved and its qualifiers dropped.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
@@ -87,8 +127,8 @@ pub enum Type {
     /// `void` or an incomplete type behind a pointer, held as bytes. The name is `void`, `struct`,
     /// `union` or `enum`.
     Opaque(&'static str),
-    /// The type of [`Input::generic`](crate::Input::generic).
-    Generic(Scalar),
+    /// The one of [`Input::generics`](crate::Input::generics) in this place, and its type.
+    Generic(usize, Numeric),
 }
 
 /// A size and an alignment, in bytes.

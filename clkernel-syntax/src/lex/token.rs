@@ -30,8 +30,8 @@ pub const SPACED: u8 = 1;
 pub const PAINTED: u8 = 2;
 /// The token is written as a digraph; its symbol is the ordinary spelling.
 pub const DIGRAPH: u8 = 4;
-/// The token is the type that a generic program's parameter stands for.
-pub const GENERIC: u8 = 8;
+/// The flags from this one up count, from 1, the type parameter whose type the token is.
+pub const GENERIC: u8 = 16;
 
 /// An index into the preprocessed tokens.
 pub type TokenId = u32;
@@ -69,6 +69,11 @@ pub struct Token {
 }
 
 impl Token {
+    /// The place of the type parameter that the token stands for.
+    pub fn generic(self) -> Option<u8> {
+        (self.flags / GENERIC).checked_sub(1)
+    }
+
     pub const END: Self = Self {
         kind: Kind::End,
         flags: 0,

@@ -203,6 +203,7 @@ impl Preprocessor<'_> {
             .options
             .folders
             .iter()
+            .chain(&self.input.generated)
             .map(PathBuf::as_path)
             .zip(1..);
         own.into_iter()
@@ -276,12 +277,15 @@ impl Preprocessor<'_> {
 
     /// A path as messages and `#line` give it: short, and the same on every machine if it can be.
     fn shown(&self, path: &Path) -> String {
-        let mut shown = PathBuf::new();
-        for component in path
-            .strip_prefix(&self.input.base)
-            .unwrap_or(path)
-            .components()
-        {
+        let generated = self.input.generated.as_ref();
+        let (mut shown, rest) = match generated.and_then(|folder| path.strip_prefix(folder).ok()) {
+            Some(rest) => (PathBuf::from("$OUT_DIR"), rest),
+            None => (
+                PathBuf::new(),
+                path.strip_prefix(&self.input.base).unwrap_or(path),
+            ),
+        };
+        for component in rest.components() {
             match component {
                 Component::CurDir => {}
                 Component::ParentDir if shown.file_name().is_some() => _ = shown.pop(),

@@ -138,11 +138,11 @@ impl Preprocessor<'_> {
         self.choose_dialect();
         self.read_directives("<options>", self.input.defines());
         self.changed = crate::lex::symbol::SymbolMap::new();
-        if let Some((name, _)) = &self.input.generic {
+        for (number, (name, _)) in (1..=Input::MAX_GENERICS as u8).zip(&self.input.generics) {
             let symbol = self.symbols.intern(name);
             if let Some(plain) = self.macros.get(symbol) {
                 let body = plain.body.iter().map(|&token| Token {
-                    flags: GENERIC,
+                    flags: number * GENERIC,
                     ..token
                 });
                 let marked = Macro {

@@ -3,7 +3,7 @@
 use super::attribute::Attributes;
 use super::{Meaning, Resolver};
 use crate::flaw::Flaw;
-use crate::lex::token::{GENERIC, TokenId};
+use crate::lex::token::TokenId;
 use crate::tree::{Base, Operand, Specifiers};
 use crate::typed::CType;
 use crate::typed::types::Node;
@@ -32,10 +32,10 @@ impl Resolver<'_> {
             }
             _ => self.sized(base, written, token),
         };
-        if self.text.token(token).flags & GENERIC != 0
-            && let Some(scalar) = self.types.scalar(ty)
+        if let Some(place) = self.text.token(token).generic()
+            && let Some(numeric) = self.types.numeric(ty)
         {
-            ty = self.types.add(Node::Generic(scalar));
+            ty = self.types.add(Node::Generic(place, numeric));
         }
         if written.pipe {
             ty = self.derive(Node::Pipe(ty, Access::ReadOnly), token);

@@ -1,6 +1,6 @@
 use clkernel_syntax::Scalar::*;
 use clkernel_syntax::{
-    Access, Body, Fault, Image, Layout, ParamKind, Scalar, Space, Type, analyze,
+    Access, Body, Fault, Image, Layout, Numeric, ParamKind, Scalar, Space, Type, analyze,
 };
 
 use crate::{accepted, input, kernel_names, sound};
@@ -328,22 +328,26 @@ fn doc_comments_stay_with_what_they_describe() {
 fn a_generic_type_is_followed_through_typedefs_and_compared_between_instances() {
     let instance = |text: &str, scalar| {
         let mut input = input(text, "");
-        input.generic = Some(("T".into(), scalar));
+        input.generics = vec![("T".into(), Numeric::from(scalar))];
         analyze(&input)
     };
     let text = "typedef T real; kernel void a(T x, global real (*y)[2]) {} kernel void b(float x) { T y; }";
     let (single, double) = (instance(text, Float), instance(text, Double));
     assert_eq!(
         double.kernels[0].params[1].kind,
-        pointer(Space::Global, false, array(Type::Generic(Double), 2))
+        pointer(
+            Space::Global,
+            false,
+            array(Type::Generic(0, Double.into()), 2)
+        )
     );
     assert_eq!(
         double.kernels[0].signature,
         "kernel void a(T x, global real (*y)[2])"
     );
     assert_eq!(
-        [single.kernels[0].generic, single.kernels[1].generic],
-        [true, false]
+        single.kernels[1].params[0].kind,
+        ParamKind::Value(Type::Scalar(Float))
     );
     assert_eq!(single.difference(&double), None);
 

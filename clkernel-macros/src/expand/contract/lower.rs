@@ -43,6 +43,8 @@ pub fn mistake<T>(at: &impl ToTokens, message: impl Into<String>) -> Result<T, M
 pub struct Lowering<'a> {
     pub program: &'a Program,
     pub kernel: &'a Kernel,
+    /// The kernel's place among those of each instance.
+    pub index: usize,
     /// The parameters of the generated function.
     pub params: &'a [Ident],
     /// The index of the instance that the function launches.
@@ -58,7 +60,7 @@ pub fn geometry() -> Ident {
 
 pub fn lower(
     contract: &Contract,
-    kernel: &Kernel,
+    index: usize,
     params: &[Ident],
     instance: &TokenStream,
     program: &Program,
@@ -66,7 +68,8 @@ pub fn lower(
 ) -> Check {
     let mut lowering = Lowering {
         program,
-        kernel,
+        kernel: &program.interface().kernels[index],
+        index,
         params,
         instance,
         dimensions: 0,

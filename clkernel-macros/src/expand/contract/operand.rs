@@ -52,10 +52,7 @@ impl Lowering<'_> {
                 ),
             ),
             Expr::Path(path) if self.param(expr).is_none() => self.constant(path),
-            _ => {
-                let place = self.place(expr)?;
-                self.read(&place, expr)
-            }
+            _ => self.read(expr),
         }
     }
 
@@ -108,7 +105,7 @@ impl Lowering<'_> {
             Some((param, ParamKind::Pointer { .. })) => {
                 quote!(::clkernel::DeviceSlice::len(&*#param))
             }
-            _ => match self.place(&call.receiver)?.ty {
+            _ => match self.place(self.program.interface(), &call.receiver)?.ty {
                 Type::Array(_, len) => quote!(#len),
                 _ => {
                     return mistake(
@@ -166,19 +163,19 @@ impl Lowering<'_> {
     }
 
     fn constant(&mut self, path: &ExprPath) -> Result<Term, Mistake> {
-        let count = if self.kernel.generic {
-            self.program.instances.len()
-        } else {
-            1
-        };
         let name = path
             .path
             .get_ident()
             .map(|name| name.unraw().to_string())
             .unwrap_or_default();
-        let found: Vec<_> = self.program.instances[..count]
-            .iter()
-            .map(|instance| self.program.constant(instance, &name))
+        let found: Vec<_> = self
+            .program
+            .launchable(self.kernel)
+            .into_iter()
+            .map(|number| {
+                self.program
+                    .constant(&self.program.instances[number], &name)
+            })
             .collect();
         if found.iter().all(Option::is_none) {
             let params = self.kernel.params.iter().map(|param| &*param.name.text);
@@ -222,7 +219,7 @@ impl Lowering<'_> {
         self.for_instance(values, path)
     }
 
-    /// The one of `values` that belongs to the instance being launched, or the only one.
+    /// The one of `values` that belongs to the instance being launched.
     pub(super) fn for_instance(
         &mut self,
         values: Vec<(Kind, TokenStream)>,
@@ -236,12 +233,16 @@ impl Lowering<'_> {
             );
         }
         let instance = self.instance;
-        let others = values
-            .iter()
-            .enumerate()
-            .skip(1)
-            .map(|(index, (_, value))| quote!(#index => #value,));
-        let code = if values.len() == 1 {
+        let numbered = self
+            .program
+            .launchable(self.kernel)
+            .into_iter()
+            .zip(&values);
+        let others: Vec<_> = numbered
+            .filter(|(_, (_, value))| value.to_string() != first.to_string())
+            .map(|(number, (_, value))| quote!(#number => #value,))
+            .collect();
+        let code = if others.is_empty() {
             first.clone()
         } else {
             quote!(match #instance { #(#others)* _ => #first })

@@ -3,8 +3,8 @@
 //! They are read at their C offsets, so that a bound type cannot show a contract other bytes than
 //! it shows the device.
 
-use clkernel_syntax::{Body, ParamKind, Scalar, Type};
-use proc_macro2::Literal;
+use clkernel_syntax::{Analysis, Body, ParamKind, Type};
+use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::{Expr, Member};
@@ -21,20 +21,19 @@ pub struct Place {
 }
 
 impl Lowering<'_> {
-    pub(super) fn place(&self, expr: &Expr) -> Result<Place, Mistake> {
-        let interface = self.program.interface();
+    pub(super) fn place(&self, interface: &Analysis, expr: &Expr) -> Result<Place, Mistake> {
         let part = |whole: Place, offset, ty| {
             Ok(Place {
                 offset: whole.offset + offset,
-                ty,
+                ty: concrete(ty),
                 ..whole
             })
         };
         match expr {
-            Expr::Paren(paren) => self.place(&paren.expr),
-            Expr::Group(group) => self.place(&group.expr),
+            Expr::Paren(paren) => self.place(interface, &paren.expr),
+            Expr::Group(group) => self.place(interface, &group.expr),
             Expr::Index(index) => {
-                let whole = self.place(&index.expr)?;
+                let whole = self.place(interface, &index.expr)?;
                 let (element, len) = match &whole.ty {
                     Type::Array(element, len) => ((**element).clone(), *len),
                     Type::Vector(scalar, lanes) => (Type::Scalar(*scalar), u64::from(*lanes)),
@@ -47,7 +46,7 @@ impl Lowering<'_> {
                 )
             }
             Expr::Field(field) => {
-                let whole = self.place(&field.base)?;
+                let whole = self.place(interface, &field.base)?;
                 let fields: Vec<(&str, u64, Type)> = match &whole.ty {
                     Type::Vector(scalar, lanes) => {
                         let lanes = ["x", "y", "z", "w"].into_iter().zip(0..u64::from(*lanes));
@@ -82,11 +81,11 @@ impl Lowering<'_> {
             _ => {
                 let param = self.named_param(expr)?;
                 let name = &self.kernel.params[param].name.text;
-                match &self.kernel.params[param].kind {
+                match &interface.kernels[self.index].params[param].kind {
                     ParamKind::Value(ty) => Ok(Place {
                         param,
                         offset: 0,
-                        ty: ty.clone(),
+                        ty: concrete(ty.clone()),
                     }),
                     ParamKind::Pointer { .. } => mistake(
                         expr,
@@ -107,12 +106,26 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn read(&mut self, place: &Place, expr: &Expr) -> Result<Term, Mistake> {
-        let scalars = match &place.ty {
-            Type::Scalar(scalar) | Type::Mapped(_, scalar) => vec![*scalar],
-            Type::Generic(_) => self.program.generic_types().to_vec(),
-            Type::Defined(id) => match self.program.interface().definition(*id).body {
-                Body::Enum(scalar, _) => vec![scalar],
+    pub(super) fn read(&mut self, expr: &Expr) -> Result<Term, Mistake> {
+        let program = self.program;
+        let value = |number: usize| {
+            let instance = if program.is_uniform { number } else { 0 };
+            self.value(&program.instances[instance], expr)
+        };
+        let values: Result<_, _> = program
+            .launchable(self.kernel)
+            .into_iter()
+            .map(value)
+            .collect();
+        self.for_instance(values?, expr)
+    }
+
+    fn value(&self, instance: &Analysis, expr: &Expr) -> Result<(Kind, TokenStream), Mistake> {
+        let place = self.place(instance, expr)?;
+        let scalar = match place.ty {
+            Type::Scalar(scalar) | Type::Mapped(_, scalar) => scalar,
+            Type::Defined(id) => match instance.definition(id).body {
+                Body::Enum(scalar, _) => scalar,
                 _ => return mistake(expr, "this is not a number\nhelp: name one of its fields"),
             },
             _ => {
@@ -122,23 +135,25 @@ impl Lowering<'_> {
                 );
             }
         };
-        let (param, offset) = (
-            &self.params[place.param],
-            Literal::u64_unsuffixed(place.offset),
-        );
-        let read = |&scalar: &Scalar| {
-            let ty = scalar_type(scalar);
-            let (kind, wide) = if scalar.is_float() {
-                (Kind::Float, quote!(f64))
-            } else {
-                (Kind::Integer, quote!(i128))
-            };
-            let value = quote!(::clkernel::__private::read::<#ty, _>(&#param, #offset));
-            (
-                kind,
-                quote!(<::core::primitive::#wide as ::core::convert::From<#ty>>::from(#value)),
-            )
+        let (kind, wide) = if scalar.is_float() {
+            (Kind::Float, quote!(f64))
+        } else {
+            (Kind::Integer, quote!(i128))
         };
-        self.for_instance(scalars.iter().map(read).collect(), expr)
+        let (param, ty) = (&self.params[place.param], scalar_type(scalar));
+        let offset = Literal::u64_unsuffixed(place.offset);
+        let value = quote!(::clkernel::__private::read::<#ty, _>(&#param, #offset));
+        Ok((
+            kind,
+            quote!(<::core::primitive::#wide as ::core::convert::From<#ty>>::from(#value)),
+        ))
+    }
+}
+
+/// A type parameter as the type that it has in its instance.
+fn concrete(ty: Type) -> Type {
+    match ty {
+        Type::Generic(_, numeric) => numeric.concrete(),
+        other => other,
     }
 }

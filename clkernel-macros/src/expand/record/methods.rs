@@ -77,6 +77,8 @@ impl Record<'_> {
                 let len = Literal::u64_unsuffixed(range.end - range.start);
                 quote!(#name: [0; #len])
             }
+            // It is an array of bytes in every instance.
+            Slot::Gap(name, _) => quote!(#name: unsafe { ::core::mem::zeroed() }),
         });
         let mut body = quote!(Self { #(#fields),* });
         let value = variable("value");

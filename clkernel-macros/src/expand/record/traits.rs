@@ -27,7 +27,7 @@ impl Record<'_> {
 
     /// `Debug` and `PartialEq`, which leave out the padding, and `Default`.
     pub(super) fn traits(&self) -> TokenStream {
-        let (name, text) = (&self.name, &self.definition.name.text);
+        let ((header, name), text) = (self.generics(), &self.definition.name.text);
         let (formatter, other, fields) =
             (variable("formatter"), variable("other"), variable("fields"));
         let (this, that) = (quote!(self), quote!(#other));
@@ -71,7 +71,7 @@ impl Record<'_> {
         let default = (!self.is_large()).then(|| {
             quote! {
                 #[automatically_derived]
-                impl ::core::default::Default for #name {
+                impl #header ::core::default::Default for #name {
                     fn default() -> Self {
                         ::clkernel::bytemuck::Zeroable::zeroed()
                     }
@@ -82,7 +82,7 @@ impl Record<'_> {
             #default
 
             #[automatically_derived]
-            impl ::core::fmt::Debug for #name where #(for<'a> #shown_types: ::core::fmt::Debug,)* {
+            impl #header ::core::fmt::Debug for #name where #(for<'a> #shown_types: ::core::fmt::Debug,)* {
                 fn fmt(&self, #formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                     let mut #fields = #formatter.debug_struct(#text);
                     #(#shown)*
@@ -91,7 +91,7 @@ impl Record<'_> {
             }
 
             #[automatically_derived]
-            impl ::core::cmp::PartialEq for #name where #(for<'a> #compared_types: ::core::cmp::PartialEq,)* {
+            impl #header ::core::cmp::PartialEq for #name where #(for<'a> #compared_types: ::core::cmp::PartialEq,)* {
                 fn eq(&self, #other: &Self) -> ::core::primitive::bool {
                     #(#same)&&*
                 }

@@ -39,7 +39,8 @@ impl Types {
         match self.node(ty) {
             Node::Void => "void".into(),
             Node::Bool => "bool".into(),
-            Node::Scalar(scalar) | Node::Generic(scalar) => scalar.c_name().into(),
+            Node::Scalar(scalar) => scalar.c_name().into(),
+            Node::Generic(_, numeric) => numeric.to_string(),
             Node::SignedChar => "signed char".into(),
             Node::Sized(sized) => sized.c_name().into(),
             Node::Atomic(atomic) => atomic.c_name(),

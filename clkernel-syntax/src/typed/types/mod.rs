@@ -19,7 +19,7 @@ pub(crate) use record::{Contents, EnumMember, Owner, Parameter, Parameters};
 pub use record::{Keyword, Member, Tagged, TaggedId};
 
 use crate::flaw::FlawId;
-use crate::{Access, Scalar};
+use crate::{Access, Numeric, Scalar};
 
 /// Where an object lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -222,7 +222,7 @@ pub(crate) enum Node {
     Scalar(Scalar),
     /// The same to the host as `char`, but another type to C.
     SignedChar,
-    Generic(Scalar),
+    Generic(u8, Numeric),
     Sized(SizeType),
     Atomic(Atomic),
     Vector(Scalar, u8),
@@ -285,8 +285,12 @@ impl Types {
     /// What `ty` is.
     pub fn kind(&self, ty: CType) -> Kind {
         match self.node(ty) {
-            Node::Scalar(scalar) | Node::Generic(scalar) => Kind::Scalar(scalar),
-            Node::Vector(scalar, lanes) => Kind::Vector(scalar, lanes),
+            Node::Scalar(scalar) | Node::Generic(_, Numeric { scalar, lanes: 1 }) => {
+                Kind::Scalar(scalar)
+            }
+            Node::Vector(scalar, lanes) | Node::Generic(_, Numeric { scalar, lanes }) => {
+                Kind::Vector(scalar, lanes)
+            }
             Node::Pointer(pointee) => match pointee.qualifiers.space {
                 Some(_) => Kind::Pointer(pointee),
                 None => Kind::Pointer(pointee.in_space(self.default_space)),
@@ -355,12 +359,21 @@ impl Types {
         SizeType::Ptrdiff.scalar(self.address_bits)
     }
 
+    pub(crate) fn numeric(&self, ty: CType) -> Option<Numeric> {
+        match self.kind(ty) {
+            Kind::Scalar(scalar) => Some(scalar.into()),
+            Kind::Vector(scalar, lanes) => Some(Numeric { scalar, lanes }),
+            _ => None,
+        }
+    }
+
     /// The type of the value that an object of type `ty` holds.
     pub fn value(&self, ty: CType) -> CType {
         match self.node(ty) {
             Node::Scalar(_) | Node::Vector(..) | Node::Pointer(_) => CType::at(ty.node),
             _ => match self.kind(ty) {
                 Kind::Scalar(scalar) => CType::scalar(scalar),
+                Kind::Vector(scalar, lanes) => CType::vector(scalar, lanes),
                 _ => CType::at(ty.node),
             },
         }

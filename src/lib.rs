@@ -32,6 +32,7 @@
 //! | Hold data | [`Buffer`], [`DeviceSlice`], [`PinnedBuffer`], [`Image2d`], [`vector`] |
 //! | Launch | [`Launch`], [`CheckedLaunch`], [`NdRange`], [`Local`] |
 //! | Build ahead of time, or specialise | [`Program`], [`BuildOptions`] |
+//! | Run source that is made at run time | [`Module`], [`args!`] |
 //!
 //! The feature `glam` adds conversions between [`vector`] and glam 0.34. The manual is in this
 //! package's `docs` folder.
@@ -60,4 +61,6 @@ mod manual {
     mod migrating {}
     #[doc = include_str!("../docs/safety.md")]
     mod safety {}
+    #[doc = include_str!("../docs/run-time-source.md")]
+    mod run_time_source {}
 }

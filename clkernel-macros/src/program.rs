@@ -44,11 +44,7 @@ impl Program {
         (input.line, input.column) = (source.line, source.column);
         input.options = attributes.options.clone().unwrap_or_default();
         input.generated = std::env::var_os("OUT_DIR").map(PathBuf::from);
-        let looked_up = attributes
-            .exports
-            .iter()
-            .chain(attributes.binds.iter().map(|bind| &bind.name));
-        input.exports = looked_up.map(|name| name.unraw().to_string()).collect();
+        input.exports = attributes.looked_up().collect();
         input.constants = attributes
             .contracts
             .iter()

@@ -16,9 +16,11 @@ mod interop;
 mod launch;
 mod lock;
 mod memory;
+mod module;
 mod order;
 mod program;
 mod queue;
+mod recent;
 mod spec;
 mod staging;
 mod variables;
@@ -33,8 +35,9 @@ pub use image::{
     Addressing, ChannelOrder, ChannelType, Coordinates, Filter, Image, Image1d, Image1dArray,
     Image1dBuffer, Image2d, Image2dArray, Image3d, ImageFormat, Pixel, Sampler,
 };
-pub use launch::{Args, CheckedLaunch, Dims, Launch, Local, NdRange, Runnable};
+pub use launch::{ArgList, Args, CheckedLaunch, Dims, IntoArg, Launch, Local, NdRange, Runnable};
 pub use memory::{Buffer, DeviceSlice, PinnedBuffer, View, ViewMut};
+pub use module::{KernelInfo, Module};
 pub use program::{BuildOptions, BuildReport, Origin, Program};
 pub use queue::Queue;
 
@@ -49,5 +52,5 @@ pub mod __private {
         Argument, Checked, Contract, Geometry, Sound, Value, call, checked, launch,
     };
     pub use crate::program::{Tuning, program, tuned};
-    pub use crate::spec::{KernelSpec, LineRun, ParamSpec, ProgramSpec};
+    pub use crate::spec::{IncludedFile, KernelSpec, LineRun, Original, ParamSpec, ProgramSpec};
 }

@@ -28,6 +28,38 @@ pub struct ProgramSpec {
     pub kernels: List<KernelSpec>,
     /// The same program as a SPIR-V module.
     pub spirv: Option<&'static [u8]>,
+    /// Each type parameter, with the C type that this instance has for it.
+    pub type_arguments: List<(Text, Text)>,
+    /// What it was made from, if it includes files, which can then be replaced.
+    pub original: Option<Cow<'static, Original>>,
+}
+
+/// All that it takes to read a program again.
+#[derive(Clone, Debug, Default)]
+pub struct Original {
+    /// The package that holds it, or nothing.
+    pub package: Text,
+    /// The name of the file that holds `text`.
+    pub name: Text,
+    /// The root text.
+    pub text: Text,
+    /// The line and the column at which it starts.
+    pub start: (u32, u32),
+    /// The compiler's options, as they were written.
+    pub options: Text,
+    /// The names that are exported or bound.
+    pub exports: List<Text>,
+    /// The files that it includes.
+    pub files: List<IncludedFile>,
+}
+
+/// A file as it was when its program was described.
+#[derive(Clone, Debug)]
+pub struct IncludedFile {
+    /// What messages call it.
+    pub name: Text,
+    /// Its contents.
+    pub bytes: List<u8>,
 }
 
 /// The lines of a source from `start` up to the next run, as a `#line` directive declares them.

@@ -75,6 +75,10 @@ pub(crate) fn checks_all_launches() -> Result<bool> {
     Ok(SETTING.clone()?.unwrap_or(false))
 }
 
+pub(crate) fn reload_folder() -> Option<PathBuf> {
+    variable("CLKERNEL_RELOAD").map(PathBuf::from)
+}
+
 fn switch(text: &str) -> Result<bool, String> {
     match text {
         "1" => Ok(true),

@@ -13,6 +13,7 @@
 //! assert_eq!(size_of::<Float3>(), 16);
 //! ```
 
+use std::any::TypeId;
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
@@ -20,7 +21,21 @@ use bytemuck::{Pod, Zeroable};
 use half::f16;
 
 macro_rules! vectors {
-    ($($c:literal $scalar:ty: $($name:ident $len:literal $align:literal),*;)*) => {$($(
+    ($($c:literal $scalar:ty: $($name:ident $len:literal $align:literal),*;)*) => {
+        /// The identity and the name in Rust of the type that C calls `name`.
+        pub(crate) fn by_c_name(name: &str) -> Option<(TypeId, &'static str)> {
+            match name {
+                $($(concat!($c, $len) => Some((TypeId::of::<$name>(), stringify!($name))),)*)*
+                _ => None,
+            }
+        }
+
+        $($(vector!($c $scalar: $name $len $align);)*)*
+    };
+}
+
+macro_rules! vector {
+    ($c:literal $scalar:ty: $name:ident $len:literal $align:literal) => {
         #[doc = concat!("OpenCL's `", $c, $len, "`.")]
         #[derive(Clone, Copy, Default)]
         #[repr(C, align($align))]
@@ -35,7 +50,10 @@ macro_rules! vectors {
             /// The vector of these elements.
             #[inline]
             pub const fn from_array(elements: [$scalar; $len]) -> Self {
-                Self(resized(elements, <$scalar>::from_ne_bytes([0; size_of::<$scalar>()])))
+                Self(resized(
+                    elements,
+                    <$scalar>::from_ne_bytes([0; size_of::<$scalar>()]),
+                ))
             }
 
             /// The elements.
@@ -87,7 +105,7 @@ macro_rules! vectors {
                 (**self).fmt(f)
             }
         }
-    )*)*};
+    };
 }
 
 #[inline]

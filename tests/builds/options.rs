@@ -66,7 +66,7 @@ fn a_bad_name_value_or_flag_is_named_before_the_driver_sees_it() {
             "{text}"
         );
     };
-    for name in ["", "1A", "A B", "A=1", "A\n#define B", "F(x)", "é"] {
+    for name in ["", "1A", "A B", "A=1", "A\n#define B", "F(x", "é"] {
         refused(BuildOptions::new().define(name, 1), name, "ASCII letters");
     }
     for name in ["defined", "__clkernel_run_time_defines"] {
@@ -132,4 +132,16 @@ fn a_float_stays_a_float_of_the_same_value() {
             format!("{:.3?}", [*value, 1.0 / value, 4.0])
         );
     }
+}
+
+#[test]
+fn a_define_may_have_parameters_lines_and_comments() {
+    let options = BuildOptions::new()
+        .define("add(a, b)", "0")
+        .define(
+            "add(x, y)",
+            "((x) + // the first\r\n (y)) /* and\n the second */",
+        )
+        .define("FACTOR", "add(\n    3, \\\n    4)");
+    assert_eq!(scaled(&options).unwrap(), [7, 14, 21]);
 }

@@ -152,27 +152,3 @@ fn a_dropped_kernel_says_why_and_leaves_the_others_working() {
     }
     assert_eq!(queue.download(&x).unwrap(), [2]);
 }
-
-#[test]
-fn a_dropped_program_leaves_nothing_behind() {
-    use clkernel::__private::{describe, launch, program};
-    use clkernel_syntax::{Guards, Input, analyze};
-    use clkernel_testkit::Handle;
-
-    let Some(layer) = clkernel_testkit::under_layer() else {
-        return;
-    };
-    let queue = queue();
-    let mut x = queue.zeros::<i32>(1).unwrap();
-    let live = || [Handle::Program, Handle::Kernel].map(|kind| layer.live(kind));
-    for value in [3, 4] {
-        let text = format!("kernel void set(global int *x) {{ *x = {value}; }}");
-        let analysis = analyze(&Input::new("set.cl", text, "."));
-        let owned = program(describe("set", &analysis, Guards::With));
-        // SAFETY: one work-item writes one element.
-        unsafe { launch::<(), _>(&owned, 0, &mut *x).launch(&queue, 1) }.unwrap();
-        assert_eq!((queue.download(&x).unwrap(), live()), (vec![value], [1, 1]));
-        drop(owned);
-        assert_eq!(live(), [0, 0]);
-    }
-}

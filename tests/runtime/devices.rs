@@ -182,3 +182,33 @@ fn handles_cross_threads() {
         .unwrap_err();
     assert_eq!(format!("{error:?}"), error.to_string());
 }
+
+#[test]
+fn handles_cross_a_caught_panic() {
+    use std::panic::{RefUnwindSafe, UnwindSafe};
+
+    fn unwind_safe<T: UnwindSafe + RefUnwindSafe + Unpin + Send + Sync>() {}
+    unwind_safe::<(
+        Device,
+        Queue,
+        clkernel::Error,
+        clkernel::Event,
+        clkernel::Sampler,
+    )>();
+    unwind_safe::<(
+        clkernel::Buffer<u8>,
+        clkernel::PinnedBuffer<u8>,
+        clkernel::Download<u8>,
+    )>();
+    unwind_safe::<(
+        clkernel::Image2d,
+        clkernel::Program,
+        clkernel::BuildOptions,
+        clkernel::Module,
+    )>();
+
+    let queue = crate::queue();
+    let buffer = queue.upload(&[1]).unwrap();
+    let downloaded = std::panic::catch_unwind(|| queue.download(&buffer).unwrap());
+    assert_eq!(downloaded.unwrap(), [1]);
+}

@@ -205,14 +205,14 @@ fn private_memory_never_overflows_a_cpus_stack() -> Result<()> {
     let len = queue.device().max_work_group_size().min(1024);
     let mut x = queue.zeros(8 * len)?;
     hoard(&mut x).run(&queue, 8 * len)?;
-    hoard(&mut x).run(&queue, 8 * len)?;
+    hoard(&mut x).launch(&queue, 8 * len)?;
     assert!(queue.download(&x)?.iter().all(|&element| element == 15));
 
     let one_group = NdRange::new(len).local(len);
     let launch = hoard(&mut x);
     for outcome in [
         launch.run(&queue, one_group),
-        launch.run_timed(&queue, one_group).map(drop),
+        launch.launch(&queue, one_group),
     ] {
         if outcome.is_err() && queue.device().kind() == DeviceKind::Cpu {
             invalid(outcome, &["private memory", "a work-group of at most"]);

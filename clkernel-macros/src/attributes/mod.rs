@@ -32,6 +32,7 @@ const FORMS: [(&str, &str); 8] = [
 #[derive(Default)]
 pub struct Attributes {
     pub options: Option<Options>,
+    pub options_text: String,
     pub program: Option<Ident>,
     pub binds: Vec<Bind>,
     pub exports: Vec<Ident>,
@@ -50,6 +51,12 @@ pub struct Bind {
 }
 
 impl Attributes {
+    /// The C names that are exported, and then those that are bound.
+    pub fn looked_up(&self) -> impl Iterator<Item = String> {
+        let bound = self.binds.iter().map(|bind| &bind.name);
+        (self.exports.iter().chain(bound)).map(|name| name.unraw().to_string())
+    }
+
     /// Reads the attributes that start `trees`, and gives the number of trees that they take.
     pub fn parse(trees: &[TokenTree], report: &mut Report) -> (Self, usize) {
         let mut attributes = Self::default();
@@ -171,7 +178,7 @@ impl Attributes {
                 for error in errors {
                     report.error(text.span(), error.message);
                 }
-                self.options = Some(options);
+                (self.options, self.options_text) = (Some(options), text.value());
             }
             return Ok(());
         }

@@ -8,6 +8,7 @@ mod export;
 mod generics;
 mod kernel;
 mod layout;
+mod original;
 mod record;
 mod refusal;
 mod spec;

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use clkernel_syntax::{Analysis, Guards, Kernel, ParamKind, Space};
+use clkernel_syntax::{Analysis, Guards, Kernel, Numeric, ParamKind, Space};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 
-use super::{Context, Items, allowances};
+use super::{Context, Items, allowances, original};
 use crate::program::Program;
 use crate::source::in_ide;
 
@@ -43,12 +43,22 @@ pub fn expand(context: &Context, spirv: Option<&Path>, sound: bool, items: &mut 
         .map(|kernel| kernel.name.text.clone());
     let label = public.map(|name| name.unraw().to_string()).or(first_kernel);
     let (storage, allow) = (context.storage(), allowances());
-    let instance = |analysis, label: &str| instance(analysis, label, spirv, sound && !in_ide());
     let Some(label) = label else { return };
-    let generics = &program.attributes.generics;
+    let (generics, runs) = (&program.attributes.generics, sound && !in_ide());
+    let original = original::expand(program).filter(|_| runs).map(|value| {
+        let name = context.hidden("ORIGINAL");
+        let item = quote!(#allow static #name: ::clkernel::__private::Original = #value;);
+        items.inner.extend(item);
+        borrowed(quote!(&#name))
+    });
+    let shared = Shared {
+        spirv: option(spirv.map(include)),
+        original: option(original),
+        runs,
+    };
     if generics.is_empty() {
         let (value, visibility) = (
-            instance(program.interface(), &label),
+            instance(program.interface(), &label, &[], &shared),
             public.map(|_| quote!(pub)),
         );
         items.inner.extend(quote! {
@@ -68,9 +78,10 @@ pub fn expand(context: &Context, spirv: Option<&Path>, sound: bool, items: &mut 
         .iter()
         .enumerate()
         .map(|(number, analysis)| {
-            let types = generics.arguments(number).into_iter();
-            let types: Vec<_> = types.map(|(_, ty)| ty.to_string()).collect();
-            instance(analysis, &format!("{label}<{}>", types.join(", ")))
+            let arguments = generics.arguments(number);
+            let types: Vec<_> = arguments.iter().map(|(_, ty)| ty.to_string()).collect();
+            let label = format!("{label}<{}>", types.join(", "));
+            instance(analysis, &label, &arguments, &shared)
         });
     items
         .inner
@@ -91,7 +102,24 @@ pub fn expand(context: &Context, spirv: Option<&Path>, sound: bool, items: &mut 
     }
 }
 
-fn instance(analysis: &Analysis, label: &str, spirv: Option<&Path>, runs: bool) -> TokenStream {
+/// What is the same in each instance's description.
+struct Shared {
+    spirv: TokenStream,
+    original: TokenStream,
+    runs: bool,
+}
+
+fn instance(
+    analysis: &Analysis,
+    label: &str,
+    arguments: &[(String, Numeric)],
+    shared: &Shared,
+) -> TokenStream {
+    let Shared {
+        spirv,
+        original,
+        runs,
+    } = shared;
     let source = runs.then(|| analysis.device_source(Guards::With));
     let (text, defines_end) = source
         .as_ref()
@@ -113,7 +141,11 @@ fn instance(analysis: &Analysis, label: &str, spirv: Option<&Path>, runs: bool) 
             .iter()
             .map(|kernel| kernel_spec(analysis, kernel)),
     );
-    let (name, text, spirv) = (borrowed(label), borrowed(text), option(spirv.map(include)));
+    let type_arguments = list(arguments.iter().map(|(parameter, ty)| {
+        let (parameter, ty) = (borrowed(parameter), borrowed(ty.to_string()));
+        quote!((#parameter, #ty))
+    }));
+    let (name, text) = (borrowed(label), borrowed(text));
     quote! {
         ::clkernel::__private::program(::clkernel::__private::ProgramSpec {
             name: #name,
@@ -124,6 +156,8 @@ fn instance(analysis: &Analysis, label: &str, spirv: Option<&Path>, runs: bool) 
             guards: #guards,
             kernels: #kernels,
             spirv: #spirv,
+            type_arguments: #type_arguments,
+            original: #original,
         })
     }
 }
@@ -162,11 +196,11 @@ fn kernel_spec(analysis: &Analysis, kernel: &Kernel) -> TokenStream {
     }
 }
 
-fn borrowed(value: impl ToTokens) -> TokenStream {
+pub(super) fn borrowed(value: impl ToTokens) -> TokenStream {
     quote!(::clkernel::__private::Borrowed(#value))
 }
 
-fn list(items: impl Iterator<Item = TokenStream>) -> TokenStream {
+pub(super) fn list(items: impl Iterator<Item = TokenStream>) -> TokenStream {
     borrowed(quote!(&[#(#items),*]))
 }
 
@@ -186,7 +220,7 @@ pub fn dependencies(program: &Program) -> TokenStream {
     }
 }
 
-fn include(path: &Path) -> TokenStream {
+pub(super) fn include(path: &Path) -> TokenStream {
     let path = path.to_string_lossy();
     quote!(::core::include_bytes!(#path))
 }

@@ -21,6 +21,8 @@ pub fn describe(name: &str, analysis: &Analysis, guards: Guards) -> ProgramSpec 
         guards: source.guards.into_iter().map(Text::from).collect(),
         kernels: analysis.kernels.iter().map(describe_kernel).collect(),
         spirv: None,
+        type_arguments: Vec::new().into(),
+        original: None,
     }
 }
 

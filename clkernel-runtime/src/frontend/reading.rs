@@ -45,6 +45,7 @@ impl<'a> Reading<'a> {
         // A flag that only the driver knows cannot change how the text reads.
         (input.options, _) = Options::parse(flags);
         input.bodies = Bodies::Kernel(kernel.name.to_string());
+        input.reads_disk = false;
         input.address_bits = address_bits;
         input.device_macros = macros;
         Self {

@@ -200,6 +200,11 @@ impl Storage {
             .map_or(self.allocation.mem(), |(image, _)| image)
     }
 
+    /// The name of the Rust type.
+    pub(crate) fn kind_name(&self) -> &'static str {
+        self.kind.name
+    }
+
     /// The size along each dimension, and 1 along those that it lacks.
     pub(crate) fn size(&self) -> [usize; 3] {
         self.size

@@ -45,6 +45,10 @@ impl Args for () {
 
 /// A list of arguments, with its contract if it has one.
 pub trait Bind {
+    fn is_under_contract(&self) -> bool {
+        false
+    }
+
     #[inline]
     fn check(&self, _: &WorkSize) -> Result<()> {
         Ok(())
@@ -60,17 +64,36 @@ pub trait Bind {
 
 /// `Bind` for code that is compiled once, and not for each kernel.
 pub(super) trait AnyArgs {
+    fn has_contract(&self) -> bool;
     fn check_contract(&self, work: &WorkSize) -> Result<()>;
     fn visit(&self, visit: &mut dyn FnMut(Argument<'_>) -> Result<()>) -> Result<()>;
 }
 
 impl<A: Bind> AnyArgs for A {
+    fn has_contract(&self) -> bool {
+        self.is_under_contract()
+    }
+
     fn check_contract(&self, work: &WorkSize) -> Result<()> {
         self.check(work)
     }
 
     fn visit(&self, visit: &mut dyn FnMut(Argument<'_>) -> Result<()>) -> Result<()> {
         self.for_each(visit)
+    }
+}
+
+impl Bind for &dyn AnyArgs {
+    fn is_under_contract(&self) -> bool {
+        (**self).has_contract()
+    }
+
+    fn check(&self, work: &WorkSize) -> Result<()> {
+        (**self).check_contract(work)
+    }
+
+    fn each(&self, visit: &mut impl FnMut(Argument<'_>) -> Result<()>) -> Result<()> {
+        (**self).visit(visit)
     }
 }
 
@@ -234,6 +257,10 @@ impl Bind for &[Argument<'_>] {
 }
 
 impl<A: Bind, B> Bind for Arguments<A, B> {
+    fn is_under_contract(&self) -> bool {
+        self.0.is_under_contract()
+    }
+
     #[inline]
     fn check(&self, work: &WorkSize) -> Result<()> {
         self.0.check(work)
@@ -246,6 +273,10 @@ impl<A: Bind, B> Bind for Arguments<A, B> {
 }
 
 impl<A: Bind, F: Fn(usize, &Geometry) -> Option<bool>> Bind for Checked<A, F> {
+    fn is_under_contract(&self) -> bool {
+        true
+    }
+
     #[inline]
     fn check(&self, work: &WorkSize) -> Result<()> {
         self.contract.check(work, &self.holds)

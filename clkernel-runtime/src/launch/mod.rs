@@ -3,7 +3,9 @@
 mod args;
 mod binder;
 mod contract;
+mod divert;
 mod grouping;
+mod list;
 mod padding;
 mod plain;
 mod planner;
@@ -20,16 +22,19 @@ use std::time::Duration;
 
 pub use args::{Args, Argument, Local, Runnable, Sound, Value};
 pub use contract::{Checked, Contract, Geometry};
+pub use list::{ArgList, IntoArg};
+pub(crate) use list::{ListItem, RustType};
 pub(crate) use range::padded;
 pub use range::{Dims, NdRange};
 pub(crate) use table::KernelTable;
 
-use self::args::{Arguments, Bind};
+use self::args::{AnyArgs, Arguments, Bind};
 use self::submit::Submission;
 use self::table::Key;
 use crate::{BuildOptions, Error, Program, Queue, Result, driver};
 
-/// A kernel with its arguments, as a function from `cl_kernel!` returns it.
+/// A kernel with its arguments, as a function from `cl_kernel!` or
+/// [`Module::call`](crate::Module::call) returns it.
 ///
 /// The first launch on a device builds the program. Later ones allocate nothing, and give the
 /// driver only the arguments that have changed.
@@ -53,6 +58,8 @@ pub struct Launch<'a, A> {
     /// They are values and references, with nothing to drop. Saying so lets their borrows end at
     /// the launch's last use, although the caller cannot see their type.
     args: ManuallyDrop<A>,
+    /// A module's kernel has its arguments here instead, where they are freed.
+    list: Option<ArgList<'a>>,
     /// Two threads must not launch with the same `&mut` buffers at once.
     not_sync: PhantomData<Cell<()>>,
 }
@@ -87,9 +94,24 @@ pub fn launch<'a, B, A: Bind + 'a>(
             program,
             kernel,
             options: None,
+            is_reloaded: false,
         },
         args: ManuallyDrop::new(Arguments(args, PhantomData)),
+        list: None,
         not_sync: PhantomData,
+    }
+}
+
+/// Like [`launch`], with a list that has been held to the kernel's signature.
+#[inline]
+pub(crate) fn listed<'a>(
+    program: &'a Program,
+    kernel: usize,
+    list: ArgList<'a>,
+) -> Launch<'a, Arguments<(), ()>> {
+    Launch {
+        list: Some(list),
+        ..launch(program, kernel, ())
     }
 }
 
@@ -155,7 +177,11 @@ impl<'a, A: Args> Launch<'a, A> {
     where
         A: Runnable,
     {
-        run::run(&self.submission(queue, &range.into(), false), &*self.args).map(drop)
+        run::run(
+            &self.submission(queue, &range.into(), false),
+            self.any_args(),
+        )
+        .map(drop)
     }
 
     /// Like [`run`](Self::run), but waits for the kernel, reports its fault, and gives the time that
@@ -164,7 +190,10 @@ impl<'a, A: Args> Launch<'a, A> {
     where
         A: Runnable,
     {
-        let event = run::run(&self.submission(queue, &range.into(), true), &*self.args)?;
+        let event = run::run(
+            &self.submission(queue, &range.into(), true),
+            self.any_args(),
+        )?;
         duration(queue, event)
     }
 
@@ -182,8 +211,7 @@ impl<'a, A: Args> Launch<'a, A> {
     #[inline]
     pub unsafe fn launch(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<()> {
         // SAFETY: the caller vouches for the kernel.
-        unsafe { plain::launch(&self.submission(queue, &range.into(), false), &*self.args) }
-            .map(drop)
+        unsafe { self.unchecked(&self.submission(queue, &range.into(), false)) }.map(drop)
     }
 
     /// Runs the kernel after the commands so far, waits for it, and gives the time that the device
@@ -193,8 +221,7 @@ impl<'a, A: Args> Launch<'a, A> {
     /// As for [`launch`](Self::launch).
     pub unsafe fn time(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<Duration> {
         // SAFETY: the caller vouches for the kernel.
-        let event =
-            unsafe { plain::launch(&self.submission(queue, &range.into(), true), &*self.args) }?;
+        let event = unsafe { self.unchecked(&self.submission(queue, &range.into(), true)) }?;
         duration(queue, event)
     }
 
@@ -203,6 +230,27 @@ impl<'a, A: Args> Launch<'a, A> {
     pub fn options(mut self, options: &'a BuildOptions) -> Self {
         self.key.options = Some(options);
         self
+    }
+
+    #[inline]
+    fn any_args(&self) -> &dyn AnyArgs {
+        match &self.list {
+            Some(list) => list,
+            None => &*self.args,
+        }
+    }
+
+    /// # Safety
+    /// As for `launch`.
+    #[inline]
+    unsafe fn unchecked(&self, call: &Submission<'_>) -> Result<Option<driver::Event>> {
+        // SAFETY: the caller's conditions are passed on.
+        unsafe {
+            match &self.list {
+                Some(list) => plain::launch_list(call, list),
+                None => plain::launch(call, &*self.args),
+            }
+        }
     }
 
     #[inline(always)]

@@ -2,13 +2,13 @@
 
 use opencl3::kernel::CL_KERNEL_COMPILE_WORK_GROUP_SIZE;
 
-use super::args::{AnyArgs, Bind};
+use super::args::Bind;
 use super::binder::{Binder, KernelObject};
+use super::divert;
 use super::grouping::Grouping;
-use super::run::run;
 use super::submit::Submission;
 use crate::driver::{self, Event, WorkSize};
-use crate::{ErrorKind, Result, program, variables};
+use crate::{ArgList, Result, program};
 
 /// A range of fewer work-items than this is quick however it is grouped.
 const LARGE_RANGE: usize = 10_000;
@@ -38,7 +38,8 @@ pub(super) unsafe fn launch(call: &Submission<'_>, args: &impl Bind) -> Result<O
             break plain;
         }
         drop(tables);
-        if let Some(outcome) = run_instead(call, args) {
+        // SAFETY: the caller's conditions are passed on.
+        if let Some(outcome) = unsafe { divert::plain(call, args) } {
             return outcome;
         }
         prepare(call)?;
@@ -88,27 +89,17 @@ pub(super) unsafe fn launch(call: &Submission<'_>, args: &impl Bind) -> Result<O
     Ok(event)
 }
 
-/// `CLKERNEL_CHECK`. A kernel that can be checked never gets an entry in the table of plain ones,
-/// so the variable costs other launches nothing.
-#[cold]
-fn run_instead(call: &Submission<'_>, args: &dyn AnyArgs) -> Option<Result<Option<Event>>> {
-    match variables::checks_all_launches() {
-        Ok(true) => {}
-        Ok(false) => return None,
-        Err(error) => return Some(Err(error)),
-    }
-    match run(call, args) {
-        // The driver's compiler has the last word on a mistake.
-        Err(error) if matches!(error.kind(), ErrorKind::Uncheckable | ErrorKind::Build) => {
-            tracing::warn!(
-                target: "clkernel::check",
-                kernel = &*call.key.spec().name,
-                "CLKERNEL_CHECK is set, but this launch goes unchecked: {error}"
-            );
-            None
-        }
-        outcome => Some(outcome),
-    }
+/// Keeps the code for lists out of each generated function.
+///
+/// # Safety
+/// As for `Launch::launch`.
+#[inline(never)]
+pub(super) unsafe fn launch_list(
+    call: &Submission<'_>,
+    list: &ArgList<'_>,
+) -> Result<Option<Event>> {
+    // SAFETY: the caller's conditions are passed on.
+    unsafe { launch(call, list) }
 }
 
 /// Builds without holding the lock, so that other kernels can be launched meanwhile.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::args::AnyArgs;
 use super::binder::{Binder, KernelObject};
+use super::divert;
 use super::planner::Planner;
 use super::submit::Submission;
 use crate::driver::{self, Event};
@@ -36,6 +37,9 @@ pub(super) fn run(call: &Submission<'_>, args: &dyn AnyArgs) -> Result<Option<Ev
         let mut tables = call.queue.kernels().lock();
         let Some(runner) = tables.checked.find(call.key) else {
             drop(tables);
+            if let Some(outcome) = divert::checked(call, args) {
+                return outcome;
+            }
             add_runner(call, args).map_err(refused)?;
             continue;
         };
@@ -68,7 +72,8 @@ fn add_runner(call: &Submission<'_>, args: &dyn AnyArgs) -> Result<()> {
         let decided = Planner::new(call, outline).decide(call, args);
         decided.ok().flatten().unwrap_or(outline.base)
     };
-    let kernel = (key.program).checked_kernel(device, key.options(), key.kernel, &first)?;
+    let products = key.program.products(device, key.options())?;
+    let kernel = products.checked(key.program, device, key.kernel, &first)?;
     let runner = Runner {
         planner: Planner::new(call, &kernel.outline),
         objects: Vec::new(),

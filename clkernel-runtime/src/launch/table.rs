@@ -9,6 +9,7 @@ use super::plain::Plain;
 use super::run::Runner;
 use crate::lock::lock;
 use crate::program::Keeper;
+use crate::recent::Recent;
 use crate::spec::KernelSpec;
 use crate::{BuildOptions, Program};
 
@@ -18,11 +19,19 @@ pub(super) struct Key<'a> {
     pub program: &'a Program,
     pub kernel: usize,
     pub options: Option<&'a BuildOptions>,
+    /// Whether `CLKERNEL_RELOAD` has had its say. Such entries are kept apart, so that the next
+    /// launch finds none and asks again.
+    pub is_reloaded: bool,
 }
 
 impl<'a> Key<'a> {
     pub(super) fn spec(&self) -> &'a KernelSpec {
         &self.program.spec().kernels[self.kernel]
+    }
+
+    #[inline]
+    fn column(&self) -> usize {
+        2 * self.kernel + usize::from(self.is_reloaded)
     }
 
     pub(super) fn options(&self) -> &'a BuildOptions {
@@ -40,12 +49,12 @@ pub(super) struct Tables {
     pub checked: Table<Runner>,
 }
 
-/// Indexed by program and then by kernel.
+/// Indexed by program and then by `Key::column`.
 pub(super) struct Table<T>(Vec<Vec<ByOptions<T>>>);
 
 struct ByOptions<T> {
     without: Option<T>,
-    with: Vec<(BuildOptions, T)>,
+    with: Recent<T>,
 }
 
 impl<T> Default for Table<T> {
@@ -58,7 +67,7 @@ impl<T> Default for ByOptions<T> {
     fn default() -> Self {
         Self {
             without: None,
-            with: Vec::new(),
+            with: Recent::default(),
         }
     }
 }
@@ -67,12 +76,11 @@ impl<T> Table<T> {
     #[inline]
     pub(super) fn find(&mut self, key: &Key<'_>) -> Option<&mut T> {
         let kernels = self.0.get_mut(key.program.id().number)?;
-        let entries = kernels.get_mut(key.kernel)?;
-        let Some(options) = key.options else {
-            return entries.without.as_mut();
-        };
-        let found = entries.with.iter_mut().find(|(known, _)| known == options);
-        found.map(|(_, entry)| entry)
+        let entries = kernels.get_mut(key.column())?;
+        match key.options {
+            None => entries.without.as_mut(),
+            Some(options) => entries.with.get(options),
+        }
     }
 
     /// Keeps what another thread may have put there meanwhile.
@@ -80,10 +88,10 @@ impl<T> Table<T> {
         if self.find(key).is_some() {
             return;
         }
-        let entries = grown(grown(&mut self.0, key.program.id().number), key.kernel);
+        let entries = grown(grown(&mut self.0, key.program.id().number), key.column());
         match key.options {
             None => entries.without = Some(entry),
-            Some(options) => entries.with.push((options.clone(), entry)),
+            Some(options) => entries.with.insert(options, entry),
         }
     }
 

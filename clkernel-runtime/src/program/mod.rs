@@ -13,31 +13,30 @@ mod log;
 mod options;
 mod pipeline;
 mod positions;
+mod products;
 mod recipe;
+mod reload;
 mod report;
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use once_cell::sync::OnceCell;
 
-use checked::Answers;
 pub use checked::Tuning;
 pub(crate) use checked::{CheckedKernel, Form, Outline, serves};
 pub(crate) use id::{Keeper, ProgramId};
 pub(crate) use kernels::{check_address_bits, disagreement};
 pub use options::BuildOptions;
-use pipeline::{Built, Purpose};
-use recipe::Recipe;
+use pipeline::Purpose;
+pub(crate) use products::{Builds, Products};
+use reload::Reloader;
 pub use report::{BuildReport, Origin};
 
-use crate::frontend::Variant;
 use crate::lock::lock;
 use crate::spec::ProgramSpec;
-use crate::variables::Variables;
-use crate::{Device, Error, ErrorKind, Result, driver};
+use crate::{Device, Result, driver};
 
 const TARGET: &str = "clkernel::build";
 
@@ -63,6 +62,7 @@ pub struct Program {
     spec: ProgramSpec,
     id: OnceCell<ProgramId>,
     tuning: Tuning,
+    reloader: OnceCell<Option<Reloader>>,
     /// The kernels for which an awkward range has been logged.
     warned: Mutex<Vec<usize>>,
 }
@@ -73,6 +73,7 @@ pub const fn program(spec: ProgramSpec) -> Program {
         spec,
         id: OnceCell::new(),
         tuning: Tuning::NONE,
+        reloader: OnceCell::new(),
         warned: Mutex::new(Vec::new()),
     }
 }
@@ -82,43 +83,6 @@ pub fn tuned(spec: ProgramSpec, tuning: Tuning) -> Program {
     Program {
         tuning,
         ..program(spec)
-    }
-}
-
-/// The programs that were built for one context, and those that its compiler refused.
-///
-/// The lock is held only to find a cell, so that a slow build holds up no other.
-#[derive(Default)]
-pub(crate) struct Builds(Mutex<HashMap<usize, ByOptions>>);
-
-type ByOptions = HashMap<BuildOptions, Arc<Products>>;
-
-/// What has been made of one program under one set of options.
-struct Products {
-    plain: Outcome<Built>,
-    /// One for each kernel.
-    checked: Box<[Outcome<CheckedKernel>]>,
-    macros: Mutex<Answers>,
-}
-
-type Outcome<T> = OnceCell<Result<Arc<T>>>;
-
-/// Makes something once. A verdict on the source stands; anything else, such as a lack of memory,
-/// may pass, and is tried again.
-fn lasting<T>(cell: &Outcome<T>, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
-    let outcome = cell.get_or_try_init(|| match make() {
-        Err(error) if !matches!(error.kind(), ErrorKind::Build | ErrorKind::Uncheckable) => {
-            Err(error)
-        }
-        outcome => Ok(outcome.map(Arc::new)),
-    });
-    outcome?.clone()
-}
-
-impl Keeper for Builds {
-    fn forget(&self, program: usize) {
-        // The releases, which may block, come after the unlocking.
-        let _products = lock(&self.0).remove(&program);
     }
 }
 
@@ -132,9 +96,17 @@ impl Program {
 
     /// Like [`build`](Self::build), for launches that use these options.
     pub fn build_with(&self, device: &Device, options: &BuildOptions) -> Result<BuildReport> {
-        let built = self.built(device, options, Purpose::AheadOfTime)?;
-        built.finish_export(device);
-        Ok(built.report.clone())
+        let build = |edited: Option<&BuildOptions>| {
+            let products = self.products(device, edited.unwrap_or(options))?;
+            let built = products.plain(&self.spec, device, Purpose::AheadOfTime)?;
+            built.finish_export(device);
+            Ok(built.report.clone())
+        };
+        driver::usable()?;
+        match self.reloader()? {
+            Some(reloader) => reloader.with_latest(&self.spec, options, build),
+            None => build(None),
+        }
     }
 
     /// The text that a device compiles: the defines, the source with its includes, and the guards.
@@ -162,22 +134,26 @@ impl Program {
         options: &BuildOptions,
         index: usize,
     ) -> Result<driver::Kernel> {
-        let built = self.built(device, options, Purpose::Launch)?;
-        kernels::create(&built, device, &self.spec, index)
+        let products = self.products(device, options)?;
+        let built = products.plain(&self.spec, device, Purpose::Launch)?;
+        kernels::create(&built, device, products.spec(&self.spec)?, index)
     }
 
-    /// The checked forms of the kernel at `index`. `first` picks the one to build at once.
-    pub(crate) fn checked_kernel(
+    /// What `options` make of the program in the device's context.
+    pub(crate) fn products(
         &self,
         device: &Device,
         options: &BuildOptions,
-        index: usize,
-        first: &dyn Fn(&Outline) -> Variant,
-    ) -> Result<Arc<CheckedKernel>> {
-        let products = self.products(device, options)?;
-        lasting(&products.checked[index], || {
-            CheckedKernel::new(self, index, device, options, &products.macros, first)
-        })
+    ) -> Result<Arc<Products>> {
+        let builds = &device.context()?.builds;
+        self.id().kept_by(builds);
+        Ok(builds.products(self.id().number, options, self.spec.kernels.len()))
+    }
+
+    /// `None` unless `CLKERNEL_RELOAD` applies to the program.
+    pub(crate) fn reloader(&self) -> Result<Option<&Reloader>> {
+        let reloader = self.reloader.get_or_try_init(|| Reloader::of(&self.spec))?;
+        Ok(reloader.as_ref())
     }
 
     pub(crate) fn tuning(&self) -> &Tuning {
@@ -190,36 +166,6 @@ impl Program {
         let is_first = !warned.contains(&kernel);
         warned.extend(is_first.then_some(kernel));
         is_first
-    }
-
-    fn built(
-        &self,
-        device: &Device,
-        options: &BuildOptions,
-        purpose: Purpose,
-    ) -> Result<Arc<Built>> {
-        let in_context =
-            |error: Error| error.context(format_args!("cannot build `{}`", self.spec.name));
-        lasting(&self.products(device, options)?.plain, || {
-            let variables = Variables::read().map_err(in_context)?;
-            let recipe = Recipe::new(&self.spec, device, options, &variables.flags);
-            pipeline::build(&recipe.map_err(in_context)?, device, &variables, purpose)
-        })
-    }
-
-    fn products(&self, device: &Device, options: &BuildOptions) -> Result<Arc<Products>> {
-        let builds = &device.context()?.builds;
-        self.id().kept_by(builds);
-        let mut programs = lock(&builds.0);
-        let by_options = programs.entry(self.id().number).or_default();
-        let products = by_options.entry(options.clone()).or_insert_with(|| {
-            Arc::new(Products {
-                plain: OnceCell::new(),
-                checked: self.spec.kernels.iter().map(|_| OnceCell::new()).collect(),
-                macros: Mutex::default(),
-            })
-        });
-        Ok(products.clone())
     }
 }
 

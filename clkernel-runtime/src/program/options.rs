@@ -1,15 +1,17 @@
-//! Defines and flags that are chosen at run time.
+//! Defines, files and flags that are chosen at run time.
 
 use std::collections::BTreeMap;
 use std::fmt::{Display, Write};
+use std::path::Path;
 
 use super::literal::c_text;
-use crate::frontend::RUN_TIME_DEFINES;
+use crate::frontend::{self, Files, RUN_TIME_DEFINES};
 use crate::{Error, Result};
 
-/// Defines and compiler flags that are chosen at run time.
+/// Defines, files and compiler flags that are chosen at run time.
 ///
-/// A program is built once for each distinct value. A name, value or flag that cannot work is
+/// A program is built once for each distinct value, and keeps the builds of the 512 that were last
+/// used. A name, value or flag that cannot work is
 /// reported by that build.
 ///
 /// ```
@@ -29,28 +31,47 @@ use crate::{Error, Result};
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct BuildOptions {
-    defines: BTreeMap<String, String>,
+    /// By name: the name with any parameters, and the value.
+    defines: BTreeMap<String, (String, String)>,
+    files: Files,
     flags: Vec<String>,
 }
 
 impl BuildOptions {
-    /// No defines and no flags.
+    /// No defines, files or flags.
     pub const fn new() -> Self {
         Self {
             defines: BTreeMap::new(),
+            files: Files::new(),
             flags: Vec::new(),
         }
     }
 
-    /// Defines the macro `name`, in place of any earlier define or `-D` of that name.
+    /// Defines the macro `name`, in place of any earlier define or `-D` of that name. It may have
+    /// parameters, as in `define("load(p, i)", "p[i]")`.
     ///
-    /// The value becomes one line of the source, as `Display` writes it, so it needs no quoting and
-    /// cannot act as an option. An `f32`, `f64` or `f16` becomes a `float`, `double` or `half`,
-    /// also when it is whole, infinite or NaN. If a define changes a kernel's signature or a shared
-    /// type, the build fails and says which.
+    /// The value is the macro's text, as `Display` writes it. It needs no quoting, may have several
+    /// lines and comments, and cannot act as an option or a directive. An `f32`, `f64` or `f16`
+    /// becomes a `float`, `double` or `half`, also when it is whole, infinite or NaN. If a define
+    /// changes a kernel's signature or a shared type, the build fails and says which.
     #[must_use]
     pub fn define(mut self, name: impl Into<String>, value: impl Display) -> Self {
-        self.defines.insert(name.into(), c_text(value));
+        let head = name.into();
+        let name = head.split('(').next().unwrap_or_default().to_owned();
+        self.defines.insert(name, (head, c_text(value)));
+        self
+    }
+
+    /// Gives other text for a file that the program includes. The typed functions stay, so if it
+    /// changes a kernel's signature or a shared type, the build fails and says which.
+    ///
+    /// `path` leads from the crate's folder, as in messages. The text may include the program's
+    /// other files, and further ones that are given here. No file is read from disk.
+    #[must_use]
+    pub fn file(mut self, path: impl AsRef<Path>, text: impl AsRef<str>) -> Self {
+        let path = path.as_ref().to_string_lossy().replace('\\', "/");
+        let name = path.trim_start_matches("./").to_owned();
+        self.files.insert(name, text.as_ref().as_bytes().into());
         self
     }
 
@@ -64,16 +85,25 @@ impl BuildOptions {
         self
     }
 
+    pub(super) fn files(&self) -> &Files {
+        &self.files
+    }
+
+    /// These options, with `files` for those that they do not replace themselves.
+    pub(super) fn over(&self, files: &Files) -> Self {
+        let mut options = self.clone();
+        options.files = files.clone();
+        options.files.extend(self.files.clone());
+        options
+    }
+
     /// The defines as lines of source.
     pub(super) fn directives(&self) -> Result<String> {
         let mut text = String::new();
-        for (name, value) in &self.defines {
-            if let Some(fault) = name_fault(name).or_else(|| value_fault(value)) {
-                return Err(Error::invalid(format_args!(
-                    "cannot define {name:?} as {value:?}: {fault}"
-                )));
-            }
-            let _ = writeln!(text, "#undef {name}\n#define {name} {value}");
+        for (head, value) in self.defines.values() {
+            text += &frontend::directives(head, value).map_err(|fault| {
+                Error::invalid(format_args!("cannot define {head:?} as {value:?}: {fault}"))
+            })?;
         }
         if !text.is_empty() {
             let _ = writeln!(text, "#define {RUN_TIME_DEFINES} 1");
@@ -97,36 +127,8 @@ impl BuildOptions {
     /// The defines as a command line would give them, for people to read.
     pub(super) fn shown_defines(&self) -> impl Iterator<Item = String> {
         self.defines
-            .iter()
-            .map(|(name, value)| format!("-D{name}={value}"))
-    }
-}
-
-fn name_fault(name: &str) -> Option<&'static str> {
-    let identifier = name.starts_with(|c: char| !c.is_ascii_digit())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    if !identifier {
-        Some("a name is made of ASCII letters, digits and `_`, and does not start with a digit")
-    } else if name == "defined" || name.starts_with("__clkernel") {
-        Some("that name is reserved")
-    } else {
-        None
-    }
-}
-
-fn value_fault(value: &str) -> Option<&'static str> {
-    let end = value.trim_end();
-    if value.chars().any(|c| c.is_control() && c != '\t') {
-        Some("a value must be one line, without control characters")
-    } else if end.ends_with('\\') || end.ends_with("??/") {
-        Some("a backslash at the end would join the next line to the value")
-    } else if value
-        .rsplit_once("/*")
-        .is_some_and(|(_, rest)| !rest.contains("*/"))
-    {
-        Some("a comment that is left open would swallow the lines after it")
-    } else {
-        None
+            .values()
+            .map(|(head, value)| format!("-D{head}={value}"))
     }
 }
 

@@ -17,7 +17,8 @@ use once_cell::sync::OnceCell;
 pub(super) use self::macros::Answers;
 use self::printer::Printer;
 use super::pipeline::Built;
-use super::{BuildOptions, Outcome, Program, kernels, lasting};
+use super::products::{Outcome, lasting};
+use super::{BuildOptions, Program, kernels};
 use crate::frontend::{Hidden, Plan, Safeguard, Variant};
 use crate::lock::lock;
 use crate::spec::ProgramSpec;
@@ -57,11 +58,30 @@ pub(crate) struct Outline {
     pub base: Variant,
 }
 
+/// Which kernel, of which text.
+pub(super) struct Source {
+    /// The program's description, if the options replace files in it.
+    pub replaced: Option<Arc<ProgramSpec>>,
+    pub options: BuildOptions,
+    pub index: usize,
+}
+
+impl Source {
+    fn printer<'a>(
+        &'a self,
+        program: &'a Program,
+        device: &'a Device,
+        answers: Answers,
+    ) -> Result<Printer<'a>> {
+        let spec = self.replaced.as_deref().unwrap_or(program.spec());
+        Printer::new(spec, self.index, device, &self.options, answers)
+    }
+}
+
 /// One kernel under one set of options on one device.
 pub(crate) struct CheckedKernel {
     pub outline: Outline,
-    index: usize,
-    options: BuildOptions,
+    source: Source,
     /// The device's macros as they were known when `outline` was made. All variants go by them.
     answers: Answers,
     forms: Mutex<Vec<(Variant, Arc<Outcome<Form>>)>>,
@@ -79,9 +99,8 @@ impl CheckedKernel {
     /// Also builds the variant that `first` picks, since a build is what confirms the macros.
     pub(super) fn new(
         program: &Program,
-        index: usize,
+        source: Source,
         device: &Device,
-        options: &BuildOptions,
         known: &Mutex<Answers>,
         first: &dyn Fn(&Outline) -> Variant,
     ) -> Result<Self> {
@@ -92,7 +111,7 @@ impl CheckedKernel {
             ..Variant::default()
         };
         let answers = lock(known).clone();
-        let mut printer = Printer::new(program.spec(), index, device, options, answers)?;
+        let mut printer = source.printer(program, device, answers)?;
         let (outline, form) = printer.first_form(base, first)?;
         let answers = printer.into_answers();
         lock(known).extend(answers.clone());
@@ -101,8 +120,7 @@ impl CheckedKernel {
         let cell = OnceCell::with_value(Ok(Arc::new(form)));
         Ok(Self {
             outline,
-            index,
-            options: options.clone(),
+            source,
             answers,
             forms: Mutex::new(vec![(variant, Arc::new(cell))]),
         })
@@ -116,11 +134,11 @@ impl CheckedKernel {
         wanted: Variant,
     ) -> Result<Arc<Form>> {
         let (variant, cell) = self.cell(wanted);
-        lasting(&cell, || {
-            let (spec, answers) = (program.spec(), self.answers.clone());
-            let printer = Printer::new(spec, self.index, device, &self.options, answers)?;
+        let form = lasting(&cell, || {
+            let printer = self.source.printer(program, device, self.answers.clone())?;
             printer.later_form(variant, &self.outline)
-        })
+        });
+        form.cloned()
     }
 
     fn cell(&self, mut wanted: Variant) -> (Variant, Arc<Outcome<Form>>) {

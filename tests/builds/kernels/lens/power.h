@@ -1,0 +1,2 @@
+#pragma once
+#define POWER 10

@@ -1,7 +1,7 @@
 //! What every fuzz target asks of the front end. docs/language.md says how to run them.
 
 use clkernel_syntax::typed::{ExprKind, Program};
-use clkernel_syntax::{Fault, FileId, Guards, Input, Options, Scalar, analyze};
+use clkernel_syntax::{Analysis, Fault, FileId, Guards, Input, Options, Scalar, analyze};
 
 /// Text in which each byte picks one of the `words`, with `~` for a space within a word. Such text
 /// gets far deeper into a grammar than raw bytes do.
@@ -15,7 +15,7 @@ pub fn sentence(bytes: &[u8], words: &str) -> String {
 }
 
 /// Takes `text` through the whole front end, and panics if a result contradicts itself.
-pub fn exercise(text: &str, options: &str) {
+pub fn exercise(text: &str, options: &str) -> Analysis {
     let mut input = Input::new(
         "main.cl",
         text,
@@ -49,6 +49,7 @@ pub fn exercise(text: &str, options: &str) {
     let source = analysis.device_source(Guards::With);
     assert!(source.lines.is_sorted_by_key(|run| run.start));
     assert!(source.text.is_char_boundary(source.defines_end));
+    analysis
 }
 
 fn check_expressions(program: &Program) {

@@ -1,5 +1,7 @@
 //! Splits one job over every device, local or remote: counting the steps of Collatz sequences.
 
+#![forbid(unsafe_code)]
+
 use std::ops::Range;
 use std::thread;
 
@@ -7,7 +9,6 @@ use clkernel::{Device, Queue, cl_kernel};
 
 cl_kernel! {
     #![program(COLLATZ)]
-    #![unsafe(contract(count_steps: global[0] <= steps.len()))]
 
     kernel void count_steps(ulong first, global uint *steps) {
         uint count = 0;
@@ -26,7 +27,7 @@ fn count_on(device: &Device, starts: Range<usize>) -> clkernel::Result<Vec<u32>>
     let build = COLLATZ.build(device)?;
     let queue = Queue::new(device)?;
     let mut steps = queue.zeros(starts.len())?;
-    count_steps(starts.start as u64, &mut steps).launch(&queue, starts.len())?;
+    count_steps(starts.start as u64, &mut steps).run(&queue, starts.len())?;
     let steps = queue.download(&steps)?;
     println!("  {starts:?} on {device}, built in {:.1?}", build.elapsed());
     Ok(steps)

@@ -1,5 +1,7 @@
 //! Draws the Mandelbrot set into `mandelbrot.png`, or the file that the first argument names.
 
+#![forbid(unsafe_code)]
+
 use std::error::Error;
 use std::fs::File;
 use std::path::PathBuf;
@@ -9,7 +11,6 @@ use clkernel::{Device, Queue, cl_kernel};
 cl_kernel! {
     #![options = "-DLIMIT=200"]
     #![export(LIMIT)]
-    #![unsafe(contract(escape_times: global[0] * global[1] <= steps.len()))]
 
     /// Counts the steps until each pixel's orbit leaves the circle of radius 2, up to `LIMIT`.
     kernel void escape_times(float2 corner, float pixel, global int *steps) {
@@ -55,7 +56,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     );
     let queue = Queue::new(&Device::preferred()?)?;
     let mut steps = queue.zeros(WIDTH * HEIGHT)?;
-    escape_times(CORNER.into(), PIXEL, &mut steps).launch(&queue, [WIDTH, HEIGHT])?;
+    escape_times(CORNER.into(), PIXEL, &mut steps).run(&queue, [WIDTH, HEIGHT])?;
     let steps = queue.download(&steps)?;
 
     // Orbits on the set's edge are chaotic, so a device that fuses multiplies differs on a few.

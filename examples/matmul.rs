@@ -1,15 +1,11 @@
 //! A matrix product in tiles of local memory, for sizes that the tile does not divide.
 
+#![forbid(unsafe_code)]
+
 use clkernel::{Device, NdRange, Queue, cl_kernel};
 
 cl_kernel! {
     #![options = "-DTILE=16"]
-    #![unsafe(contract(multiply:
-        rows * inner <= a.len(),
-        inner * columns <= b.len(),
-        rows * columns <= c.len(),
-        local[0] == TILE && local[1] == TILE
-    ))]
 
     /// `c = a * b`, with all three in row-major order.
     __attribute__((reqd_work_group_size(TILE, TILE, 1)))
@@ -47,7 +43,7 @@ fn main() -> clkernel::Result<()> {
         &on_b,
         &mut c,
     )
-    .time(&queue, NdRange::new([columns, rows]).round_up())?;
+    .run_timed(&queue, NdRange::new([columns, rows]).round_up())?;
 
     for (n, found) in queue.download(&c)?.into_iter().enumerate() {
         let (row, column) = (n / columns, n % columns);

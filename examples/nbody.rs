@@ -1,10 +1,10 @@
 //! Gravity between bodies: structs that are declared once, in C, and used on both sides.
 
+#![forbid(unsafe_code)]
+
 use clkernel::{Device, Queue, cl_kernel};
 
 cl_kernel! {
-    #![unsafe(contract(advance: count <= before.len(), global[0] <= count, global[0] <= after.len()))]
-
     typedef struct {
         float3 position;
         float3 velocity;
@@ -59,7 +59,7 @@ fn main() -> clkernel::Result<()> {
     let mut now = queue.upload(&bodies)?;
     let mut next = queue.zeros(bodies.len())?;
     for _ in 0..10 {
-        advance(by, bodies.len() as u32, &now, &mut next).launch(&queue, bodies.len())?;
+        advance(by, bodies.len() as u32, &now, &mut next).run(&queue, bodies.len())?;
         std::mem::swap(&mut now, &mut next);
         bodies = advance_on_host(by, &bodies);
     }

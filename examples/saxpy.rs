@@ -1,10 +1,10 @@
 //! The smallest whole program: `y = a * x + y`.
 
+#![forbid(unsafe_code)]
+
 use clkernel::{Device, Queue, cl_kernel};
 
 cl_kernel! {
-    #![unsafe(contract(saxpy: global[0] <= x.len(), global[0] <= y.len()))]
-
     /// Adds `a * x` to `y`.
     kernel void saxpy(float a, global const float *x, global float *y) {
         size_t i = get_global_id(0);
@@ -18,7 +18,7 @@ fn main() -> clkernel::Result<()> {
     let x = queue.upload(&numbers)?;
     let mut y = queue.upload(&vec![1.0; x.len()])?;
 
-    saxpy(2.0, &x, &mut y).launch(&queue, x.len())?;
+    saxpy(2.0, &x, &mut y).run(&queue, x.len())?;
 
     let expected: Vec<f32> = numbers.iter().map(|x| 2.0 * x + 1.0).collect();
     assert!(queue.download(&y)? == expected);

@@ -4,6 +4,8 @@
 //! reads fall side by side. Elsewhere one work-item takes a whole row, which suits a CPU's caches.
 //! The vendor decides how many reads each turn of the loop starts.
 
+#![forbid(unsafe_code)]
+
 use clkernel::{BuildOptions, Device, NdRange, Queue, Vendor, cl_kernel};
 
 cl_kernel! {
@@ -56,12 +58,9 @@ fn main() -> clkernel::Result<()> {
         let rows = queue.upload(&matrix)?;
         let mut sums = queue.zeros::<u32>(ROWS)?;
         let range = NdRange::new(ROWS * lanes).local(lanes);
-        // SAFETY: there is one work-group of `LANES` for each row and each element of `sums`.
-        unsafe {
-            row_sums(&rows, WIDTH as u32, &mut sums)
-                .options(&options)
-                .launch(&queue, range)?
-        };
+        row_sums(&rows, WIDTH as u32, &mut sums)
+            .options(&options)
+            .run(&queue, range)?;
         assert_eq!(queue.download(&sums)?, expected);
 
         println!(

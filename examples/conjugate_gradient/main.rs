@@ -1,5 +1,7 @@
 //! Solves a Poisson problem by conjugate gradients, in `float` and, where there is one, `double`.
 
+#![forbid(unsafe_code)]
+
 mod matrix;
 mod solver;
 

@@ -1,7 +1,7 @@
 //! Sparse matrices on the host.
 
-/// A square matrix in compressed rows. The fields are private because a kernel indexes by them:
-/// `starts` rises to the number of values, and every column is below `size()`.
+/// A square matrix in compressed rows: `starts` rises to the number of values, and every column is
+/// below `size()`.
 pub struct Matrix<T> {
     starts: Vec<u32>,
     columns: Vec<u32>,

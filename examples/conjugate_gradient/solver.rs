@@ -8,17 +8,6 @@ cl_kernel! {
     #![options = "-DGROUP=128"]
     #![generic(T: Real = float | double)]
     #![export(GROUP)]
-    #![unsafe(contract(add_shares: global[0] == GROUP, count <= shares.len(), total.len() >= 1))]
-    #![unsafe(contract(descend:
-        rr.len() >= 1 && pq.len() >= 1,
-        n <= p.len() && n <= q.len() && n <= x.len() && n <= r.len(),
-        global[0] / local[0] <= shares.len()
-    ))]
-    #![unsafe(contract(turn:
-        rr.len() >= 1 && old_rr.len() >= 1,
-        n <= r.len() && n <= p.len(),
-        global[0] >= n
-    ))]
 
     #include "examples/conjugate_gradient/kernels.cl"
 }
@@ -53,17 +42,12 @@ pub fn solve<T: Real>(
     let mut iterations = 0;
     while iterations < b.len() && queue.download(&rr)?[0] > tolerance * tolerance * bb {
         for _ in 0..CHECK_EVERY {
-            // SAFETY: a `Matrix` indexes only its own values and `n` columns, which no contract
-            // can say. The vectors have `n` elements, and `shares` one for each work-group.
-            unsafe {
-                multiply(n, &starts, &columns, &values, &p, &mut q, &mut shares)
-                    .launch(queue, rows)?
-            };
-            add_shares(groups as u32, &shares, &mut pq).launch(queue, group)?;
-            descend(n, &rr, &pq, &p, &q, &mut x, &mut r, &mut shares).launch(queue, rows)?;
+            multiply(n, &starts, &columns, &values, &p, &mut q, &mut shares).run(queue, rows)?;
+            add_shares(groups as u32, &shares, &mut pq).run(queue, group)?;
+            descend(n, &rr, &pq, &p, &q, &mut x, &mut r, &mut shares).run(queue, rows)?;
             std::mem::swap(&mut rr, &mut old_rr);
-            add_shares(groups as u32, &shares, &mut rr).launch(queue, group)?;
-            turn(n, &rr, &old_rr, &r, &mut p).launch(queue, rows)?;
+            add_shares(groups as u32, &shares, &mut rr).run(queue, group)?;
+            turn(n, &rr, &old_rr, &r, &mut p).run(queue, rows)?;
         }
         iterations += CHECK_EVERY;
     }

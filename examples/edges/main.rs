@@ -2,6 +2,8 @@
 //!
 //! `cargo run --example edges -- [IN.png [OUT.png]]`. Without `IN.png` it draws its own picture.
 
+#![forbid(unsafe_code)]
+
 mod picture;
 mod reference;
 
@@ -14,12 +16,6 @@ use picture::Picture;
 
 cl_kernel! {
     #![export(MAX_RADIUS)]
-    // The kernels skip work-items outside the image, as long as their ids fit an `int`.
-    #![unsafe(contract(blur:
-        taps.len() >= 1,
-        global[0] <= 1000000 && global[1] <= 1000000
-    ))]
-    #![unsafe(contract(sobel: global[0] <= 1000000 && global[1] <= 1000000))]
 
     #include "examples/edges/blur.cl"
     #include "examples/edges/sobel.cl"
@@ -48,9 +44,9 @@ fn find_edges(queue: &Queue, picture: &Picture, taps: Taps) -> clkernel::Result<
     let mut across: Image2d = queue.zeros_image(ImageFormat::RGBA32F, size)?;
     let mut blurred: Image2d = queue.zeros_image(ImageFormat::RGBA32F, size)?;
 
-    blur(&colours, &mut across, &taps, [1, 0].into()).launch(queue, range)?;
-    blur(&across, &mut blurred, &taps, [0, 1].into()).launch(queue, range)?;
-    sobel(&blurred, &mut colours, GAIN).launch(queue, range)?;
+    blur(&colours, &mut across, &taps, [1, 0].into()).run(queue, range)?;
+    blur(&across, &mut blurred, &taps, [0, 1].into()).run(queue, range)?;
+    sobel(&blurred, &mut colours, GAIN).run(queue, range)?;
 
     Ok(Picture {
         size,

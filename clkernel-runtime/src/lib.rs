@@ -52,5 +52,7 @@ pub mod __private {
         Argument, Checked, Contract, Geometry, Sound, Value, call, checked, launch,
     };
     pub use crate::program::{Tuning, program, tuned};
-    pub use crate::spec::{IncludedFile, KernelSpec, LineRun, Original, ParamSpec, ProgramSpec};
+    pub use crate::spec::{
+        IncludedFile, KernelSpec, LineRun, Original, ParamSpec, ProgramSpec, Text,
+    };
 }

@@ -3,6 +3,7 @@
 mod bind;
 mod context;
 mod contract;
+mod description;
 mod enumeration;
 mod export;
 mod generics;

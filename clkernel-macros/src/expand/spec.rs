@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use clkernel_syntax::{Analysis, Guards, Kernel, Numeric, ParamKind, Space};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 
+use super::description::Describer;
 use super::{Context, Items, allowances, original};
 use crate::program::Program;
 use crate::source::in_ide;
@@ -51,16 +51,9 @@ pub fn expand(context: &Context, spirv: Option<&Path>, sound: bool, items: &mut 
         items.inner.extend(item);
         borrowed(quote!(&#name))
     });
-    let shared = Shared {
-        spirv: option(spirv.map(include)),
-        original: option(original),
-        runs,
-    };
+    let mut describer = Describer::new(context, option(spirv.map(include)), option(original), runs);
     if generics.is_empty() {
-        let (value, visibility) = (
-            instance(program.interface(), &label, &[], &shared),
-            public.map(|_| quote!(pub)),
-        );
+        let (value, visibility) = (describer.instance(0, &label), public.map(|_| quote!(pub)));
         items.inner.extend(quote! {
             /// The OpenCL program that holds these kernels.
             #allow
@@ -73,19 +66,15 @@ pub fn expand(context: &Context, spirv: Option<&Path>, sound: bool, items: &mut 
     }
 
     let count = generics.count();
-    let values = program
-        .instances
-        .iter()
-        .enumerate()
-        .map(|(number, analysis)| {
-            let arguments = generics.arguments(number);
-            let types: Vec<_> = arguments.iter().map(|(_, ty)| ty.to_string()).collect();
-            let label = format!("{label}<{}>", types.join(", "));
-            instance(analysis, &label, &arguments, &shared)
-        });
-    items
-        .inner
-        .extend(quote!(#allow static #storage: [::clkernel::Program; #count] = [#(#values),*];));
+    let values: Vec<_> = (0..count)
+        .map(|number| describer.instance(number, &label))
+        .collect();
+    let lists = describer.lists;
+    items.inner.extend(quote! {
+        #lists
+        #allow
+        static #storage: [::clkernel::Program; #count] = [#(#values),*];
+    });
     if let Some(name) = public {
         let all: Vec<_> = (0..generics.params.len()).collect();
         let (params, chosen) = (
@@ -99,100 +88,6 @@ pub fn expand(context: &Context, spirv: Option<&Path>, sound: bool, items: &mut 
             pub fn #name<#(#params),*>() -> &'static ::clkernel::Program { #chosen }
         };
         items.add(name, function);
-    }
-}
-
-/// What is the same in each instance's description.
-struct Shared {
-    spirv: TokenStream,
-    original: TokenStream,
-    runs: bool,
-}
-
-fn instance(
-    analysis: &Analysis,
-    label: &str,
-    arguments: &[(String, Numeric)],
-    shared: &Shared,
-) -> TokenStream {
-    let Shared {
-        spirv,
-        original,
-        runs,
-    } = shared;
-    let source = runs.then(|| analysis.device_source(Guards::With));
-    let (text, defines_end) = source
-        .as_ref()
-        .map_or(("", 0), |source| (&source.text, source.defines_end));
-    let flags = list(source.iter().flat_map(|source| &source.flags).map(borrowed));
-    let guards = list(
-        source
-            .iter()
-            .flat_map(|source| &source.guards)
-            .map(borrowed),
-    );
-    let lines = list(source.iter().flat_map(|source| &source.lines).map(|run| {
-        let (start, file, line) = (run.start, borrowed(&run.file), run.line);
-        quote!(::clkernel::__private::LineRun { start: #start, file: #file, line: #line })
-    }));
-    let kernels = list(
-        analysis
-            .kernels
-            .iter()
-            .map(|kernel| kernel_spec(analysis, kernel)),
-    );
-    let type_arguments = list(arguments.iter().map(|(parameter, ty)| {
-        let (parameter, ty) = (borrowed(parameter), borrowed(ty.to_string()));
-        quote!((#parameter, #ty))
-    }));
-    let (name, text) = (borrowed(label), borrowed(text));
-    quote! {
-        ::clkernel::__private::program(::clkernel::__private::ProgramSpec {
-            name: #name,
-            source: #text,
-            defines_end: #defines_end,
-            flags: #flags,
-            lines: #lines,
-            guards: #guards,
-            kernels: #kernels,
-            spirv: #spirv,
-            type_arguments: #type_arguments,
-            original: #original,
-        })
-    }
-}
-
-fn kernel_spec(analysis: &Analysis, kernel: &Kernel) -> TokenStream {
-    let (name, signature) = (borrowed(&kernel.name.text), borrowed(&kernel.signature));
-    let params = list(kernel.params.iter().map(|param| {
-        let name = borrowed(&param.name.text);
-        let is_constant = matches!(
-            param.kind,
-            ParamKind::Pointer {
-                space: Space::Constant,
-                ..
-            }
-        );
-        let needs_64_bits = param.needs_64_bits;
-        quote!(::clkernel::__private::ParamSpec {
-            name: #name,
-            is_constant: #is_constant,
-            needs_64_bits: #needs_64_bits,
-        })
-    }));
-    let condition = option(kernel.condition.as_ref().map(borrowed));
-    let function = analysis.program.kernel(&kernel.name.text);
-    let private_bytes = function.map_or(0, |id| {
-        clkernel_checker::private_bytes(&analysis.program, id)
-    });
-    quote! {
-        ::clkernel::__private::KernelSpec {
-            name: #name,
-            signature: #signature,
-            params: #params,
-            condition: #condition,
-            private_bytes: #private_bytes,
-        }
     }
 }
 
@@ -225,7 +120,7 @@ pub(super) fn include(path: &Path) -> TokenStream {
     quote!(::core::include_bytes!(#path))
 }
 
-fn option(value: Option<TokenStream>) -> TokenStream {
+pub(super) fn option(value: Option<TokenStream>) -> TokenStream {
     value.map_or(
         quote!(::core::option::Option::None),
         |value| quote!(::core::option::Option::Some(#value)),

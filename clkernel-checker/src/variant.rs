@@ -12,6 +12,8 @@ pub struct Variant {
     /// The range may be larger than [`Hidden::GlobalSize`](crate::Hidden::GlobalSize). It needs
     /// [`Plan::paddable`](crate::Plan::paddable).
     pub padded: bool,
+    /// Only the groups at the edge of a padded range test their work-items.
+    pub edges_apart: bool,
     /// The device is a CPU, where other forms of a check are fastest.
     pub cpu: bool,
     /// Keeps what the proof would remove, to test the proof. See

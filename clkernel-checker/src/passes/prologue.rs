@@ -17,7 +17,12 @@ pub fn insert(module: &mut Module, policy: Policy) {
     let mut prologue = Block::new();
 
     if policy.variant.padded {
-        prologue.push(leave_if_padding(&mut module.pool, exit, extent));
+        let pool = &mut module.pool;
+        prologue = leave_if_padding(pool, exit, extent);
+        if policy.variant.edges_apart {
+            let at_edge = is_edge_group(pool);
+            prologue = vec![StatementKind::If(at_edge, prologue, Block::new()).at(extent)];
+        }
     }
     if policy.variant.has(Safeguard::Zeroing) {
         let objects = local_objects(module);
@@ -39,16 +44,30 @@ pub fn insert(module: &mut Module, policy: Policy) {
     module.functions[entry].body.splice(..0, prologue);
 }
 
-fn leave_if_padding(pool: &mut Pool, exit: Label, extent: Extent) -> Statement {
-    let [x, y, z] = [0, 1, 2].map(|dimension| {
+/// One test of a bare id for each dimension is the form that Intel's CPU compiler turns into the
+/// bounds of its loops.
+fn leave_if_padding(pool: &mut Pool, exit: Label, extent: Extent) -> Block {
+    let tests = [0, 1, 2].map(|dimension| {
         let [id, offset, size] = [Query::GlobalId, Query::GlobalOffset, Query::GlobalSize]
             .map(|query| pool.query(query, dimension));
-        let position = pool.binary(BinaryOp::Subtract, id, offset);
-        pool.binary(BinaryOp::GreaterEqual, position, size)
+        let end = pool.binary(BinaryOp::Add, size, offset);
+        let beyond = pool.binary(BinaryOp::GreaterEqual, id, end);
+        StatementKind::exit_if(beyond, exit, extent).at(extent)
+    });
+    tests.into()
+}
+
+/// Whether any work-item of this group is padding.
+fn is_edge_group(pool: &mut Pool) -> ExprId {
+    let [x, y, z] = [0, 1, 2].map(|dimension| {
+        let [group, items, size] = [Query::GroupId, Query::LocalSize, Query::GlobalSize]
+            .map(|query| pool.query(query, dimension));
+        let start = pool.binary(BinaryOp::Multiply, group, items);
+        let end = pool.binary(BinaryOp::Add, start, items);
+        pool.binary(BinaryOp::Greater, end, size)
     });
     let either = pool.binary(BinaryOp::BitOr, x, y);
-    let beyond = pool.binary(BinaryOp::BitOr, either, z);
-    StatementKind::exit_if(beyond, exit, extent).at(extent)
+    pool.binary(BinaryOp::BitOr, either, z)
 }
 
 /// The local memory that the kernel mentions.

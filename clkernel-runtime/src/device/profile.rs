@@ -35,6 +35,12 @@ pub(crate) struct Profile {
     /// Given no work-group, it tries sizes downwards from the kernel's limit, which for a very
     /// small range takes as long as the rest of the launch.
     pub searches_for_group: bool,
+    /// A test that each work-item makes turns a group's stores into masked ones, which can take
+    /// four times as long.
+    pub masks_slowly: bool,
+    /// With `restrict` it no longer turns a test of a work-item's id into the bounds of its loop,
+    /// and such a kernel takes three to ten times as long.
+    pub stumbles_on_restrict: bool,
     /// The most work-groups that it can count in one launch.
     pub max_groups: Option<u64>,
     /// The most work-items that it can count along one dimension.
@@ -72,8 +78,7 @@ impl Profile {
             "Oclgrind" => Self::oclgrind(),
             POCL => Self::pocl(info),
             "rusticl" => Self::rusticl(info),
-            // Its CPU device makes room for any private memory by itself.
-            "Intel(R) OpenCL" => Self::default(),
+            "Intel(R) OpenCL" => Self::intel(info),
             _ => Self::ordinary(info),
         }
     }
@@ -93,6 +98,14 @@ impl Profile {
             },
             fills_wrongly: true,
             ..Self::ordinary(info)
+        }
+    }
+
+    /// Its CPU device makes room for any private memory by itself.
+    fn intel(info: &Info) -> Self {
+        Self {
+            stumbles_on_restrict: info.kind == DeviceKind::Cpu,
+            ..Self::default()
         }
     }
 
@@ -143,6 +156,7 @@ impl Profile {
                 ..CallRules::ORDINARY
             },
             exports_slowly: true,
+            masks_slowly: info.kind == DeviceKind::Cpu,
             hides_images: is_recent && info.images,
             log: LogStyle {
                 repeats_messages: true,

@@ -18,7 +18,7 @@ struct Preference {
 fn preference(kind: DeviceKind, range_items: usize) -> Preference {
     let (items, width) = match (kind, range_items >= LARGE_RANGE) {
         (DeviceKind::Cpu, true) => (1024, 512),
-        (DeviceKind::Cpu, false) => (64, 64),
+        (DeviceKind::Cpu, false) => (128, 64),
         (_, true) => (256, 32),
         (_, false) => (64, 32),
     };

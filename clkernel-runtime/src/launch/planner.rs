@@ -66,7 +66,9 @@ impl Planner {
             plan: plan.clone(),
             required_group: outline.required_group,
             base: outline.base,
-            may_restrict: plan.uses_disjoint && !tuning.without_restrict,
+            may_restrict: plan.uses_disjoint
+                && !tuning.without_restrict
+                && !device.profile().stumbles_on_restrict,
             grouping: Grouping::new(device, group_limit, private_bytes),
             range: None,
             shape: Shape::default(),

@@ -106,6 +106,7 @@ impl CheckedKernel {
     ) -> Result<Self> {
         let base = Variant {
             cpu: device.kind() == DeviceKind::Cpu,
+            edges_apart: device.profile().masks_slowly,
             audit: program.tuning.audit,
             without: program.tuning.without,
             ..Variant::default()

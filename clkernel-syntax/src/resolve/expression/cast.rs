@@ -1,6 +1,7 @@
 //! Casts and vector literals.
 
 use super::{At, Resolver};
+use crate::Scalar;
 use crate::arena::Id;
 use crate::flaw::Flaw;
 use crate::lex::token::{Extent, TokenId};
@@ -64,6 +65,30 @@ impl Resolver<'_> {
             }
             _ => self.cast(values[0], ty, at),
         }
+    }
+
+    /// A vector from numbers and smaller vectors.
+    pub(in crate::resolve) fn vector_of(
+        &mut self,
+        mut values: Vec<ExprId>,
+        scalar: Scalar,
+        lanes: u8,
+        extent: Extent,
+    ) -> ExprId {
+        let mut given = 0;
+        for value in &mut values {
+            match self.kind(*value) {
+                Kind::Vector(own, lanes) if own == scalar => given += usize::from(lanes),
+                _ => (*value, given) = (self.convert(*value, CType::scalar(scalar)), given + 1),
+            }
+        }
+        let ty = CType::vector(scalar, lanes);
+        if given != usize::from(lanes) {
+            let message = format!("{} needs {lanes} values, not {given}", self.show(ty));
+            return self.reject(&values, Flaw::new(extent.first, message), extent);
+        }
+        let parts = self.operands(&values);
+        self.add(ExprKind::Vector(parts), ty, extent)
     }
 
     fn cast(&mut self, value: ExprId, ty: CType, at: At) -> ExprId {

@@ -1,75 +1,16 @@
 //! Initialisers, flattened to the values of an object's parts.
 
-use std::collections::BTreeSet;
+mod designator;
+mod filling;
+
+use filling::{Filling, Frame};
 
 use super::Resolver;
-use crate::flaw::{Flaw, Verdict};
-use crate::lex::token::{Extent, TokenId};
-use crate::tree::{self, Designator, Item, Parsed};
+use crate::flaw::Flaw;
+use crate::tree::{self, Item};
 use crate::typed::types::{Length, Node};
-use crate::typed::{CType, ExprId, ExprKind, Initializer, Keyword, Kind, Part};
+use crate::typed::{CType, ExprId, ExprKind, Initializer, Keyword, Kind};
 use crate::{Scalar, limits};
-
-/// An array, struct or union that is being filled.
-struct Frame {
-    ty: CType,
-    offset: u64,
-    /// The element or member that the next value is for.
-    next: u64,
-    count: u64,
-    /// An array's element, and its size.
-    element: Option<(CType, u64)>,
-}
-
-#[derive(Default)]
-struct Filling {
-    /// From the whole object inwards.
-    frames: Vec<Frame>,
-    parts: Vec<Part>,
-    /// The offsets of the first so many parts, to tell whether braces replace any.
-    offsets: (BTreeSet<u64>, usize),
-    has_designators: bool,
-    /// How many elements of the whole object have been reached.
-    length: u64,
-}
-
-impl Filling {
-    fn add(&mut self, offset: u64, value: ExprId) {
-        let path = self.frames.iter().map(|frame| frame.next).collect();
-        self.parts.push(Part {
-            path,
-            offset,
-            value,
-        });
-    }
-
-    /// Drops what has been written to `size` bytes from `offset`.
-    fn clear(&mut self, offset: u64, size: u64) {
-        if !self.has_designators {
-            return;
-        }
-        let (offsets, known) = &mut self.offsets;
-        offsets.extend(self.parts[*known..].iter().map(|part| part.offset));
-        let bytes = offset..offset.saturating_add(size);
-        if offsets.range(bytes.clone()).next().is_some() {
-            self.parts.retain(|part| !bytes.contains(&part.offset));
-            offsets.retain(|offset| !bytes.contains(offset));
-        }
-        *known = self.parts.len();
-    }
-
-    fn top(&mut self) -> &mut Frame {
-        let last = self.frames.len() - 1;
-        &mut self.frames[last]
-    }
-
-    /// Moves past the part that has just been filled.
-    fn step(&mut self, is_union: bool) {
-        self.length = self.length.max(self.frames[0].next + 1);
-        let top = self.top();
-        top.next = if is_union { top.count } else { top.next + 1 };
-    }
-}
 
 impl Resolver<'_> {
     /// The type of the object, which may have got its length, and its first value.
@@ -108,7 +49,7 @@ impl Resolver<'_> {
             }
             _ => ty,
         };
-        (ty, Initializer::Parts(filling.parts))
+        (ty, Initializer::Parts(filling.finish()))
     }
 
     /// The value for something that is not filled part by part. Empty braces give none.
@@ -223,7 +164,7 @@ impl Resolver<'_> {
                     continue;
                 }
             }
-            let known = filling.parts.len();
+            let known = filling.len();
             self.fill_next(filling, floor, &item.value);
             if let Some(range) = range {
                 self.repeat(filling, known, range);
@@ -328,163 +269,4 @@ impl Resolver<'_> {
         filling.frames.pop();
         true
     }
-
-    /// Points the frames at the part that `designators` name.
-    fn designate(
-        &mut self,
-        filling: &mut Filling,
-        designators: &[Designator],
-        range: &mut Option<Range>,
-    ) -> Parsed<()> {
-        filling.has_designators = true;
-        for (index, &designator) in designators.iter().enumerate() {
-            let token = match designator {
-                Designator::Member(name) => name,
-                Designator::Index(first, _) => self.tree.expressions[first].extent.first,
-            };
-            if index > 0 {
-                self.enter_part(filling, token)?;
-            }
-            match designator {
-                Designator::Member(name) => self.designate_member(filling, name)?,
-                Designator::Index(first, last) => {
-                    let first = self.designated_index(filling, first, token)?;
-                    filling.top().next = first;
-                    if let Some(last) = last {
-                        let further = self.designated_index(filling, last, token)?;
-                        let level = filling.frames.len() - 1;
-                        let further = further.saturating_sub(first);
-                        let own = Range {
-                            level,
-                            further,
-                            token,
-                        };
-                        if range.replace(own).is_some() {
-                            return Err(self.flaw(Flaw::unknown(token, "a range within a range")));
-                        }
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn enter_part(&mut self, filling: &mut Filling, token: TokenId) -> Parsed<()> {
-        let (ty, offset) = self.next_part(filling);
-        let frame = self.frame(ty, offset).ok_or_else(|| {
-            let message = format!("{} has no parts to name", self.show(self.types.value(ty)));
-            (self.types.flaw(ty)).unwrap_or_else(|| self.mistake(token, message))
-        })?;
-        filling.frames.push(frame);
-        Ok(())
-    }
-
-    fn designate_member(&mut self, filling: &mut Filling, name: TokenId) -> Parsed<()> {
-        loop {
-            let Frame { ty, offset, .. } = *filling.top();
-            let (id, position) = self.member_position(ty, name)?;
-            let is_new =
-                |part: &Part| part.path.get(filling.frames.len() - 1) != Some(&position.into());
-            if self.is_union(ty) && filling.parts.last().is_some_and(is_new) {
-                filling.clear(offset, self.types.layout(ty).map_or(0, |it| it.size));
-            }
-            filling.top().next = position.into();
-            if self.types.tagged[id].members()[position as usize]
-                .name
-                .is_some()
-            {
-                return Ok(());
-            }
-            self.enter_part(filling, name)?;
-        }
-    }
-
-    fn designated_index(
-        &mut self,
-        filling: &mut Filling,
-        written: tree::ExprId,
-        token: TokenId,
-    ) -> Parsed<u64> {
-        let (index, frame) = (self.size(written)?, filling.top());
-        let message = match frame.element {
-            Some(_) if index < frame.count => return Ok(index),
-            Some(_) => format!("the array has no element {index}"),
-            None => format!("{} is not an array", self.show(self.types.value(frame.ty))),
-        };
-        Err(self.mistake(token, message))
-    }
-
-    /// Gives the further elements of a range the values that its first has got.
-    fn repeat(&mut self, filling: &mut Filling, known: usize, range: Range) {
-        let values = known.min(filling.parts.len())..filling.parts.len();
-        let added = (values.len().max(1) as u64).saturating_mul(range.further);
-        self.repeated_values = self.repeated_values.saturating_add(added);
-        if self.repeated_values > limits::REPEATED_VALUES {
-            let most = limits::REPEATED_VALUES;
-            let message = format!("ranges in initialisers give more than {most} values");
-            self.flaw(Flaw::new(range.token, message).verdict(Verdict::Limit));
-            return;
-        }
-        // C works such a value out once, which a list of parts cannot say.
-        let mut parts = filling.parts[values.clone()].iter();
-        if parts.any(|part| self.varying_part(part.value).is_some()) {
-            self.flaw(Flaw::unknown(
-                range.token,
-                "a range with a value that is not constant",
-            ));
-            return;
-        }
-
-        let Some(frame) = filling.frames.get_mut(range.level) else {
-            return;
-        };
-        let size = frame.element.map_or(0, |(_, size)| size);
-        frame.next += range.further;
-        for step in 1..=range.further {
-            for index in values.clone() {
-                let mut part = filling.parts[index].clone();
-                part.path[range.level] += step;
-                part.offset = part.offset.saturating_add(step * size);
-                filling.parts.push(part);
-            }
-        }
-        if range.level == 0 {
-            let is_finished = filling.frames.len() == 1;
-            filling.length = (filling.length).max(filling.frames[0].next + u64::from(!is_finished));
-        }
-    }
-
-    /// A vector from numbers and smaller vectors.
-    pub(super) fn vector_of(
-        &mut self,
-        mut values: Vec<ExprId>,
-        scalar: Scalar,
-        lanes: u8,
-        extent: Extent,
-    ) -> ExprId {
-        let mut given = 0;
-        for value in &mut values {
-            match self.kind(*value) {
-                Kind::Vector(own, lanes) if own == scalar => given += usize::from(lanes),
-                _ => (*value, given) = (self.convert(*value, CType::scalar(scalar)), given + 1),
-            }
-        }
-        let ty = CType::vector(scalar, lanes);
-        if given != usize::from(lanes) {
-            let message = format!("{} needs {lanes} values, not {given}", self.show(ty));
-            return self.reject(&values, Flaw::new(extent.first, message), extent);
-        }
-        let parts = self.operands(&values);
-        self.add(ExprKind::Vector(parts), ty, extent)
-    }
-}
-
-/// A designator such as `[2 ... 5]`.
-#[derive(Clone, Copy)]
-struct Range {
-    /// Its array among the frames.
-    level: usize,
-    /// How many elements follow its first.
-    further: u64,
-    token: TokenId,
 }

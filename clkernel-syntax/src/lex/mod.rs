@@ -1,13 +1,14 @@
 //! Text to preprocessing tokens.
 
 pub mod literal;
+mod punctuator;
 mod splice;
 pub mod symbol;
 pub mod token;
 
 use crate::lex::splice::splice;
 use crate::lex::symbol::{self as sym, Symbol, Symbols};
-use crate::lex::token::{DIGRAPH, Kind, SPACED, Token};
+use crate::lex::token::{Kind, SPACED, Token};
 use crate::{FileId, Span};
 
 #[derive(Default)]
@@ -83,7 +84,12 @@ pub fn lex(text: &str, file: FileId, symbols: &mut Symbols) -> Lexed {
         let start = at;
         let at_end = at >= lexer.bytes.len();
         match if at_end { b'\n' } else { lexer.bytes[at] } {
-            b' ' | b'\t' | b'\r' | 0x0b | 0x0c | 0x1a => at += 1,
+            b' ' | b'\t' | b'\r' | 0x0b | 0x0c | 0x1a => {
+                at += 1;
+                while lexer.byte(at) == b' ' {
+                    at += 1;
+                }
+            }
             b'\n' => {
                 at += usize::from(!at_end);
                 line_start = true;
@@ -170,6 +176,7 @@ impl Lexer<'_> {
     }
 
     /// Maps back to the original text. Calls come in rising order.
+    #[inline(always)]
     fn span(&mut self, start: usize, end: usize) -> Span {
         let start = self.original(start);
         let end = if end == 0 {
@@ -223,6 +230,7 @@ impl Lexer<'_> {
         end
     }
 
+    #[inline(always)]
     fn token(&self, start: usize, flags: &mut u8, symbols: &mut Symbols) -> (Kind, Symbol, usize) {
         let (kind, end) = match self.bytes[start] {
             b'"' | b'\'' => self.quoted(start),
@@ -243,6 +251,23 @@ impl Lexer<'_> {
     }
 
     fn word(&self, start: usize, symbols: &mut Symbols) -> (Kind, Symbol, usize) {
+        let mut end = start;
+        while matches!(self.byte(end), b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$') {
+            end += 1;
+        }
+        if matches!(self.byte(end), b'\\' | 0x80..) {
+            return self.wide_word(start, symbols);
+        }
+        (
+            Kind::Identifier,
+            symbols.intern(&self.text[start..end]),
+            end,
+        )
+    }
+
+    /// A word that may have letters outside ASCII.
+    #[cold]
+    fn wide_word(&self, start: usize, symbols: &mut Symbols) -> (Kind, Symbol, usize) {
         let (mut at, mut copied, mut decoded) = (start, start, String::new());
         loop {
             match self.byte(at) {
@@ -311,68 +336,5 @@ impl Lexer<'_> {
             };
         }
         (Kind::Unclosed, at.min(self.bytes.len()))
-    }
-
-    /// The symbol is `NOTHING` for those that are looked up by their text.
-    fn punctuator(&self, at: usize, flags: &mut u8) -> (Symbol, usize) {
-        let mut digraph = |symbol, length| {
-            *flags |= DIGRAPH;
-            (symbol, length)
-        };
-        match (self.bytes[at], self.byte(at + 1), self.byte(at + 2)) {
-            (b'%', b':', b'%') if self.byte(at + 3) == b':' => digraph(sym::PASTE, 4),
-            (b'%', b':', _) => digraph(sym::HASH, 2),
-            (b'<', b':', _) => digraph(sym::OPEN_BRACKET, 2),
-            (b':', b'>', _) => digraph(sym::CLOSE_BRACKET, 2),
-            (b'<', b'%', _) => digraph(sym::OPEN_BRACE, 2),
-            (b'%', b'>', _) => digraph(sym::CLOSE_BRACE, 2),
-            (b'.', b'.', b'.') => (sym::ELLIPSIS, 3),
-            (b'<', b'<', b'=') | (b'>', b'>', b'=') => (sym::NOTHING, 3),
-            (b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^', b'=', _)
-            | (b'+', b'+', _)
-            | (b'-', b'-', _) => (sym::NOTHING, 2),
-            (b'#', b'#', _) => (sym::PASTE, 2),
-            (b'-', b'>', _) => (sym::ARROW, 2),
-            (b'<', b'<', _) => (sym::SHIFT_LEFT, 2),
-            (b'>', b'>', _) => (sym::SHIFT_RIGHT, 2),
-            (b'<', b'=', _) => (sym::LESS_EQUAL, 2),
-            (b'>', b'=', _) => (sym::GREATER_EQUAL, 2),
-            (b'=', b'=', _) => (sym::EQUAL, 2),
-            (b'!', b'=', _) => (sym::NOT_EQUAL, 2),
-            (b'&', b'&', _) => (sym::AND, 2),
-            (b'|', b'|', _) => (sym::OR, 2),
-            (byte, ..) => (one_byte_punctuator(byte), 1),
-        }
-    }
-}
-
-fn one_byte_punctuator(byte: u8) -> Symbol {
-    match byte {
-        b'(' => sym::OPEN_PAREN,
-        b')' => sym::CLOSE_PAREN,
-        b'[' => sym::OPEN_BRACKET,
-        b']' => sym::CLOSE_BRACKET,
-        b'{' => sym::OPEN_BRACE,
-        b'}' => sym::CLOSE_BRACE,
-        b',' => sym::COMMA,
-        b';' => sym::SEMICOLON,
-        b':' => sym::COLON,
-        b'?' => sym::QUESTION,
-        b'.' => sym::DOT,
-        b'#' => sym::HASH,
-        b'=' => sym::ASSIGN,
-        b'+' => sym::PLUS,
-        b'-' => sym::MINUS,
-        b'*' => sym::STAR,
-        b'/' => sym::SLASH,
-        b'%' => sym::PERCENT,
-        b'&' => sym::AMPERSAND,
-        b'|' => sym::BAR,
-        b'^' => sym::CARET,
-        b'~' => sym::TILDE,
-        b'!' => sym::BANG,
-        b'<' => sym::LESS,
-        b'>' => sym::GREATER,
-        _ => sym::NOTHING,
     }
 }

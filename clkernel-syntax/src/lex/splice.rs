@@ -8,6 +8,7 @@ pub fn splice(text: &str) -> (Cow<'_, str>, Vec<(usize, usize)>) {
     let bytes = text.as_bytes();
     let (mut clean, mut shifts) = (String::new(), Vec::new());
     let (mut at, mut copied) = (0, 0);
+    let has_trigraphs = text.contains("??");
     while at < bytes.len() {
         let (byte, width) = match bytes[at] {
             b'\\' => (b'\\', 1),
@@ -20,8 +21,14 @@ pub fn splice(text: &str) -> (Cow<'_, str>, Vec<(usize, usize)>) {
                     None => (b'?', 1),
                 }
             }
-            _ => {
+            _ if has_trigraphs => {
                 at += 1;
+                continue;
+            }
+            _ => {
+                at = text[at..]
+                    .find('\\')
+                    .map_or(bytes.len(), |found| at + found);
                 continue;
             }
         };

@@ -1,7 +1,8 @@
 //! Interned spellings, so that tokens compare and index as integers.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Symbol(pub u32);
@@ -38,14 +39,14 @@ known! {
 #[derive(Debug)]
 pub struct Symbols {
     texts: Vec<Arc<str>>,
-    index: HashMap<Arc<str>, Symbol>,
+    index: FxHashMap<Arc<str>, Symbol>,
 }
 
 impl Symbols {
     pub fn new() -> Self {
         let mut symbols = Self {
             texts: Vec::new(),
-            index: HashMap::with_capacity(1024),
+            index: FxHashMap::with_capacity_and_hasher(1024, FxBuildHasher),
         };
         for text in KNOWN {
             symbols.intern(text);

@@ -323,7 +323,11 @@ pub(crate) fn decode(bytes: &[u8]) -> io::Result<String> {
             "it holds NUL bytes, as UTF-16 does; save it as UTF-8",
         ));
     }
-    let text = String::from_utf8_lossy(bytes);
+    // The strict check is many times faster, and nearly always enough.
+    let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
     let text = text.trim_start_matches('\u{feff}');
+    if !text.contains('\r') {
+        return Ok(text.to_owned());
+    }
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }

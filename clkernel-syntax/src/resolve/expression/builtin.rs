@@ -1,7 +1,8 @@
 //! Calls of builtins: between our types and those of their table.
 
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::{At, Resolver};
 use crate::builtins::{self, Argument, Base, Builtin, Mismatch, Pointer, Ty};
@@ -15,7 +16,7 @@ use crate::typed::{CType, ExprId, ExprKind, Handle, ImageType, Kind, Qualifiers}
 pub struct Builtins {
     by_name: SymbolMap<Option<Rc<Builtin>>>,
     /// Indices into the program's overloads.
-    by_arguments: HashMap<(Symbol, Vec<Argument>), u32>,
+    by_arguments: FxHashMap<(Symbol, Vec<Argument>), u32>,
 }
 
 impl Resolver<'_> {

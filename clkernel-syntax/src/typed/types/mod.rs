@@ -7,78 +7,22 @@ mod builtin;
 mod compare;
 mod display;
 mod layout;
+mod qualifier;
 mod record;
 
-use std::collections::HashMap;
 use std::num::NonZeroU8;
+
+use rustc_hash::FxHashMap;
 
 pub(crate) use builtin::{Atomic, SizeType, predeclared};
 pub use builtin::{Handle, ImageType};
 pub(crate) use layout::NoLayout;
+pub use qualifier::{AddressSpace, Qualifiers};
 pub(crate) use record::{Contents, EnumMember, Owner, Parameter, Parameters};
 pub use record::{Keyword, Member, Tagged, TaggedId};
 
 use crate::flaw::FlawId;
 use crate::{Access, Numeric, Scalar};
-
-/// Where an object lives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
-pub enum AddressSpace {
-    Global,
-    Constant,
-    Local,
-    Private,
-    Generic,
-}
-
-impl AddressSpace {
-    /// Its qualifier in OpenCL C, such as `global`.
-    pub fn c_name(self) -> &'static str {
-        match self {
-            Self::Global => "global",
-            Self::Constant => "constant",
-            Self::Local => "local",
-            Self::Private => "private",
-            Self::Generic => "generic",
-        }
-    }
-
-    /// Whether a pointer into `other` converts to a pointer into this space without a cast.
-    pub fn encloses(self, other: Self) -> bool {
-        self == other || self == Self::Generic && other != Self::Constant
-    }
-}
-
-/// What is written beside a type. An array carries those of its elements.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Qualifiers {
-    /// `const`.
-    pub constant: bool,
-    /// `volatile`.
-    pub volatile: bool,
-    /// Set for every variable, lvalue and pointee.
-    pub space: Option<AddressSpace>,
-}
-
-impl Qualifiers {
-    /// No qualifier at all.
-    pub const NONE: Self = Self {
-        constant: false,
-        volatile: false,
-        space: None,
-    };
-
-    /// Those of both. The address space of `other` wins.
-    #[must_use]
-    pub fn join(self, other: Self) -> Self {
-        Self {
-            constant: self.constant || other.constant,
-            volatile: self.volatile || other.volatile,
-            space: other.space.or(self.space),
-        }
-    }
-}
 
 /// A type in [`Types`], with its qualifiers.
 ///
@@ -250,7 +194,7 @@ pub(crate) enum Length {
 pub struct Types {
     /// Each with the number of types that lie within one another in it.
     nodes: Vec<(Node, u32)>,
-    index: HashMap<Node, u32>,
+    index: FxHashMap<Node, u32>,
     /// The structs, unions and enums, by [`TaggedId`].
     pub tagged: Vec<Tagged>,
     pub(crate) parameters: Vec<Parameters>,
@@ -270,7 +214,7 @@ impl Types {
 
         Self {
             nodes: fixed.map(|node| (node, 0)).collect(),
-            index: HashMap::new(),
+            index: FxHashMap::default(),
             tagged: Vec::new(),
             parameters: Vec::new(),
             address_bits,

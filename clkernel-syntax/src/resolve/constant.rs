@@ -219,7 +219,9 @@ impl Resolver<'_> {
                 }
                 ExprKind::Variable(id) => self.code.variables[id].storage != Storage::Static,
                 ExprKind::Builtin(index, _) => {
-                    self.code.overloads[index as usize].class != Class::Reinterpret
+                    // Clang folds its own builtins, such as `__builtin_inff`.
+                    let call = &self.code.overloads[index as usize];
+                    call.class != Class::Reinterpret && !call.name.starts_with("__builtin_")
                 }
                 ExprKind::Call(..)
                 | ExprKind::Assign(..)

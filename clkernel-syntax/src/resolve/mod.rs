@@ -88,6 +88,7 @@ struct Resolver<'a> {
     member_positions: HashMap<(TaggedId, Symbol), u32>,
     builtins: expression::Builtins,
     literals: SymbolMap<(CType, crate::typed::Folded)>,
+    long_longs: expression::LongLongs,
     body: function::Body,
     contraction: Contraction,
     /// The operators that wait for their left operands.
@@ -125,6 +126,7 @@ impl<'a> Resolver<'a> {
             member_positions: HashMap::new(),
             builtins: expression::Builtins::default(),
             literals: SymbolMap::new(),
+            long_longs: expression::LongLongs::default(),
             body: function::Body::default(),
             contraction: Contraction::Default,
             spine: Vec::new(),

@@ -124,6 +124,90 @@ fn long_flat_input_is_accepted() {
     assert_eq!(analysis.kernels[0].params[0].layout.unwrap().size, 5001);
 }
 
+/// Bodies that nest `depth` times, in each way that the grammar has.
+fn nested_bodies(depth: usize) -> impl Iterator<Item = String> {
+    let ways = [
+        ("n = ", "(", "n", ")", ";"),
+        ("n = ", "- ", "n", "", ";"),
+        ("n = ", "(int)", "n", "", ";"),
+        ("n = ", "n ? 1 : ", "n", "", ";"),
+        ("n = ", "n = ", "n", "", ";"),
+        ("n = ", "max(n, ", "n", ")", ";"),
+        ("n = ", "g[", "n", "]", ";"),
+        ("n = ", "(int2)(1, ", "n", ").x", ";"),
+        ("n = ", "(int){", "n", "}", ";"),
+        ("n = ", "({ int a = ", "n", "; a; })", ";"),
+        ("n = ", "!sizeof(struct { int a[", "1", "]; })", ";"),
+        ("", "{", "", "}", ""),
+        ("", "if (n) ", ";", "", ""),
+        ("", "for (;;) {", "", "}", ""),
+        ("", "switch (n) { case 1: ", ";", "}", ""),
+        ("", "struct { ", "int a", "; } a", ";"),
+        ("void f", "(int f", "", ")", ";"),
+    ];
+    ways.into_iter()
+        .map(move |(before, open, inner, close, after)| {
+            let (open, close) = (open.repeat(depth), close.repeat(depth));
+            format!("kernel void k(global int *g, int n) {{ {before}{open}{inner}{close}{after} }}")
+        })
+}
+
+fn on_a_small_stack(test: fn()) {
+    let thread = std::thread::Builder::new().stack_size(2 << 20);
+    thread.spawn(test).unwrap().join().unwrap();
+}
+
+#[test]
+fn a_body_past_the_limit_is_left_unread_with_a_warning() {
+    on_a_small_stack(|| {
+        for text in nested_bodies(1000) {
+            let program = sound(&format!("{text} void later(void) {{ slip; }}")).program;
+            let kernel = &program.functions[program.kernel("k").unwrap()];
+            assert!(kernel.body.is_none() && kernel.opaque.len() == 1);
+            assert!(program.unread[0].message.contains("more than 256 deep"));
+            assert_eq!((program.unread.len(), program.mistakes.len()), (1, 1));
+        }
+    });
+}
+
+#[test]
+fn a_body_within_the_limit_is_read_on_a_small_stack() {
+    on_a_small_stack(|| {
+        // Some ways take several levels for each step.
+        for depth in [50, 63, 84, 126, 250] {
+            for text in nested_bodies(depth) {
+                let program = sound(&text).program;
+                assert!(program.mistakes.is_empty(), "{text}");
+                assert!(depth > 50 || program.unread.is_empty(), "{text}");
+            }
+        }
+    });
+}
+
+#[test]
+fn chains_of_any_length_are_read() {
+    on_a_small_stack(|| {
+        let links = [" + n", " && n", ", n", "->next", "; else if (n) n"];
+        for link in links {
+            let start = if link == "->next" { "node" } else { "n" };
+            let program = sound(&format!(
+                "struct Node {{ struct Node *next; }};
+                void f(int n, struct Node *node) {{ if (n) {start}{}; }}",
+                link.repeat(10_000)
+            ))
+            .program;
+            assert!(program.mistakes.is_empty() && program.unread.is_empty());
+            assert!(program.expressions.len() > 10_000);
+        }
+    });
+}
+
+#[test]
+fn a_huge_range_in_an_initialiser_is_not_spelt_out() {
+    let program = sound("constant char T[] = {[0 ... 4000000000] = 1};").program;
+    assert!(program.unread[0].message.contains("ranges in initialisers"));
+}
+
 #[test]
 fn a_flood_of_errors_is_cut_short() {
     let text: String = (0..1000)

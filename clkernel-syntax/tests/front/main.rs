@@ -9,6 +9,7 @@ mod files;
 mod limits;
 mod options;
 mod preprocessor;
+mod typed;
 
 use clkernel_syntax::{Analysis, Input, Options, analyze};
 use tempfile::TempDir;

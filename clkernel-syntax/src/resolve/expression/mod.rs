@@ -7,11 +7,13 @@ mod call;
 mod cast;
 mod conditional;
 mod convert;
+mod long_long;
 mod measure;
 mod operator;
 mod primary;
 
 pub use builtin::Builtins;
+pub use long_long::LongLongs;
 
 use super::Resolver;
 use crate::flaw::{Flaw, FlawId};
@@ -96,7 +98,12 @@ impl Resolver<'_> {
         match written.kind {
             Written::Binary(op, _, right) => {
                 let (left, right) = (self.rvalue(left), self.value(right));
-                self.binary(op, left, right, at)
+                let result = self.binary(op, left, right, at);
+                if self.long_longs.is_empty() {
+                    result
+                } else {
+                    self.follow_long_long(op, [left, right], result, at)
+                }
             }
             Written::Comma(_, right) => {
                 let (left, right) = (self.rvalue(left), self.value(right));

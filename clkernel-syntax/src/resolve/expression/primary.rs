@@ -84,7 +84,12 @@ impl Resolver<'_> {
             Folded::Float(_) => ExprKind::Float,
             _ => ExprKind::Integer,
         };
-        self.add_folded(kind, ty, at.extent, value)
+        let literal = self.add_folded(kind, ty, at.extent, value);
+        let digits = self.text.text(at.token).as_bytes();
+        if let [.., b'l', b'l'] | [.., b'L', b'L'] | [.., b'l' | b'L', b'l' | b'L', _] = digits {
+            self.long_longs.insert(literal, false);
+        }
+        literal
     }
 
     fn read_number(&mut self, at: At) -> Option<(CType, Folded)> {

@@ -8,6 +8,7 @@ KERNEL { intel_sub_group_avc_mce_payload_t p; p.a = twice(p); } // the type `int
 KERNEL { n = CLK_AVC_ME_MAJOR_16x16_INTEL; } // the name `CLK_AVC_ME_MAJOR_16x16_INTEL`
 KERNEL { unsigned __int128 a = 1; n = a; } // `__int128`
 KERNEL { long long a = n; n = a >> 1; } // the reserved type `long long`
+KERNEL { ulong a = (n * 0x9E3779B97F4A7C15ULL + 1) >> 8; } // width of `long long`
 typedef __fp16 Small; KERNEL { Small a[2]; x = a[0]; } // the type `__fp16`
 KERNEL { int (^next)(int) = ^(int a) { return a + 1; }; n = next(1); } // -cl-std=CL2.0 // a block
 KERNEL { enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{ g[0] = 1; }); } // -cl-std=CL2.0 // a block

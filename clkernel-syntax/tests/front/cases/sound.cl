@@ -37,6 +37,7 @@ KERNEL { n = (int[]){1, 2}[n] + (Item){.a = 1}.a + sizeof (int[]){1, 2, 3}; (int
 KERNEL { const int size = 2 * 2; int a[size + GREEN]; constant int own[] = {size}; local float tile[4][size]; }
 constant int *constant FIRST = &TABLE[1]; constant float2 PAIRS[] = {(float2)(1, 2), (float2)(M_PI_F)};
 constant Item ITEM = (Item){1}; constant char *constant NAME = "name";
+constant float FAR = __builtin_inff(), NEAR = -INFINITY;
 
 // Vectors
 KERNEL { v = (float4)(v.xy, 1, n) + (float4)(x) + (float4)x + (float4)(v) + 2 * v / x; }
@@ -69,6 +70,7 @@ KERNEL { int a[__builtin_offsetof(Item, bytes[1]) + vec_step(v) + __alignof__(x)
 KERNEL { printf("%d %v4hlf %s\n", n, v, __func__); n = __builtin_expect(n, 0) + __builtin_choose_expr(1, n, v); }
 KERNEL { sampler_t s = CLK_ADDRESS_NONE | CLK_FILTER_LINEAR; write_imagef(out, w.xy, read_imagef(in, s, v.xy)); }
 KERNEL { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); n = 1ULL << 40 >> 39; x = 0x1p-3f + 1e3 + .5F; }
+KERNEL { ulong a = n * 6364136223846793005ULL + 1; n = a < (1ULL << n) && ((a * 3ULL) & 0xff) == 1; }
 
 // Functions
 #define O __attribute__((overloadable)) \n O int f(int a) { return 1; } O float4 f(float4 a) { return a; } KERNEL { v = f(v) + f(n); }

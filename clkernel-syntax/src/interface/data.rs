@@ -147,7 +147,7 @@ impl Access {
 pub enum Export {
     /// A number.
     Constant(Constant),
-    /// A type, by a typedef name or a tag. The name differs from [`Definition::name`] where it is a
+    /// A type, by a typedef name or a tag. The name differs from that of its definition where it is a
     /// further name for the type, and the type need not be [`Type::Defined`].
     Type(Name, Type),
 }

@@ -100,7 +100,8 @@ fn only_what_is_the_same_on_every_driver_has_a_value() {
 
 #[test]
 fn initialisers_are_flattened_to_offsets() {
-    let cases: [(&str, u64, &[(u64, i128)]); 7] = [
+    type Values = &'static [(u64, i128)];
+    let cases: [(&str, u64, Values); 7] = [
         ("int x[][2] = {1, 2, 3}", 16, &[(0, 1), (4, 2), (8, 3)]),
         (
             "short x[] = {[2] = 1, 2, [0] = 3}",

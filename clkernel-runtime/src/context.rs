@@ -10,6 +10,7 @@ use crate::device::{Info, Profile};
 use crate::driver::{self, DeviceId};
 use crate::image::Samplers;
 use crate::memory::{PinnedBlock, PinnedRanges, Pool};
+use crate::profile::Recorders;
 use crate::program::Builds;
 use crate::staging::Staging;
 
@@ -22,6 +23,7 @@ pub(crate) struct Context {
     pub staging: Staging,
     pub pinned: PinnedRanges,
     pub samplers: Samplers,
+    pub recorders: Recorders,
     /// How many `Queue`s there are.
     pub queues: AtomicUsize,
     /// For mapping pinned memory, which must not wait behind a user's commands.
@@ -43,6 +45,7 @@ impl Context {
             staging: Staging::new(profile),
             pinned: PinnedRanges::default(),
             samplers: Samplers::default(),
+            recorders: Recorders::default(),
             queues: AtomicUsize::new(0),
             mapping_queue: OnceCell::new(),
             device,

@@ -5,9 +5,11 @@ use std::mem::ManuallyDrop;
 use std::pin::Pin;
 use std::ptr;
 use std::task::{Context, Poll, ready};
+use std::time::Instant;
 
 use bytemuck::Pod;
 
+use crate::driver::Work;
 use crate::order::{Access, Checkpoint};
 use crate::queue::host_vec;
 use crate::{DeviceSlice, Error, Event, Queue, Result};
@@ -54,8 +56,10 @@ impl<T: Pod + Send> Transfer<T> {
                 ptr::slice_from_raw_parts_mut(transfer.data.as_mut_ptr().cast(), region.bytes);
             let read = queue.command(&[(allocation, Access::Read)], |driver| {
                 let duties = queue.timeline().faults.before_event()?;
+                let began = Instant::now();
                 // SAFETY: `data` is neither touched nor freed before `read` has ended.
                 let event = unsafe { driver.start_read(allocation.mem(), region.offset, into) }?;
+                driver.note(Work::Transfer("read", Some(region.bytes)), began, &event);
                 Ok(Checkpoint { event, duties })
             })?;
             transfer.read = Some(Event::new(read));

@@ -18,6 +18,7 @@ mod lock;
 mod memory;
 mod module;
 mod order;
+mod profile;
 mod program;
 mod queue;
 mod recent;
@@ -38,6 +39,7 @@ pub use image::{
 pub use launch::{ArgList, Args, CheckedLaunch, Dims, IntoArg, Launch, Local, NdRange, Runnable};
 pub use memory::{Buffer, DeviceSlice, PinnedBuffer, View, ViewMut};
 pub use module::{KernelInfo, Module};
+pub use profile::Profile;
 pub use program::{BuildOptions, BuildReport, Origin, Program};
 pub use queue::Queue;
 

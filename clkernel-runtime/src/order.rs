@@ -63,6 +63,7 @@ impl Timeline {
     pub(crate) fn wait<R>(&self, call: impl FnOnce(&driver::Queue) -> Result<R>) -> Result<R> {
         let duties = self.faults.before_wait()?;
         let result = call(&self.queue)?;
+        self.queue.note_wait();
         // SAFETY: the call has waited for all that was enqueued before it.
         unsafe { duties.report() }?;
         Ok(result)

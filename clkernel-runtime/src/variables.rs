@@ -75,6 +75,10 @@ pub(crate) fn checks_all_launches() -> Result<bool> {
     Ok(SETTING.clone()?.unwrap_or(false))
 }
 
+pub(crate) fn profile_file() -> Option<PathBuf> {
+    variable("CLKERNEL_PROFILE").map(PathBuf::from)
+}
+
 pub(crate) fn reload_folder() -> Option<PathBuf> {
     variable("CLKERNEL_RELOAD").map(PathBuf::from)
 }

@@ -6,12 +6,20 @@ use std::time::Duration;
 use opencl3::error_codes::CL_INVALID_OPERATION;
 use opencl3::event::{
     CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROFILING_COMMAND_END,
-    CL_PROFILING_COMMAND_START,
+    CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_START,
 };
 
 use super::notifier::{self, Job};
 use super::{Event, Raw};
 use crate::{Error, Result};
+
+/// The course of a finished command, by the device's clock.
+#[derive(Clone, Copy)]
+pub(crate) struct Times {
+    pub queued: Duration,
+    pub start: Duration,
+    pub end: Duration,
+}
 
 impl Event {
     pub(crate) fn wait(&self) -> Result<()> {
@@ -35,19 +43,30 @@ impl Event {
 
     /// How long a finished command of a profiling queue ran.
     pub(crate) fn duration(&self) -> Result<Duration> {
-        let start: u64 = query!(
-            self.rules,
-            clGetEventProfilingInfo(self.raw(), CL_PROFILING_COMMAND_START)
-        )?;
-        let end: u64 = query!(
-            self.rules,
-            clGetEventProfilingInfo(self.raw(), CL_PROFILING_COMMAND_END)
-        )?;
-        let elapsed = Duration::from_nanos(end.saturating_sub(start));
-        Ok(match self.rules.counts_ticks {
-            true => elapsed * 125 / 3,
-            false => elapsed,
+        let start = self.time(CL_PROFILING_COMMAND_START)?;
+        Ok(self.time(CL_PROFILING_COMMAND_END)?.saturating_sub(start))
+    }
+
+    pub(crate) fn times(&self) -> Result<Times> {
+        Ok(Times {
+            queued: self.time(CL_PROFILING_COMMAND_QUEUED)?,
+            start: self.time(CL_PROFILING_COMMAND_START)?,
+            end: self.time(CL_PROFILING_COMMAND_END)?,
         })
+    }
+
+    fn time(&self, which: u32) -> Result<Duration> {
+        let time: u64 = query!(self.rules, clGetEventProfilingInfo(self.raw(), which))?;
+        let time = Duration::from_nanos(time);
+        Ok(match self.rules.counts_ticks {
+            true => time * 125 / 3,
+            false => time,
+        })
+    }
+
+    pub(super) fn share(&self) -> Result<Self> {
+        // SAFETY: the event is live.
+        unsafe { Self::retain(self.raw(), self.rules) }
     }
 
     /// Runs `then` on a thread of ours once the command has ended. If this fails, `then` is leaked:

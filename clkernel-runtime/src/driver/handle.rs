@@ -1,9 +1,10 @@
 //! Owned references to driver objects.
 
 use std::ffi::c_void;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::CallRules;
+use super::{CallRules, Observer};
 use crate::Result;
 
 /// Any OpenCL handle.
@@ -20,13 +21,14 @@ pub(super) trait Owned {
 }
 
 macro_rules! handles {
-    ($($name:ident: $release:ident $(, $retain:ident)?;)*) => {$(
+    ($($name:ident $({ $extra:ident: $type:ty })?: $release:ident $(, $retain:ident)?;)*) => {$(
         #[derive(Debug)]
         pub(crate) struct $name {
             raw: Raw,
             pub(super) rules: CallRules,
             #[allow(dead_code, reason = "only kernel arguments are compared")]
             serial: u64,
+            $(pub(super) $extra: $type,)?
         }
 
         // SAFETY: OpenCL objects belong to no thread.
@@ -37,7 +39,7 @@ macro_rules! handles {
         impl Owned for $name {
             unsafe fn own(raw: Raw, rules: CallRules) -> Self {
                 let serial = SERIALS.fetch_add(1, Ordering::Relaxed);
-                Self { raw, rules, serial }
+                Self { raw, rules, serial, $($extra: Default::default())? }
             }
         }
 
@@ -76,7 +78,7 @@ handles! {
     Kernel: clReleaseKernel;
     Mem: clReleaseMemObject, clRetainMemObject;
     Program: clReleaseProgram;
-    Queue: clReleaseCommandQueue, clRetainCommandQueue;
+    Queue { observer: Option<Arc<dyn Observer>> }: clReleaseCommandQueue, clRetainCommandQueue;
     Sampler: clReleaseSampler;
 }
 

@@ -84,6 +84,7 @@ mod install;
 mod kernel;
 mod memory;
 mod notifier;
+mod observer;
 mod platform;
 mod process;
 mod program;
@@ -95,10 +96,13 @@ use bytemuck::Pod;
 use once_cell::sync::OnceCell;
 
 pub(crate) use call::CallRules;
+pub(crate) use event::Times;
 pub(crate) use handle::{Context, Event, Kernel, Mem, Program, Queue, Raw, Sampler};
 pub(crate) use install::INSTALL_HINT;
 pub(crate) use memory::{ImageShape, MemInfo};
+pub(crate) use observer::{Observer, Work};
 pub(crate) use platform::{DeviceId, PlatformId};
+pub(crate) use process::at_exit;
 pub(crate) use process::gone;
 pub(crate) use queue::{Box3, WorkSize};
 

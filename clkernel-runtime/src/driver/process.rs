@@ -73,7 +73,7 @@ pub(super) fn take_exit_role(role: ExitRole) {
 
 /// Has `handler` run at exit, before the destructors of all that has been set up so far.
 #[cfg_attr(not(unix), allow(unused_variables))]
-pub(super) fn at_exit(handler: extern "C" fn()) {
+pub(crate) fn at_exit(handler: extern "C" fn()) {
     #[cfg(unix)]
     // SAFETY: the call has no conditions.
     unsafe {

@@ -1,6 +1,7 @@
 //! Commands. The driver checks every range against its memory object.
 
 use std::ptr::{NonNull, null, null_mut};
+use std::time::Instant;
 
 use opencl3::command_queue as cl;
 use opencl3::error_codes::CL_MAP_FAILURE;
@@ -8,7 +9,7 @@ use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE};
 use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING};
 
 use super::handle::Owned;
-use super::{Context, DeviceId, Event, Kernel, Mem, Queue, Raw};
+use super::{Context, DeviceId, Event, Kernel, Mem, Queue, Raw, Work};
 use crate::{Error, Result};
 
 /// The work-items of a launch. Dimensions that it lacks have size 1 and offset 0.
@@ -53,6 +54,20 @@ macro_rules! enqueue_with_event {
             // SAFETY: the call has just returned this reference.
             .map(|()| unsafe { Event::own(event, $queue.rules) })
     }};
+}
+
+/// Like `enqueue!`, for a transfer that an observer is told of, by its name and its bytes.
+macro_rules! transfer {
+    ($queue:ident, $what:literal, $bytes:expr, $name:ident($($arg:expr),*)) => {
+        match &$queue.observer {
+            None => enqueue!($queue, $name($($arg),*)),
+            Some(observer) => {
+                let (work, began) = (Work::Transfer($what, $bytes), Instant::now());
+                enqueue_with_event!($queue, $name($($arg),*))
+                    .map(|event| observer.enqueued(work, began, event))
+            }
+        }
+    };
 }
 
 /// The start and the size of each command that `bytes` are split into.
@@ -106,7 +121,9 @@ impl Queue {
         if self.rules.finish_forgets_flushed {
             enqueue!(self, clEnqueueMarkerWithWaitList())?;
         }
-        check!(self.rules, clFinish(self.raw()))
+        check!(self.rules, clFinish(self.raw()))?;
+        self.note_wait();
+        Ok(())
     }
 
     /// An event that ends after all commands so far.
@@ -124,16 +141,20 @@ impl Queue {
 
     pub(crate) fn write(&self, mem: &Mem, offset: usize, data: &[u8]) -> Result<()> {
         let (bytes, data) = (data.len(), data.as_ptr().cast());
-        enqueue!(
+        transfer!(
             self,
+            "write",
+            Some(bytes),
             clEnqueueWriteBuffer(mem.raw(), CL_BLOCKING, offset, bytes, data)
         )
     }
 
     pub(crate) fn read(&self, mem: &Mem, offset: usize, into: &mut [u8]) -> Result<()> {
         let (bytes, into) = (into.len(), into.as_mut_ptr().cast());
-        enqueue!(
+        transfer!(
             self,
+            "read",
+            Some(bytes),
             clEnqueueReadBuffer(mem.raw(), CL_BLOCKING, offset, bytes, into)
         )
     }
@@ -169,7 +190,12 @@ impl Queue {
         let (source, target) = (from.0.raw(), to.0.raw());
         pieces(bytes).try_for_each(|(start, bytes)| {
             let (from, to) = (from.1 + start, to.1 + start);
-            enqueue!(self, clEnqueueCopyBuffer(source, target, from, to, bytes))
+            transfer!(
+                self,
+                "copy",
+                Some(bytes),
+                clEnqueueCopyBuffer(source, target, from, to, bytes)
+            )
         })
     }
 
@@ -183,8 +209,10 @@ impl Queue {
     ) -> Result<()> {
         let (mem, period, pattern) = (mem.raw(), pattern.len(), pattern.as_ptr().cast());
         pieces(bytes).try_for_each(|(start, bytes)| {
-            enqueue!(
+            transfer!(
                 self,
+                "fill",
+                Some(bytes),
                 clEnqueueFillBuffer(mem, pattern, period, offset + start, bytes)
             )
         })
@@ -236,9 +264,12 @@ impl Queue {
     /// # Safety
     /// `data` holds all the pixels of the box.
     pub(crate) unsafe fn write_image(&self, image: &Mem, at: &Box3, data: &[u8]) -> Result<()> {
+        let bytes = data.len();
         let (origin, size, data) = (at.origin.as_ptr(), at.size.as_ptr(), data.as_ptr().cast());
-        enqueue!(
+        transfer!(
             self,
+            "write image",
+            Some(bytes),
             clEnqueueWriteImage(image.raw(), CL_BLOCKING, origin, size, 0, 0, data)
         )
     }
@@ -246,13 +277,16 @@ impl Queue {
     /// # Safety
     /// `into` has room for all the pixels of the box.
     pub(crate) unsafe fn read_image(&self, image: &Mem, at: &Box3, into: &mut [u8]) -> Result<()> {
+        let bytes = into.len();
         let (origin, size, into) = (
             at.origin.as_ptr(),
             at.size.as_ptr(),
             into.as_mut_ptr().cast(),
         );
-        enqueue!(
+        transfer!(
             self,
+            "read image",
+            Some(bytes),
             clEnqueueReadImage(image.raw(), CL_BLOCKING, origin, size, 0, 0, into)
         )
     }
@@ -263,24 +297,30 @@ impl Queue {
             to.1.origin.as_ptr(),
             to.1.size.as_ptr(),
         );
-        enqueue!(
+        transfer!(
             self,
+            "copy image",
+            None,
             clEnqueueCopyImage(from.0.raw(), to.0.raw(), source, target, size)
         )
     }
 
     pub(crate) fn copy_to_image(&self, image: &Mem, at: &Box3, from: (&Mem, usize)) -> Result<()> {
         let (origin, size) = (at.origin.as_ptr(), at.size.as_ptr());
-        enqueue!(
+        transfer!(
             self,
+            "copy image",
+            None,
             clEnqueueCopyBufferToImage(from.0.raw(), image.raw(), from.1, origin, size)
         )
     }
 
     pub(crate) fn copy_from_image(&self, to: (&Mem, usize), image: &Mem, at: &Box3) -> Result<()> {
         let (origin, size) = (at.origin.as_ptr(), at.size.as_ptr());
-        enqueue!(
+        transfer!(
             self,
+            "copy image",
+            None,
             clEnqueueCopyImageToBuffer(image.raw(), to.0.raw(), origin, size, to.1)
         )
     }

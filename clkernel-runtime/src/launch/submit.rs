@@ -1,5 +1,7 @@
 //! What checked and unchecked launches share: the enqueue, and the words for what goes wrong.
 
+use std::time::Instant;
+
 use opencl3::error_codes::{CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES};
 use tracing::Level;
 use tracing::level_filters::{LevelFilter, STATIC_MAX_LEVEL};
@@ -8,7 +10,7 @@ use super::NdRange;
 use super::args::AnyArgs;
 use super::binder::Binder;
 use super::table::Key;
-use crate::driver::{Event, Kernel, WorkSize};
+use crate::driver::{Event, Kernel, Work, WorkSize};
 use crate::{Error, Queue, Result, program};
 
 /// One call of `launch`, `time`, `run` or `run_timed`, but for its arguments.
@@ -36,14 +38,31 @@ impl Submission<'_> {
             #[inline(always)]
             // SAFETY: the caller's conditions are passed on.
             || unsafe {
-                if self.timed {
-                    enqueue_timed(queue, kernel, work).map(Some)
+                if self.timed || queue.timeline().queue.is_observed() {
+                    self.enqueue_with_event(kernel, work)
                 } else {
                     queue.timeline().queue.launch(kernel, work).map(|()| None)
                 }
             },
         );
         enqueued.map_err(|cause| self.not_enqueued(binder, args, work, cause))
+    }
+
+    /// # Safety
+    /// As for `driver::Queue::launch`.
+    #[inline(never)]
+    unsafe fn enqueue_with_event(&self, kernel: &Kernel, work: &WorkSize) -> Result<Option<Event>> {
+        let (driver, began) = (&self.queue.timeline().queue, Instant::now());
+        // SAFETY: the caller's conditions are passed on.
+        let event = unsafe {
+            if self.timed {
+                enqueue_timed(self.queue, kernel, work)
+            } else {
+                driver.launch_with_event(kernel, work)
+            }
+        }?;
+        driver.note(Work::Kernel(&self.key.spec().name), began, &event);
+        Ok(self.timed.then_some(event))
     }
 
     #[inline(always)]

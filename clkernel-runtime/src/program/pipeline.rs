@@ -87,6 +87,7 @@ pub(super) fn build(
     };
 
     let elapsed = start.elapsed();
+    device.context()?.recorders.built(&spec.name, elapsed);
     let (origin, raw_log, replayed) = match &outcome {
         Ok(product) => (product.origin, &product.log, product.replayed),
         Err(failed) => (Origin::Source, &failed.log, false),

@@ -2,6 +2,7 @@
 
 mod fill;
 mod map;
+mod profiled;
 mod transfer;
 
 use std::fmt;
@@ -16,6 +17,7 @@ use crate::context::Context;
 use crate::launch::KernelTable;
 use crate::memory::Allocation;
 use crate::order::{Access, Timeline};
+use crate::profile::{self, Recorder};
 use crate::{Device, Error, Event, Result, driver};
 
 /// Runs commands on a device, one after another.
@@ -40,6 +42,7 @@ pub struct Queue {
     kernels: Arc<KernelTable>,
     /// For `time` alone: profiling slows every command of a queue that has it.
     profiler: OnceCell<driver::Queue>,
+    recorder: Option<Arc<Recorder>>,
     context: Arc<Context>,
     device: Device,
 }
@@ -47,6 +50,9 @@ pub struct Queue {
 impl Queue {
     /// A new queue on `device`.
     pub fn new(device: &Device) -> Result<Self> {
+        if profile::is_wanted_for_all()? {
+            return Self::recorded(device, false);
+        }
         Self::wrap(device, device.context()?.new_queue(false)?)
     }
 
@@ -62,6 +68,7 @@ impl Queue {
             timeline,
             kernels: Arc::default(),
             profiler: OnceCell::new(),
+            recorder: None,
             context,
             device: device.clone(),
         })
@@ -209,6 +216,9 @@ impl Drop for Queue {
             Err(error) => {
                 tracing::warn!(target: "clkernel", %error, "a dropped queue did not finish")
             }
+        }
+        if let Some(recorder) = &self.recorder {
+            recorder.close();
         }
     }
 }

@@ -10,7 +10,10 @@ pub fn run() -> Result<String, String> {
     let mut output = String::new();
     for (index, device) in devices.iter().enumerate() {
         output += &format!("{index}: {device}\n");
-        for (name, value) in properties(device, *device == preferred) {
+        for (name, value) in properties(device, *device == preferred)
+            .into_iter()
+            .chain(identity(device))
+        {
             output += &format!("   {name:<16}{value}\n");
         }
     }
@@ -49,4 +52,26 @@ fn properties(device: &Device, is_preferred: bool) -> [(&'static str, String); 1
         ("double", answer(device.supports_double())),
         ("images", answer(device.supports_images())),
     ]
+}
+
+/// What only some devices state.
+fn identity(device: &Device) -> impl Iterator<Item = (&'static str, String)> {
+    let uuid = |bytes: [u8; 16]| {
+        let digits = format!("{:032x}", u128::from_be_bytes(bytes));
+        [0..8, 8..12, 12..16, 16..20, 20..32]
+            .map(|part| &digits[part])
+            .join("-")
+    };
+    let capability = |(major, minor)| format!("{major}.{minor}");
+    let rows = [
+        (
+            "clock",
+            device.clock_mhz().map(|rate| format!("{rate} MHz")),
+        ),
+        ("PCI address", device.pci_address()),
+        ("UUID", device.uuid().map(uuid)),
+        ("capability", device.compute_capability().map(capability)),
+    ];
+    rows.into_iter()
+        .filter_map(|(name, value)| Some((name, value?)))
 }

@@ -28,6 +28,8 @@ pub(crate) struct Context {
     pub queues: AtomicUsize,
     /// For mapping pinned memory, which must not wait behind a user's commands.
     mapping_queue: OnceCell<Arc<driver::Queue>>,
+    /// For uploads, likewise.
+    upload_queue: OnceCell<driver::Queue>,
     device: DeviceId,
     pub handle: driver::Context,
 }
@@ -48,6 +50,7 @@ impl Context {
             recorders: Recorders::default(),
             queues: AtomicUsize::new(0),
             mapping_queue: OnceCell::new(),
+            upload_queue: OnceCell::new(),
             device,
             handle,
         }
@@ -55,6 +58,15 @@ impl Context {
 
     pub(crate) fn new_queue(&self, profiling: bool) -> Result<driver::Queue> {
         driver::Queue::new(&self.handle, self.device, profiling)
+    }
+
+    /// Fills memory that no command is using, beside whatever the user's queues are doing.
+    pub(crate) fn write_aside(&self, mem: &driver::Mem, data: &[u8]) -> Result<()> {
+        let queue = self
+            .upload_queue
+            .get_or_try_init(|| self.new_queue(false))?;
+        self.write(queue, mem, 0, data)?;
+        queue.finish()
     }
 
     /// `bytes` of zeroed host memory that the device reaches directly.

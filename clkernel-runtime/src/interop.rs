@@ -49,7 +49,7 @@ impl Queue {
         }
         let (context, device) = queue.owner()?;
         let device = Device::adopt(context, device)?;
-        Self::wrap(&device, queue.with_rules(device.profile().calls))
+        Self::wrap(&device, queue.with_rules(device.profile().calls), None)
     }
 }
 

@@ -5,7 +5,6 @@
 mod cache;
 mod context;
 mod device;
-mod download;
 mod driver;
 mod error;
 mod event;
@@ -18,6 +17,7 @@ mod lock;
 mod memory;
 mod module;
 mod order;
+mod pending;
 mod profile;
 mod program;
 mod queue;
@@ -28,7 +28,6 @@ mod variables;
 pub mod vector;
 
 pub use device::{Device, DeviceKind, Vendor};
-pub use download::Download;
 pub use error::{Error, ErrorKind, Result};
 pub use event::Event;
 pub use fault::Fault;
@@ -36,9 +35,12 @@ pub use image::{
     Addressing, ChannelOrder, ChannelType, Coordinates, Filter, Image, Image1d, Image1dArray,
     Image1dBuffer, Image2d, Image2dArray, Image3d, ImageFormat, Pixel, Sampler,
 };
-pub use launch::{ArgList, Args, CheckedLaunch, Dims, IntoArg, Launch, Local, NdRange, Runnable};
+pub use launch::{
+    ArgList, Args, CheckedLaunch, Dims, IntoArg, KernelLimits, Launch, Local, NdRange, Runnable,
+};
 pub use memory::{Buffer, DeviceSlice, PinnedBuffer, View, ViewMut};
 pub use module::{KernelInfo, Module};
+pub use pending::{Download, HostMemory, Transfer};
 pub use profile::Profile;
 pub use program::{BuildOptions, BuildReport, Origin, Program};
 pub use queue::Queue;

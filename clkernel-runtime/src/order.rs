@@ -5,7 +5,7 @@
 //! a *ticket*, with which its later commands skip all of this at the cost of two loads. So events
 //! exist only where an allocation really changes hands.
 
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use crate::fault::{Duties, Watch};
@@ -37,6 +37,10 @@ pub(crate) struct Timeline {
     epoch: AtomicU64,
     /// The commands of all epochs below this have ended, and their faults have been reported.
     ended_below: AtomicU64,
+    /// Whether a command has been enqueued since the host last began to wait. It is only a hint.
+    is_busy: AtomicBool,
+    /// How many threads are waiting for the queue, which is busy for as long as they do.
+    waiters: AtomicUsize,
 }
 
 /// A point in a queue, with the readings of faults that precede it.
@@ -54,6 +58,8 @@ impl Timeline {
             lane: QUEUES.fetch_add(1, SeqCst) % LANES,
             epoch: AtomicU64::new(EPOCHS.fetch_add(1, SeqCst)),
             ended_below: AtomicU64::new(0),
+            is_busy: AtomicBool::new(false),
+            waiters: AtomicUsize::new(0),
         }
     }
 
@@ -62,7 +68,7 @@ impl Timeline {
     #[inline]
     pub(crate) fn wait<R>(&self, call: impl FnOnce(&driver::Queue) -> Result<R>) -> Result<R> {
         let duties = self.faults.before_wait()?;
-        let result = call(&self.queue)?;
+        let result = self.block_on(call)?;
         self.queue.note_wait();
         // SAFETY: the call has waited for all that was enqueued before it.
         unsafe { duties.report() }?;
@@ -82,7 +88,7 @@ impl Timeline {
     pub(crate) fn finish_quietly(&self) -> Result<()> {
         let next = self.next_epoch();
         let may_have_faulted = self.faults.is_open();
-        self.queue.finish()?;
+        self.block_on(driver::Queue::finish)?;
         if !may_have_faulted {
             self.ended_below.fetch_max(next, SeqCst);
         }
@@ -100,6 +106,32 @@ impl Timeline {
             self.ended_below.fetch_max(next, SeqCst);
         }
         Ok(is_clean)
+    }
+
+    /// Comes after a command that the host does not wait for.
+    #[inline]
+    pub(crate) fn note_command(&self) {
+        self.is_busy.store(true, Relaxed);
+    }
+
+    /// Comes after a blocking command that went the way of any other.
+    pub(crate) fn note_idle(&self) {
+        self.is_busy.store(false, Relaxed);
+    }
+
+    /// Whether a blocking command could have to wait for an earlier one.
+    pub(crate) fn may_be_busy(&self) -> bool {
+        self.is_busy.load(SeqCst) || self.waiters.load(SeqCst) > 0
+    }
+
+    /// Runs a driver call that waits for all commands so far.
+    #[inline]
+    fn block_on<R>(&self, call: impl FnOnce(&driver::Queue) -> Result<R>) -> Result<R> {
+        self.waiters.fetch_add(1, SeqCst);
+        self.is_busy.store(false, SeqCst);
+        let result = call(&self.queue);
+        self.waiters.fetch_sub(1, SeqCst);
+        result
     }
 
     /// A point after all commands so far.
@@ -275,6 +307,11 @@ impl Order {
             .uses
             .iter()
             .all(|u| Arc::ptr_eq(&u.timeline, timeline) || u.has_ended())
+    }
+
+    /// Whether no queue at all may be working on the allocation.
+    pub(crate) fn is_idle(&self) -> bool {
+        lock(&self.state).uses.iter().all(Use::has_ended)
     }
 
     /// Blocks until no queue is working on the allocation.

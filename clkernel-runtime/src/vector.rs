@@ -1,5 +1,8 @@
 //! OpenCL's vector types, with the device's size and alignment.
 //!
+//! Their lanes are fields, named `x` to `w` or `s0` to `sf` as in C. Arithmetic works lane by lane,
+//! with a vector or a number on the right, and overflows as the lanes' own type does in Rust.
+//!
 //! Each converts from and to an array, and dereferences to one. A three-element vector has the
 //! size of four; the fourth is padding, which `Debug` and `==` ignore. With the `glam` feature,
 //! those of two to four elements also convert from and to glam's vectors.
@@ -7,21 +10,22 @@
 //! ```
 //! use clkernel::vector::Float3;
 //!
-//! let mut position = Float3::from([1.0, 2.0, 3.0]);
-//! position[2] += 1.0;
-//! assert_eq!(position.to_array(), [1.0, 2.0, 4.0]);
+//! let mut position = Float3::new(1.0, 2.0, 3.0);
+//! position += Float3::splat(0.5) * 2.0;
+//! position.z = -position[0];
+//! assert_eq!(position.to_array(), [2.0, 3.0, -2.0]);
 //! assert_eq!(size_of::<Float3>(), 16);
 //! ```
 
 use std::any::TypeId;
 use std::fmt;
-use std::ops::{Deref, DerefMut};
+use std::ops::{self, Deref, DerefMut};
 
 use bytemuck::{Pod, Zeroable};
 use half::f16;
 
 macro_rules! vectors {
-    ($($c:literal $scalar:ty: $($name:ident $len:literal $align:literal),*;)*) => {
+    ($($c:literal $scalar:ty: $($name:ident $len:tt $align:literal),*;)*) => {
         /// The identity and the name in Rust of the type that C calls `name`.
         pub(crate) fn by_c_name(name: &str) -> Option<(TypeId, &'static str)> {
             match name {
@@ -35,31 +39,79 @@ macro_rules! vectors {
 }
 
 macro_rules! vector {
-    ($c:literal $scalar:ty: $name:ident $len:literal $align:literal) => {
+    ($c:literal $scalar:ty: $name:ident 2 $align:literal) => {
+        vector!($c $scalar: $name 2 $align [x y]);
+    };
+    ($c:literal $scalar:ty: $name:ident 3 $align:literal) => {
+        vector!($c $scalar: $name 3 $align [x y z] padding);
+    };
+    ($c:literal $scalar:ty: $name:ident 4 $align:literal) => {
+        vector!($c $scalar: $name 4 $align [x y z w]);
+    };
+    ($c:literal $scalar:ty: $name:ident 8 $align:literal) => {
+        vector!($c $scalar: $name 8 $align [s0 s1 s2 s3 s4 s5 s6 s7]);
+    };
+    ($c:literal $scalar:ty: $name:ident 16 $align:literal) => {
+        vector!($c $scalar: $name 16 $align [s0 s1 s2 s3 s4 s5 s6 s7 s8 s9 sa sb sc sd se sf]);
+    };
+    ($c:literal $scalar:ty: $name:ident $len:literal $align:literal [$($lane:ident)*] $($padding:ident)?) => {
         #[doc = concat!("OpenCL's `", $c, $len, "`.")]
         #[derive(Clone, Copy, Default)]
         #[repr(C, align($align))]
-        pub struct $name([$scalar; $align / size_of::<$scalar>()]);
+        #[allow(missing_docs, clippy::manual_non_exhaustive)]
+        pub struct $name {
+            $(pub $lane: $scalar,)*
+            $($padding: $scalar,)?
+        }
 
-        // SAFETY: the type is an array of numbers whose size is its alignment, so it has no padding.
+        // SAFETY: the type is a row of numbers whose size is its alignment, so it has no padding.
         unsafe impl Zeroable for $name {}
         // SAFETY: as above.
         unsafe impl Pod for $name {}
 
         impl $name {
+            /// The vector of these lanes.
+            #[inline]
+            #[allow(clippy::too_many_arguments)]
+            pub const fn new($($lane: $scalar),*) -> Self {
+                Self {
+                    $($lane,)*
+                    $($padding: <$scalar>::from_ne_bytes([0; size_of::<$scalar>()]),)?
+                }
+            }
+
+            /// The vector with `value` in every lane.
+            #[inline]
+            pub const fn splat(value: $scalar) -> Self {
+                Self::from_array([value; $len])
+            }
+
             /// The vector of these elements.
             #[inline]
-            pub const fn from_array(elements: [$scalar; $len]) -> Self {
-                Self(resized(
-                    elements,
-                    <$scalar>::from_ne_bytes([0; size_of::<$scalar>()]),
-                ))
+            pub const fn from_array([$($lane),*]: [$scalar; $len]) -> Self {
+                Self::new($($lane),*)
             }
 
             /// The elements.
             #[inline]
             pub const fn to_array(self) -> [$scalar; $len] {
-                resized(self.0, self.0[0])
+                [$(self.$lane),*]
+            }
+        }
+
+        operators!($name $scalar: Add add AddAssign add_assign, Sub sub SubAssign sub_assign,
+            Mul mul MulAssign mul_assign, Div div DivAssign div_assign);
+
+        // The bound is put off, so that a vector of unsigned lanes merely lacks the operator.
+        impl ops::Neg for $name
+        where
+            for<'a> $scalar: ops::Neg<Output = $scalar>,
+        {
+            type Output = Self;
+
+            #[inline]
+            fn neg(self) -> Self {
+                Self::from_array(self.to_array().map(ops::Neg::neg))
             }
         }
 
@@ -82,14 +134,14 @@ macro_rules! vector {
 
             #[inline]
             fn deref(&self) -> &Self::Target {
-                bytemuck::from_bytes(bytemuck::cast_slice(&self.0[..$len]))
+                bytemuck::from_bytes(&bytemuck::bytes_of(self)[..size_of::<Self::Target>()])
             }
         }
 
         impl DerefMut for $name {
             #[inline]
             fn deref_mut(&mut self) -> &mut Self::Target {
-                bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(&mut self.0[..$len]))
+                bytemuck::from_bytes_mut(&mut bytemuck::bytes_of_mut(self)[..size_of::<Self::Target>()])
             }
         }
 
@@ -108,18 +160,52 @@ macro_rules! vector {
     };
 }
 
-#[inline]
-const fn resized<T: Copy, const FROM: usize, const TO: usize>(
-    from: [T; FROM],
-    padding: T,
-) -> [T; TO] {
-    let mut to = [padding; TO];
-    let mut n = 0;
-    while n < FROM && n < TO {
-        to[n] = from[n];
-        n += 1;
+macro_rules! operators {
+    ($name:ident $scalar:ty: $($trait:ident $method:ident $assign:ident $assign_method:ident),*) => {$(
+        impl<Right: Operand<Self>> ops::$trait<Right> for $name {
+            type Output = Self;
+
+            #[inline]
+            fn $method(self, right: Right) -> Self {
+                Self::from_array(zip(*self, *right.spread(), ops::$trait::$method))
+            }
+        }
+
+        impl<Right: Operand<Self>> ops::$assign<Right> for $name {
+            #[inline]
+            fn $assign_method(&mut self, right: Right) {
+                *self = ops::$trait::$method(*self, right);
+            }
+        })*
+
+        impl Operand<$name> for $name {
+            #[inline]
+            fn spread(self) -> Self {
+                self
+            }
+        }
+
+        impl Operand<$name> for $scalar {
+            #[inline]
+            fn spread(self) -> $name {
+                $name::splat(self)
+            }
+        }
+    };
+}
+
+use sealed::Operand;
+
+mod sealed {
+    /// What can stand to the right of a `Vector`: another one, or the number for all its lanes.
+    pub trait Operand<Vector> {
+        fn spread(self) -> Vector;
     }
-    to
+}
+
+#[inline]
+fn zip<T: Copy, const N: usize>(left: [T; N], right: [T; N], operate: fn(T, T) -> T) -> [T; N] {
+    std::array::from_fn(|lane| operate(left[lane], right[lane]))
 }
 
 vectors! {

@@ -212,3 +212,58 @@ fn handles_cross_a_caught_panic() {
     let downloaded = std::panic::catch_unwind(|| queue.download(&buffer).unwrap());
     assert_eq!(downloaded.unwrap(), [1]);
 }
+
+#[test]
+fn each_vendors_way_to_tell_a_cards_place_is_understood() -> Result<()> {
+    use opencl3::device as cl;
+
+    let Some(extension) = role() else {
+        for extension in [
+            "cl_none",
+            "cl_khr_pci_bus_info cl_khr_device_uuid",
+            "cl_nv_device_attribute_query",
+            "cl_amd_device_attribute_query",
+        ] {
+            Child::new().layer().role(extension).run();
+        }
+        return Ok(());
+    };
+    let layer = Layer::install();
+    let claim = |query, words: &[u32]| {
+        layer.claim(
+            "clGetDeviceInfo",
+            query,
+            clkernel::bytemuck::cast_slice::<_, u8>(words),
+        );
+    };
+    layer.claim(
+        "clGetDeviceInfo",
+        cl::CL_DEVICE_EXTENSIONS,
+        format!("{extension}\0"),
+    );
+    claim(cl::CL_DEVICE_MAX_CLOCK_FREQUENCY, &[1980]);
+    claim(cl::CL_DEVICE_PCI_BUS_INFO_KHR, &[0, 0x3b, 2, 1]);
+    claim(cl::CL_DEVICE_UUID_KHR, &[0x0707_0707; 4]);
+    claim(cl::CL_DEVICE_PCI_BUS_ID_NV, &[0x3b]);
+    claim(cl::CL_DEVICE_PCI_SLOT_ID_NV, &[2 << 3 | 1]);
+    claim(0x400a, &[0]);
+    claim(cl::CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, &[9]);
+    claim(cl::CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, &[0]);
+    claim(
+        cl::CL_DEVICE_TOPOLOGY_AMD,
+        &[1, 0, 0, 0, 0, u32::from_ne_bytes([0, 0x3b, 2, 1])],
+    );
+
+    let device = Device::preferred()?;
+    assert_eq!(device.clock_mhz(), Some(1980));
+    assert_eq!(
+        device.pci_address().as_deref(),
+        (extension != "cl_none").then_some("0000:3b:02.1")
+    );
+    assert_eq!(device.uuid(), extension.contains("uuid").then_some([7; 16]));
+    assert_eq!(
+        device.compute_capability(),
+        extension.contains("_nv_").then_some((9, 0))
+    );
+    Ok(())
+}

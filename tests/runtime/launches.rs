@@ -273,3 +273,24 @@ fn a_launch_borrows_only_until_its_last_use() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_kernel_tells_its_limits() -> Result<()> {
+    cl_kernel! {
+        kernel void tiled(global int *x) {
+            local int tile[500];
+            tile[get_local_id(0)] = x[0];
+            barrier(CLK_LOCAL_MEM_FENCE);
+            x[1] = tile[x[2]];
+        }
+    }
+    let queue = queue();
+    let limits = tiled(&mut queue.zeros(0)?).limits(queue.device())?;
+    assert!(
+        (2000..2200).contains(&limits.local_memory_size()),
+        "{limits:?}"
+    );
+    assert!((1..=limits.max_work_group_size()).contains(&limits.preferred_multiple()));
+    assert!(limits.max_work_group_size() <= queue.device().max_work_item_sizes()[0]);
+    Ok(())
+}

@@ -16,6 +16,7 @@ mod process;
 #[cfg(unix)]
 mod remote;
 mod run;
+mod streaming;
 mod threads;
 mod transfers;
 mod vectors;

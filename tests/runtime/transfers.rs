@@ -143,3 +143,18 @@ fn large_transfers_arrive_whole() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn one_element_and_a_duplicate() -> Result<()> {
+    let queue = queue();
+    let mut original = queue.upload(&[4, 5, 6])?;
+    let copy = queue.duplicate(&original.slice(1..)?)?;
+    queue.fill(&mut original, 0)?;
+    assert_eq!(
+        (queue.read_one(&copy, 1)?, copy.device()),
+        (6, Some(queue.device()))
+    );
+    invalid(queue.read_one(&copy, 2), &["2 elements"]);
+    assert_eq!(queue.duplicate(&copy.slice(..0)?)?.device(), None);
+    Ok(())
+}

@@ -54,3 +54,19 @@ fn glam_vectors_convert_both_ways() {
         glam::u8vec4(1, 2, 3, 4)
     );
 }
+
+#[test]
+fn lanes_have_names_and_arithmetic_goes_by_lane() {
+    use clkernel::bytemuck::cast;
+    use clkernel::vector::{Float3, Half2, Uchar16};
+
+    let mut v = (Float3::new(1.0, 2.0, 3.0) + Float3::splat(1.0)) * 3.0 - 1.0;
+    v /= Float3::new(5.0, 2.0, -1.0);
+    v.y += v.x;
+    assert_eq!(cast::<_, [f32; 4]>(-v), [-1.0, -5.0, 11.0, 0.0]);
+
+    let wide = Uchar16::from_array(std::array::from_fn(|lane| lane as u8)) * 2;
+    assert_eq!((wide.s1, wide.sa, wide[15]), (2, 20, 30));
+    let one = clkernel::f16::ONE;
+    assert_eq!((Half2::splat(one) + one).y.to_f32(), 2.0);
+}

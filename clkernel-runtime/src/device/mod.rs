@@ -2,6 +2,7 @@
 
 mod adoption;
 mod discovery;
+mod identity;
 mod info;
 mod profile;
 

@@ -168,9 +168,47 @@ impl Queue {
         into: *mut [u8],
     ) -> Result<Event> {
         let (mem, bytes, into) = (mem.raw(), into.len(), into.cast());
+        let began = Instant::now();
         enqueue_with_event!(
             self,
             clEnqueueReadBuffer(mem, CL_NON_BLOCKING, offset, bytes, into)
+        )
+        .inspect(|event| self.note(Work::Transfer("read", Some(bytes)), began, event))
+    }
+
+    /// # Safety
+    /// `data` stays allocated and unchanged until the event has ended.
+    pub(crate) unsafe fn start_write(
+        &self,
+        mem: &Mem,
+        offset: usize,
+        data: *const [u8],
+    ) -> Result<Event> {
+        let (mem, bytes, data) = (mem.raw(), data.len(), data.cast());
+        let began = Instant::now();
+        enqueue_with_event!(
+            self,
+            clEnqueueWriteBuffer(mem, CL_NON_BLOCKING, offset, bytes, data)
+        )
+        .inspect(|event| self.note(Work::Transfer("write", Some(bytes)), began, event))
+    }
+
+    /// Like `start_write`, with no event.
+    ///
+    /// # Safety
+    /// `data` stays allocated and unchanged until a later command has ended.
+    pub(crate) unsafe fn post_write(
+        &self,
+        mem: &Mem,
+        offset: usize,
+        data: *const [u8],
+    ) -> Result<()> {
+        let (mem, bytes, data) = (mem.raw(), data.len(), data.cast());
+        transfer!(
+            self,
+            "write",
+            Some(bytes),
+            clEnqueueWriteBuffer(mem, CL_NON_BLOCKING, offset, bytes, data)
         )
     }
 

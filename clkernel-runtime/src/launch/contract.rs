@@ -62,7 +62,8 @@ impl Contract {
         let empty = work.global.contains(&0);
         if let Some(d) = (self.dimensions..3).find(|&d| work.global[d] != 1 && !empty) {
             return refuse(format!(
-                "its contract does not name dimension {d}, so the range must have size 1 there, not {}",
+                "its contract does not name dimension {d}, so the range must have size 1 there, not {}; \
+                 a clause such as `global[{d}] <= x.len()`, or `global[{d}] >= 0` for any size, allows it",
                 work.global[d]
             ));
         }

@@ -5,6 +5,7 @@ mod binder;
 mod contract;
 mod divert;
 mod grouping;
+mod limits;
 mod list;
 mod padding;
 mod plain;
@@ -22,6 +23,7 @@ use std::time::Duration;
 
 pub use args::{Args, Argument, Local, Runnable, Sound, Value};
 pub use contract::{Checked, Contract, Geometry};
+pub use limits::KernelLimits;
 pub use list::{ArgList, IntoArg};
 pub(crate) use list::{ListItem, RustType};
 pub(crate) use range::padded;
@@ -31,7 +33,7 @@ pub(crate) use table::KernelTable;
 use self::args::{AnyArgs, Arguments, Bind};
 use self::submit::Submission;
 use self::table::Key;
-use crate::{BuildOptions, Error, Program, Queue, Result, driver};
+use crate::{BuildOptions, Device, Error, Program, Queue, Result, driver};
 
 /// A kernel with its arguments, as a function from `cl_kernel!` or
 /// [`Module::call`](crate::Module::call) returns it.
@@ -225,6 +227,15 @@ impl<'a, A: Args> Launch<'a, A> {
         duration(queue, event)
     }
 
+    /// What `device` says of the kernel as it is written, which is built for that if need be. The
+    /// arguments play no part.
+    ///
+    /// # Errors
+    /// If the program does not build.
+    pub fn limits(&self, device: &Device) -> Result<KernelLimits> {
+        KernelLimits::of(&self.key, device)
+    }
+
     /// Uses the program as built with `options`, in place of any given before.
     #[inline]
     pub fn options(mut self, options: &'a BuildOptions) -> Self {
@@ -302,6 +313,11 @@ impl<'a, A: Args> CheckedLaunch<'a, A> {
     pub fn time(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<Duration> {
         // SAFETY: as in `launch`.
         unsafe { self.0.time(queue, range) }
+    }
+
+    /// Like [`Launch::limits`].
+    pub fn limits(&self, device: &Device) -> Result<KernelLimits> {
+        self.0.limits(device)
     }
 
     /// Uses the program as built with `options`. They can change what the kernel does, so the

@@ -45,6 +45,7 @@ impl Submission<'_> {
                 }
             },
         );
+        queue.timeline().note_command();
         enqueued.map_err(|cause| self.not_enqueued(binder, args, work, cause))
     }
 

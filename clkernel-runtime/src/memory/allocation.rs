@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::driver::{self, Mem};
 use crate::lock::lock;
 use crate::order::{Access, Order};
-use crate::{Device, Error, ErrorKind, Queue, Result};
+use crate::{Device, DeviceKind, Error, ErrorKind, Queue, Result};
 
 /// A memory object with the record of who is working on it, which follows it into the pool.
 pub(crate) struct Block {
@@ -58,6 +58,32 @@ impl Allocation {
             },
         };
         Ok(Self::new(queue, block, true))
+    }
+
+    /// A buffer that holds `data`, made without any command on a user's queue.
+    pub(crate) fn holding(queue: &Queue, data: &[u8]) -> Result<Self> {
+        let (context, bytes) = (queue.context(), data.len());
+        let block = |mem| Block {
+            mem,
+            bytes,
+            order: Order::default(),
+        };
+        // A CPU device would copy on the very threads that its kernels occupy.
+        if queue.device().kind() == DeviceKind::Cpu {
+            let mem = (context.pool).retry_when_full(|| Mem::copy_of(&context.handle, data))?;
+            return Ok(Self::new(queue, block(mem), true));
+        }
+        let block = match context.pool.take_idle(bytes) {
+            Some(block) => block,
+            None => block((context.pool).retry_when_full(|| Mem::buffer(&context.handle, bytes))?),
+        };
+        (context.pool).retry_when_full(|| context.write_aside(&block.mem, data))?;
+        Ok(Self::new(queue, block, true))
+    }
+
+    /// Whether a command of `queue` could have to wait for another queue's.
+    pub(crate) fn is_busy_elsewhere(&self, queue: &Queue) -> bool {
+        !self.block.order.is_free_for(queue.timeline())
     }
 
     /// An image or a foreign buffer, which the pool never sees.

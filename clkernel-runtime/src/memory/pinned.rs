@@ -132,6 +132,12 @@ impl Queue {
     }
 }
 
+impl<T> PinnedBuffer<T> {
+    pub(crate) fn as_raw_elements(&mut self) -> *mut [T] {
+        self.elements.as_ptr()
+    }
+}
+
 impl<T> Deref for PinnedBuffer<T> {
     type Target = [T];
 

@@ -8,7 +8,7 @@ use opencl3::error_codes::CL_OUT_OF_RESOURCES;
 use super::allocation::Block;
 use crate::device::Info;
 use crate::lock::lock;
-use crate::order::Timeline;
+use crate::order::{Order, Timeline};
 use crate::{Error, ErrorKind, Result};
 
 const MAX_BLOCKS: usize = 64;
@@ -37,9 +37,18 @@ impl Pool {
     /// A block that another queue is still using stays here, since taking it would tie `timeline`
     /// to work that it has nothing to do with.
     pub(super) fn take(&self, bytes: usize, timeline: &Arc<Timeline>) -> Option<Block> {
+        self.take_if(bytes, |order| order.is_free_for(timeline))
+    }
+
+    /// A block that no queue is using.
+    pub(super) fn take_idle(&self, bytes: usize) -> Option<Block> {
+        self.take_if(bytes, Order::is_idle)
+    }
+
+    fn take_if(&self, bytes: usize, is_free: impl Fn(&Order) -> bool) -> Option<Block> {
         let mut kept = lock(&self.kept);
         let index = (kept.blocks.iter())
-            .rposition(|block| block.bytes == bytes && block.order.is_free_for(timeline))?;
+            .rposition(|block| block.bytes == bytes && is_free(&block.order))?;
         kept.bytes -= bytes;
         kept.blocks.remove(index)
     }

@@ -9,7 +9,7 @@ use std::ptr;
 use bytemuck::Pod;
 
 use super::{Region, View, ViewMut};
-use crate::{Error, Result};
+use crate::{Device, Error, Result};
 
 /// What a [`DeviceSlice`] refers to.
 pub(crate) struct Elements {
@@ -62,6 +62,11 @@ impl<T> DeviceSlice<T> {
     #[inline]
     pub fn len(&self) -> usize {
         self.elements.len
+    }
+
+    /// The device that holds the elements, or `None` if they have no bytes and so suit any.
+    pub fn device(&self) -> Option<&Device> {
+        Some(self.region().allocation()?.device())
     }
 
     /// Whether there are no elements. A kernel gets such a slice as a null pointer.

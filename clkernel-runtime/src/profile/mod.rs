@@ -7,6 +7,7 @@ mod trace;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use once_cell::sync::Lazy;
@@ -44,7 +45,7 @@ struct Name {
     text: Arc<str>,
 }
 
-/// A row of a trace: a queue, or the builds of a thread.
+/// A row of a trace: a queue, or what a thread does beside the queues.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Track(Arc<str>);
 
@@ -64,6 +65,19 @@ struct Total {
     calls: u64,
     duration: Duration,
     bytes: u64,
+}
+
+impl Span {
+    /// Work that the calling thread has just ended.
+    fn on_host(name: Name, duration: Duration) -> Self {
+        Self {
+            name,
+            track: Track(format!("host {:?}", thread::current().id()).into()),
+            start: EPOCH.elapsed().saturating_sub(duration),
+            duration,
+            bytes: None,
+        }
+    }
 }
 
 impl Profile {

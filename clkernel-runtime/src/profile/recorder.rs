@@ -3,7 +3,6 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, Weak};
-use std::thread;
 use std::time::{Duration, Instant};
 
 use super::{Category, EPOCH, Name, Profile, Span, Track, file};
@@ -44,6 +43,26 @@ impl Recorder {
     /// The records so far, unless it keeps none of its own.
     pub(crate) fn take(&self) -> Option<Profile> {
         lock(&self.state).profile.as_mut().map(std::mem::take)
+    }
+
+    /// Notes an upload that has just ended beside the queue, by the host's clock.
+    pub(crate) fn uploaded(&self, bytes: usize, duration: Duration) {
+        let name = Name {
+            category: Category::Transfer,
+            text: "write".into(),
+        };
+        let span = Span {
+            bytes: Some(bytes),
+            ..Span::on_host(name, duration)
+        };
+        file::add(&span);
+        self.keep(span);
+    }
+
+    fn keep(&self, span: Span) {
+        if let Some(profile) = &mut lock(&self.state).profile {
+            profile.add(span);
+        }
     }
 
     /// Comes after the queue's last wait.
@@ -161,22 +180,14 @@ impl Recorders {
         if recorders.is_empty() {
             return;
         }
-        let span = Span {
-            name: Name {
-                category: Category::Build,
-                text: format!("build {program}").into(),
-            },
-            track: Track(format!("builds on {:?}", thread::current().id()).into()),
-            start: EPOCH.elapsed().saturating_sub(duration),
-            duration,
-            bytes: None,
+        let name = Name {
+            category: Category::Build,
+            text: format!("build {program}").into(),
         };
-
+        let span = Span::on_host(name, duration);
         file::add(&span);
         for recorder in recorders {
-            if let Some(profile) = &mut lock(&recorder.state).profile {
-                profile.add(span.clone());
-            }
+            recorder.keep(span.clone());
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod fill;
 mod map;
+mod outbox;
 mod profiled;
 mod transfer;
 
@@ -13,6 +14,7 @@ use once_cell::sync::OnceCell;
 
 pub(crate) use transfer::{host_vec, same_length};
 
+use self::outbox::Outbox;
 use crate::context::Context;
 use crate::launch::KernelTable;
 use crate::memory::Allocation;
@@ -22,9 +24,11 @@ use crate::{Device, Error, Event, Result, driver};
 
 /// Runs commands on a device, one after another.
 ///
-/// Calls that take or give host memory return when the transfer is done. All others return at
-/// once. Commands on different queues may overlap, except that those on one buffer or image take
-/// effect in program order. Dropping a queue waits for its commands, and logs a fault that
+/// Calls that give data to the host wait for it, and so does a `write` of more than 64 KiB. No other
+/// call waits for earlier commands. Clones are the same queue.
+///
+/// Commands on different queues may overlap, except that those on one buffer or image take
+/// effect in program order. Dropping the last clone waits for its commands, and logs a fault that
 /// nothing has reported.
 ///
 /// ```
@@ -37,14 +41,23 @@ use crate::{Device, Error, Event, Result, driver};
 /// assert_eq!(second.download(&buffer)?, [5, 5]);
 /// # Ok::<(), clkernel::Error>(())
 /// ```
+#[derive(Clone)]
 pub struct Queue {
     timeline: Arc<Timeline>,
     kernels: Arc<KernelTable>,
     /// For `time` alone: profiling slows every command of a queue that has it.
-    profiler: OnceCell<driver::Queue>,
-    recorder: Option<Arc<Recorder>>,
+    profiler: Arc<OnceCell<driver::Queue>>,
+    lifetime: Arc<Lifetime>,
     context: Arc<Context>,
     device: Device,
+}
+
+/// What ends when the last clone of a queue is dropped.
+struct Lifetime {
+    outbox: Outbox,
+    recorder: Option<Arc<Recorder>>,
+    timeline: Arc<Timeline>,
+    context: Arc<Context>,
 }
 
 impl Queue {
@@ -53,10 +66,14 @@ impl Queue {
         if profile::is_wanted_for_all()? {
             return Self::recorded(device, false);
         }
-        Self::wrap(device, device.context()?.new_queue(false)?)
+        Self::wrap(device, device.context()?.new_queue(false)?, None)
     }
 
-    pub(crate) fn wrap(device: &Device, queue: driver::Queue) -> Result<Self> {
+    pub(crate) fn wrap(
+        device: &Device,
+        queue: driver::Queue,
+        recorder: Option<Arc<Recorder>>,
+    ) -> Result<Self> {
         let context = device.context()?.clone();
         context.queues.fetch_add(1, Ordering::Relaxed);
         let timeline = Arc::new(Timeline::new(queue));
@@ -65,10 +82,15 @@ impl Queue {
             driver::exit::wait_for(&timeline.queue);
         }
         Ok(Self {
+            lifetime: Arc::new(Lifetime {
+                outbox: Outbox::default(),
+                recorder,
+                timeline: timeline.clone(),
+                context: context.clone(),
+            }),
             timeline,
             kernels: Arc::default(),
-            profiler: OnceCell::new(),
-            recorder: None,
+            profiler: Arc::default(),
             context,
             device: device.clone(),
         })
@@ -150,6 +172,7 @@ impl Queue {
             .context
             .pool
             .retry_when_full(|| enqueue(&self.timeline.queue));
+        self.timeline.note_command();
         // A command of several steps may have failed after its first.
         uses.iter()
             .for_each(|&(allocation, access)| allocation.record(self, access));
@@ -186,6 +209,7 @@ impl Queue {
         // Before OpenCL 2.2 such a write may return once the driver has its own copy. Seeing it
         // out costs little now, and spares other queues a wait behind this one's later commands.
         if self.is_alone() {
+            self.timeline.note_idle();
             Ok(())
         } else {
             self.timeline.finish_quietly()
@@ -204,16 +228,17 @@ impl Queue {
     }
 }
 
-impl Drop for Queue {
+impl Drop for Lifetime {
     fn drop(&mut self) {
         if driver::gone() {
-            return;
+            return self.outbox.leak();
         }
         match self.timeline.finish_for_good() {
             // It stays counted, so that the other queues go on asking who wrote their buffers.
             Ok(false) => {}
             Ok(true) => _ = self.context.queues.fetch_sub(1, Ordering::Release),
             Err(error) => {
+                self.outbox.leak();
                 tracing::warn!(target: "clkernel", %error, "a dropped queue did not finish")
             }
         }

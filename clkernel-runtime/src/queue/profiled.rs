@@ -1,5 +1,6 @@
 //! Queues that record their commands.
 
+use crate::profile::Recorder;
 use crate::{Device, Error, Profile, Queue, Result};
 
 impl Queue {
@@ -28,9 +29,7 @@ impl Queue {
         let context = device.context()?;
         let recorder = context.recorders.add(device.name(), keeps_profile);
         let observed = context.new_queue(true)?.observed_by(recorder.clone());
-        let mut queue = Self::wrap(device, observed)?;
-        queue.recorder = Some(recorder);
-        Ok(queue)
+        Self::wrap(device, observed, Some(recorder))
     }
 
     /// Waits for all commands so far, and takes their records. The next profile starts empty.
@@ -40,7 +39,7 @@ impl Queue {
     /// The records then stay for the next call.
     pub fn profile(&self) -> Result<Profile> {
         self.finish()?;
-        let profile = self.recorder.as_ref().and_then(|recorder| recorder.take());
+        let profile = self.lifetime.recorder.as_deref().and_then(Recorder::take);
         profile.ok_or_else(|| {
             Error::invalid("this queue keeps no profile; make it with `Queue::profiled`")
         })

@@ -1,17 +1,51 @@
 //! Making buffers, and copying to, from and between them.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use bytemuck::Pod;
 
+use super::outbox::MAX_WRITE;
 use crate::memory::{Allocation, Region, byte_size};
 use crate::order::Access;
-use crate::{Buffer, DeviceSlice, Error, ErrorKind, Queue, Result};
+use crate::{Buffer, DeviceSlice, Error, ErrorKind, Queue, Result, driver};
 
 impl Queue {
-    /// A new buffer that holds a copy of `data`.
+    /// A new buffer that holds a copy of `data`. It does not wait for earlier commands.
+    ///
+    /// # Errors
+    /// [`ErrorKind::OutOfMemory`] if the device has no room for it.
     pub fn upload<T: Pod>(&self, data: &[T]) -> Result<Buffer<T>> {
-        self.allocate(data.len(), |buffer| self.write(buffer, data))
+        let bytes = byte_size::<T>(self.device(), data.len())?;
+        if bytes <= MAX_WRITE || !self.timeline().may_be_busy() {
+            return self.allocate(data.len(), |buffer| self.write(buffer, data));
+        }
+        driver::usable()?;
+        let began = Instant::now();
+        let allocation = Allocation::holding(self, bytemuck::cast_slice(data));
+        let allocation = allocation.map_err(|error| self.in_allocating(bytes, error))?;
+        if let Some(recorder) = &self.lifetime.recorder {
+            recorder.uploaded(bytes, began.elapsed());
+        }
+        Ok(Buffer::new(Region::whole(Arc::new(allocation)), data.len()))
+    }
+
+    /// A new buffer that holds a copy of `from`, made within the device.
+    ///
+    /// # Errors
+    /// If the device has no room for it, or `from` belongs to another device.
+    pub fn duplicate<T: Pod>(&self, from: &DeviceSlice<T>) -> Result<Buffer<T>> {
+        self.allocate(from.len(), |buffer| self.copy(buffer, from))
+    }
+
+    /// The element at `index`, after the commands so far.
+    ///
+    /// # Errors
+    /// If `index` is out of range, or a kernel before it has a fault.
+    pub fn read_one<T: Pod>(&self, from: &DeviceSlice<T>, index: usize) -> Result<T> {
+        let mut element = [T::zeroed()];
+        self.read(&from.slice(index..=index)?, &mut element)?;
+        Ok(element[0])
     }
 
     /// A new buffer of `len` elements whose bytes are all zero.
@@ -26,7 +60,8 @@ impl Queue {
         Ok(data)
     }
 
-    /// Copies `data` to the device.
+    /// Copies `data` to the device, after the commands so far. Up to 64 KiB it does not wait for
+    /// them. [`write_async`](Self::write_async) never does.
     ///
     /// # Errors
     /// If the lengths differ; [`DeviceSlice::slice_mut`] selects a part.
@@ -39,6 +74,13 @@ impl Queue {
         let Some(allocation) = region.allocation() else {
             return Ok(());
         };
+        driver::usable()?;
+        let would_wait = || self.timeline().may_be_busy() || allocation.is_busy_elsewhere(self);
+        if data.len() <= MAX_WRITE && would_wait() {
+            return self.command(&[(allocation, Access::Write)], |queue| {
+                (self.lifetime.outbox).write(queue, allocation.mem(), region.offset, data)
+            });
+        }
         self.blocking_write(allocation, |queue| {
             self.context()
                 .write(queue, allocation.mem(), region.offset, data)
@@ -100,16 +142,16 @@ impl Queue {
         if bytes == 0 {
             return Ok(Buffer::new(Region::default(), len));
         }
-        let allocating = |error: Error| {
-            error.context(format_args!(
-                "cannot allocate {bytes} bytes on {}",
-                self.device()
-            ))
-        };
+        let allocating = |error| self.in_allocating(bytes, error);
         let allocation = Arc::new(Allocation::buffer(self, bytes).map_err(allocating)?);
         let mut buffer = Buffer::new(Region::whole(allocation), len);
         initialize(&mut buffer).map_err(allocating)?;
         Ok(buffer)
+    }
+
+    fn in_allocating(&self, bytes: usize, error: Error) -> Error {
+        let device = self.device();
+        error.context(format_args!("cannot allocate {bytes} bytes on {device}"))
     }
 }
 

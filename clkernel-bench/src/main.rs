@@ -2,13 +2,14 @@
 //!
 //! `cargo run --release -p clkernel-bench [-- NAME...]` runs the named benchmarks, or all.
 
+mod busy;
 #[path = "../examples/conjugate_gradient/matrix.rs"]
 mod matrix;
 mod overhead;
-mod overlap;
 mod peers;
 #[path = "../examples/conjugate_gradient/solver.rs"]
 mod solver;
+mod stream;
 mod work;
 
 use std::error::Error;
@@ -19,15 +20,17 @@ use clkernel_bench::{Trial, Unit, compare};
 use peers::{Peer, bare::Bare, ocl::Ocl, opencl3::Opencl3, ours::Ours, python::Python};
 use work::{Launches, RANGE, System, Transfers};
 
-const NAMES: [&str; 8] = [
+const NAMES: [&str; 10] = [
     "launch",
+    "module",
     "overhead",
     "threads",
     "transfer",
     "pinned",
     "temporary",
     "solver",
-    "overlap",
+    "busy",
+    "stream",
 ];
 
 struct Field(Vec<Box<dyn Peer>>);
@@ -107,6 +110,7 @@ impl Field {
                     self.race(title, Unit::Each(count), 101, |peer| peer.launches(work));
                 }
             }
+            "module" => module_launches(device, count),
             "overhead" => overhead::run(),
             "threads" => {
                 let work = Launches {
@@ -167,9 +171,30 @@ impl Field {
                     );
                 }
             }
-            _ => overlap::run(device)?,
+            "busy" => busy::run(device)?,
+            _ => stream::run(device)?,
         }
         Ok(())
+    }
+}
+
+/// `Module::call` and `run`, beside bare launches.
+fn module_launches(device: &Device, count: usize) {
+    let (ours, bare) = (Ours(device.clone()), Bare(Opencl3::new(device)));
+    for (title, changing) in [
+        ("module, same arguments", false),
+        ("module, all five change", true),
+    ] {
+        let work = Launches {
+            count,
+            range: RANGE,
+            changing,
+        };
+        let contenders = vec![
+            (ours.name(), ours.module_launches(work)),
+            (bare.name(), bare.launches(work).unwrap()),
+        ];
+        compare(title, Unit::Each(count), 101, contenders);
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::ops::DerefMut;
 
-use clkernel::{Buffer, Device, Queue, cl_kernel};
+use clkernel::{Buffer, Device, Module, Queue, args, cl_kernel};
 use clkernel_bench::{Trial, timed};
 
 use super::Peer;
-use crate::work::{Launches, RANGE, System, Transfers, in_parallel};
+use crate::work::{Launches, RANGE, System, TALLY_SOURCE, Transfers, in_parallel};
 
 cl_kernel! {
     #include "src/tally.cl"
@@ -42,6 +42,15 @@ impl Launcher {
         self.queue.finish().unwrap();
     }
 
+    fn run_module(&mut self, module: &Module, work: Launches) {
+        for side in work.sides() {
+            let n = side as u32;
+            let launch = module.call("tally", args![n, n, n, &self.x[side], &mut self.y[side]]);
+            launch.unwrap().run(&self.queue, work.range).unwrap();
+        }
+        self.queue.finish().unwrap();
+    }
+
     /// Gives the totals, and starts them again.
     fn take(&mut self) -> [u32; 2] {
         self.y.each_mut().map(|y| {
@@ -55,6 +64,16 @@ impl Launcher {
 impl Ours {
     fn queue(&self) -> Queue {
         Queue::new(&self.0).unwrap()
+    }
+
+    pub fn module_launches(&self, work: Launches) -> Trial<'_> {
+        let module = Module::new(TALLY_SOURCE, "").unwrap();
+        let mut launcher = Launcher::new(&self.0);
+        Box::new(move || {
+            let time = timed(|| launcher.run_module(&module, work));
+            work.check(launcher.take());
+            time
+        })
     }
 }
 

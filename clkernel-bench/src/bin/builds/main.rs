@@ -14,7 +14,7 @@ use clkernel::Device;
 use runs::Result;
 
 const RUNS: usize = 5;
-const CONTENDERS: [&str; 3] = ["clkernel", "opencl3", "PyOpenCL"];
+const CONTENDERS: [&str; 4] = ["clkernel", "Module", "opencl3", "PyOpenCL"];
 
 /// A row of the report: its title, the runs that count, and which time it shows.
 type Row = (&'static str, &'static [usize], fn(&Sample) -> f64);
@@ -57,6 +57,7 @@ fn dispatch(arguments: &[&str]) -> Result<()> {
                 .ok_or("usage: builds [ROUNDS]")?,
         ),
         ["clkernel", kernels, run, _] => runs::clkernel(kernels.parse()?, run.parse()?),
+        ["Module", kernels, _, _] => runs::module(kernels.parse()?),
         ["opencl3", kernels, _, device] => runs::opencl3(kernels.parse()?, device),
         _ => Err("usage: builds [ROUNDS]".into()),
     }
@@ -166,11 +167,9 @@ fn measure(
 }
 
 fn print_table(kernels: usize, samples: &[Sample]) {
-    let [ours, first, second] = CONTENDERS;
-    println!(
-        "\n{:<20}{ours:>10}{first:>20}{second:>20}",
-        format!("kernels: {kernels}")
-    );
+    let [ours, peers @ ..] = CONTENDERS;
+    let peers = peers.map(|peer| format!("{peer:>20}")).concat();
+    println!("\n{:<20}{ours:>10}{peers}", format!("kernels: {kernels}"));
     for (title, runs, time) in ROWS {
         let median = |contender| {
             let counts =
@@ -181,8 +180,8 @@ fn print_table(kernels: usize, samples: &[Sample]) {
         let [Some(ours), peers @ ..] = CONTENDERS.map(median) else {
             continue;
         };
-        let [first, second] =
-            peers.map(|peer| peer.map_or("-".into(), |ms| format!("{ms:.1} ({:.2}x)", ms / ours)));
-        println!("{title:<20}{ours:>10.1}{first:>20}{second:>20}");
+        let cell = |ms: f64| format!("{ms:.1} ({:.2}x)", ms / ours);
+        let peers = peers.map(|peer| format!("{:>20}", peer.map_or("-".into(), cell)));
+        println!("{title:<20}{ours:>10.1}{}", peers.concat());
     }
 }

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::ptr;
 use std::time::Instant;
 
-use clkernel::{Device, Origin, Queue};
+use clkernel::{Device, Module, Origin, Queue, args};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
 use opencl3::device::{self, CL_DEVICE_TYPE_ALL};
@@ -84,6 +84,20 @@ pub fn clkernel(kernels: usize, run: usize) -> Result<()> {
             _ => twenty::mix1(&mut x).launch(&queue, LENGTH)?,
         }
     }
+    print(built, start, &queue.download(&x)?);
+    Ok(())
+}
+
+/// A module is built by its first `run`, so its build includes that call.
+pub fn module(kernels: usize) -> Result<()> {
+    let queue = Queue::new(&Device::preferred()?)?;
+    let mut x = queue.upload(&input())?;
+    queue.finish()?;
+
+    let start = Instant::now();
+    let module = Module::new(source(kernels), OPTIONS)?;
+    module.call("mix1", args![&mut x])?.run(&queue, LENGTH)?;
+    let built = start.elapsed().as_secs_f64();
     print(built, start, &queue.download(&x)?);
     Ok(())
 }

@@ -12,6 +12,9 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, in a sentence that names the cause.
 ///
+/// Beside the causes that its documentation names, any call that reaches the driver can give
+/// [`ErrorKind::Driver`], [`ErrorKind::OutOfMemory`] or [`ErrorKind::Forked`].
+///
 /// `Debug` prints the same text as `Display`, so an error that leaves `main` reads well.
 #[derive(Clone)]
 pub struct Error(Arc<Details>);

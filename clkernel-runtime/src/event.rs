@@ -47,6 +47,9 @@ impl Event {
     }
 
     /// Blocks until the commands before the event have ended.
+    ///
+    /// # Errors
+    /// If one of them failed, or has a fault that nothing has reported.
     pub fn wait(&self) -> Result<()> {
         self.handle().wait()?;
         // SAFETY: the event has ended.

@@ -18,6 +18,9 @@ impl Device {
     }
 
     /// The `cl_context` of the device's queues and buffers, valid while the device lives.
+    ///
+    /// # Errors
+    /// If the context has yet to be made, and the device cannot be used.
     pub fn raw_context(&self) -> Result<*mut c_void> {
         self.context().map(|context| context.handle.raw())
     }

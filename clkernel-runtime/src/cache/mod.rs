@@ -167,6 +167,9 @@ pub struct Contents {
 }
 
 /// Lists the cache that the variables select.
+///
+/// # Errors
+/// If a variable has a bad value, or the folder cannot be read.
 pub fn list() -> Result<Listing> {
     let settings = CacheSettings::read()?;
     let folder = Folder::locate(&settings)?;
@@ -198,6 +201,9 @@ pub fn list() -> Result<Listing> {
 }
 
 /// Deletes clkernel's files from the cache folder, and gives how many entries went.
+///
+/// # Errors
+/// As for [`list`], or if a file cannot be deleted.
 pub fn clear() -> Result<usize> {
     let folder = Folder::locate(&CacheSettings::read()?)?;
     let trouble = |cause| folder.trouble("clear", cause);

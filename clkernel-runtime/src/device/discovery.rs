@@ -31,6 +31,9 @@ impl Device {
     ///
     /// A device that is unavailable, has no compiler or is older than OpenCL 1.2 is chosen only if
     /// the variable names no other. Using it gives an error that says why.
+    ///
+    /// # Errors
+    /// [`ErrorKind::NoDevice`] if there is no usable device, or none that the variable names.
     pub fn preferred() -> Result<Self> {
         let devices = Self::all()?;
         let wanted = std::env::var_os(VARIABLE).unwrap_or_default();

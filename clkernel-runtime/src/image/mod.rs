@@ -127,6 +127,9 @@ impl Image1dBuffer {
 impl Device {
     /// The formats that images of type `I` can have here. Kernels can write all but a few, such as
     /// sRGB on most GPUs; a launch that would write one of those gives an error.
+    ///
+    /// # Errors
+    /// If the driver cannot list them.
     pub fn image_formats<I: Image>(&self) -> Result<Vec<ImageFormat>> {
         I::KIND.all_formats(self)
     }

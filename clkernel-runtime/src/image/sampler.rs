@@ -68,6 +68,9 @@ type Settings = (bool, cl_addressing_mode, cl_filter_mode);
 
 impl Sampler {
     /// A sampler for kernels on `device`.
+    ///
+    /// # Errors
+    /// If the device has no images, or `addressing` repeats and `coordinates` are not normalized.
     pub fn new(
         device: &Device,
         coordinates: Coordinates,

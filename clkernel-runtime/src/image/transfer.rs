@@ -39,6 +39,9 @@ impl Queue {
     }
 
     /// A new image whose bytes are all zero.
+    ///
+    /// # Errors
+    /// If the device lacks the format, the size or the room.
     pub fn zeros_image<I: Image>(&self, format: ImageFormat, size: I::Size) -> Result<I> {
         let image = Storage::new(self, I::KIND, format, padded(size, 1))?;
         self.fill_pixels(&image, &[0])?;
@@ -46,6 +49,9 @@ impl Queue {
     }
 
     /// A copy of the image on the host, after the commands so far.
+    ///
+    /// # Errors
+    /// If `P` does not suit the format, or a kernel before it has a fault.
     pub fn download_image<P: Pixel>(&self, from: &impl Image) -> Result<Vec<P>> {
         let image = from.storage();
         let mut pixels = host_vec(elements::<P>(image, &image.whole())?)?;
@@ -54,6 +60,9 @@ impl Queue {
     }
 
     /// Copies `pixels` into the region of `size` at `origin`.
+    ///
+    /// # Errors
+    /// If the region leaves the image, or `pixels` does not match it and the format.
     pub fn write_image<I: Image>(
         &self,
         to: &mut I,
@@ -65,6 +74,9 @@ impl Queue {
     }
 
     /// Copies the region of `size` at `origin` into host memory, after the commands so far.
+    ///
+    /// # Errors
+    /// As for [`write_image`](Self::write_image), or if a kernel before it has a fault.
     pub fn read_image<I: Image>(
         &self,
         from: &I,
@@ -76,6 +88,9 @@ impl Queue {
     }
 
     /// Copies a region of `size` between two images of one format.
+    ///
+    /// # Errors
+    /// If the formats differ, or the region leaves either image.
     pub fn copy_image<I: Image>(
         &self,
         to: &mut I,
@@ -108,12 +123,18 @@ impl Queue {
     }
 
     /// Sets every pixel to `value`, which is a whole pixel or the value of all its channels.
+    ///
+    /// # Errors
+    /// If `P` does not suit the format.
     pub fn fill_image<P: Pixel>(&self, to: &mut impl Image, value: P) -> Result<()> {
         to.storage().format.elements_per_pixel::<P>()?;
         self.fill_pixels(to.storage(), bytemuck::bytes_of(&value))
     }
 
     /// Copies a buffer of the same size into the image, within the device.
+    ///
+    /// # Errors
+    /// If the sizes differ, or `P` does not suit the format.
     pub fn copy_to_image<P: Pixel>(
         &self,
         to: &mut impl Image,
@@ -128,6 +149,9 @@ impl Queue {
     }
 
     /// Copies the image into a buffer of the same size, within the device.
+    ///
+    /// # Errors
+    /// If the sizes differ, or `P` does not suit the format.
     pub fn copy_from_image<P: Pixel>(
         &self,
         to: &mut DeviceSlice<P>,

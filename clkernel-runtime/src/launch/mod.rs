@@ -131,6 +131,9 @@ pub unsafe fn checked<'a, B, A: Bind + 'a, F: Fn(usize, &Geometry) -> Option<boo
 }
 
 /// The kernel `name` of `program`, with a list of arguments. Only their number is checked.
+///
+/// # Errors
+/// If there is no such kernel, or that number is wrong.
 pub fn call<'a>(
     program: &'a Program,
     name: &str,
@@ -188,6 +191,9 @@ impl<'a, A: Args> Launch<'a, A> {
 
     /// Like [`run`](Self::run), but waits for the kernel, reports its fault, and gives the time that
     /// the device spent on it.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run) and [`Queue::finish`].
     pub fn run_timed(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<Duration>
     where
         A: Runnable,
@@ -218,6 +224,9 @@ impl<'a, A: Args> Launch<'a, A> {
 
     /// Runs the kernel after the commands so far, waits for it, and gives the time that the device
     /// spent on it.
+    ///
+    /// # Errors
+    /// As for [`launch`](Self::launch) and [`Queue::finish`].
     ///
     /// # Safety
     /// As for [`launch`](Self::launch).
@@ -282,6 +291,9 @@ impl<'a, A: Args> Launch<'a, A> {
 
 impl<'a, A: Args> CheckedLaunch<'a, A> {
     /// Like [`Launch::run`], after checking the contract.
+    ///
+    /// # Errors
+    /// Those of [`Launch::run`] and of [`launch`](Self::launch).
     #[inline]
     pub fn run(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<()>
     where
@@ -291,6 +303,9 @@ impl<'a, A: Args> CheckedLaunch<'a, A> {
     }
 
     /// Like [`Launch::run_timed`], after checking the contract.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run) and [`Queue::finish`].
     pub fn run_timed(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<Duration>
     where
         A: Runnable,
@@ -310,12 +325,18 @@ impl<'a, A: Args> CheckedLaunch<'a, A> {
     }
 
     /// Like [`Launch::time`], after checking the contract.
+    ///
+    /// # Errors
+    /// As for [`launch`](Self::launch) and [`Queue::finish`].
     pub fn time(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<Duration> {
         // SAFETY: as in `launch`.
         unsafe { self.0.time(queue, range) }
     }
 
     /// Like [`Launch::limits`].
+    ///
+    /// # Errors
+    /// If the program does not build.
     pub fn limits(&self, device: &Device) -> Result<KernelLimits> {
         self.0.limits(device)
     }

@@ -106,6 +106,10 @@ unsafe impl<T: Sync> Sync for PinnedBuffer<T> {}
 
 impl Queue {
     /// `len` zeroed elements in page-locked host memory, for any queue of this device.
+    ///
+    /// # Errors
+    /// [`ErrorKind::OutOfMemory`](crate::ErrorKind::OutOfMemory) if that is more than a buffer
+    /// holds, or than the host can lock.
     pub fn pinned<T: Pod>(&self, len: usize) -> Result<PinnedBuffer<T>> {
         let (device, context) = (self.device(), self.context().clone());
         driver::usable()?;

@@ -89,6 +89,9 @@ impl<T: Pod> DeviceSlice<T> {
     }
 
     /// Like [`slice`](Self::slice), for writing.
+    ///
+    /// # Errors
+    /// As for `slice`.
     pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
         self.within(range).map(ViewMut::new)
     }
@@ -116,6 +119,9 @@ impl<T: Pod> DeviceSlice<T> {
     }
 
     /// Like [`cast`](Self::cast), for writing.
+    ///
+    /// # Errors
+    /// As for `cast`.
     pub fn cast_mut<U: Pod>(&mut self) -> Result<ViewMut<'_, U>> {
         self.as_elements_of::<U>().map(ViewMut::new)
     }

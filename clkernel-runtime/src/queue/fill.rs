@@ -15,6 +15,9 @@ const SEED: usize = 16 << 10;
 
 impl Queue {
     /// Sets every element to `value`.
+    ///
+    /// # Errors
+    /// If `to` belongs to another device.
     pub fn fill<T: Pod>(&self, to: &mut DeviceSlice<T>, value: T) -> Result<()> {
         self.fill_bytes(to.region(), bytemuck::bytes_of(&value))
     }

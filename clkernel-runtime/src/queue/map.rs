@@ -20,6 +20,9 @@ impl Queue {
     /// assert_eq!(queue.map(&buffer, |numbers| numbers.iter().sum::<u32>())?, 5);
     /// # Ok::<(), clkernel::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If `slice` belongs to another device, or a kernel before the call has a fault.
     pub fn map<T: Pod, R>(
         &self,
         slice: &DeviceSlice<T>,
@@ -35,6 +38,9 @@ impl Queue {
     }
 
     /// Like [`map`](Self::map), and the device sees what `change` leaves in the elements.
+    ///
+    /// # Errors
+    /// As for `map`.
     pub fn map_mut<T: Pod, R>(
         &self,
         slice: &mut DeviceSlice<T>,

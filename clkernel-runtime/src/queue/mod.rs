@@ -62,6 +62,9 @@ struct Lifetime {
 
 impl Queue {
     /// A new queue on `device`.
+    ///
+    /// # Errors
+    /// If the device cannot be used, or `CLKERNEL_PROFILE` names a file that cannot be written.
     pub fn new(device: &Device) -> Result<Self> {
         if profile::is_wanted_for_all()? {
             return Self::recorded(device, false);
@@ -104,6 +107,9 @@ impl Queue {
 
     /// Starts the commands so far, without waiting for them. A driver may otherwise hold them back
     /// until something waits.
+    ///
+    /// # Errors
+    /// Only if the driver fails.
     pub fn flush(&self) -> Result<()> {
         self.timeline.queue.flush()
     }
@@ -119,6 +125,9 @@ impl Queue {
     }
 
     /// An event that happens when all commands so far have ended.
+    ///
+    /// # Errors
+    /// Only if the driver fails. A kernel's fault comes from waiting for the event.
     pub fn event(&self) -> Result<Event> {
         driver::usable()?;
         let checkpoint = self.timeline.checkpoint()?;

@@ -20,6 +20,9 @@ impl Queue {
     /// profile.write_trace(&mut json)?;
     /// # Ok::<(), clkernel::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
     pub fn profiled(device: &Device) -> Result<Self> {
         crate::profile::is_wanted_for_all()?;
         Self::recorded(device, true)

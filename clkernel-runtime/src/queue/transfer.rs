@@ -49,11 +49,18 @@ impl Queue {
     }
 
     /// A new buffer of `len` elements whose bytes are all zero.
+    ///
+    /// # Errors
+    /// [`ErrorKind::OutOfMemory`] if the device has no room for it.
     pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         self.allocate(len, |buffer| self.fill_bytes(buffer.region(), &[0]))
     }
 
     /// A copy of `from` on the host, after the commands so far.
+    ///
+    /// # Errors
+    /// If `from` belongs to another device, the host has no room, or a kernel before the call has a
+    /// fault.
     pub fn download<T: Pod>(&self, from: &DeviceSlice<T>) -> Result<Vec<T>> {
         let mut data = host_vec(from.len())?;
         self.read(from, &mut data)?;
@@ -90,7 +97,8 @@ impl Queue {
     /// Copies `from` into host memory, after the commands so far.
     ///
     /// # Errors
-    /// If the lengths differ; [`DeviceSlice::slice`] selects a part.
+    /// If the lengths differ, or a kernel before the call has a fault. [`DeviceSlice::slice`]
+    /// selects a part.
     pub fn read<T: Pod>(&self, from: &DeviceSlice<T>, into: &mut [T]) -> Result<()> {
         same_length("read", from.len(), into.len())?;
         self.read_bytes(from.region(), bytemuck::cast_slice_mut(into))

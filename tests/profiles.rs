@@ -74,6 +74,31 @@ fn every_command_is_recorded_once_in_order_with_its_bytes() -> Result<()> {
 }
 
 #[test]
+fn transfers_that_do_not_wait_are_recorded_too() -> Result<()> {
+    let queue = profiled();
+    let mut small = queue.zeros::<u8>(3)?;
+    queue.write(&mut small, &[1, 2, 3])?;
+    let mut large = queue.upload(&vec![7u8; 100_000])?;
+    queue.write_async(&mut large, vec![8; 100_000]).wait()?;
+    queue.clone().read_async(&small, vec![0; 3]).wait()?;
+
+    let spans = commands(&queue)?;
+    let mut seen: Vec<_> = (names(&spans).into_iter().zip(&spans))
+        .map(|(name, span)| format!("{name} {}", span["args"]["bytes"]))
+        .collect();
+    seen.sort();
+    let expected = [
+        "fill 3",
+        "read 3",
+        "write 100000",
+        "write 100000",
+        "write 3",
+    ];
+    assert_eq!(seen, expected);
+    Ok(())
+}
+
+#[test]
 fn a_long_run_without_a_wait_is_counted_in_full() -> Result<()> {
     let queue = profiled();
     let mut buffer = queue.upload(&[0u32])?;

@@ -13,6 +13,7 @@ mod frontend;
 mod image;
 mod interop;
 mod launch;
+mod library;
 mod lock;
 mod memory;
 mod module;
@@ -59,4 +60,9 @@ pub mod __private {
     pub use crate::spec::{
         IncludedFile, KernelSpec, LineRun, Original, ParamSpec, ProgramSpec, Text,
     };
+
+    /// For `clkernel-algorithms`.
+    pub mod library {
+        pub use crate::library::*;
+    }
 }

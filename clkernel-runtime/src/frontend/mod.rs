@@ -3,6 +3,7 @@
 mod compare;
 mod define;
 mod describe;
+mod function;
 mod module;
 mod reading;
 mod replace;
@@ -15,6 +16,7 @@ pub(crate) use clkernel_syntax::typed::Assumption;
 pub(crate) use clkernel_syntax::{GUARD_FILE, RUN_TIME_DEFINES, closest};
 pub(crate) use define::directives;
 pub use describe::describe;
+pub use function::CheckedFunction;
 pub(crate) use module::{Element, Parameter, Signature, Takes, read_module};
 pub(crate) use reading::{Macro, Printout, Reading};
 pub(crate) use replace::{Files, is_editable, read_from, with_files};

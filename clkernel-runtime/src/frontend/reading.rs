@@ -27,16 +27,16 @@ pub struct Printout {
 }
 
 pub(crate) struct Reading<'a> {
-    program: Program,
+    pub(super) program: Program,
     spec: &'a ProgramSpec,
-    kernel: &'a KernelSpec,
 }
 
 impl<'a> Reading<'a> {
     /// `source` and `flags` are what the driver would get for an unchecked launch of `kernel`.
+    /// Without a kernel, all bodies are read.
     pub(crate) fn new(
         spec: &'a ProgramSpec,
-        kernel: &'a KernelSpec,
+        kernel: Option<&KernelSpec>,
         (source, flags): (&str, &str),
         address_bits: u32,
         macros: Vec<Macro>,
@@ -44,14 +44,15 @@ impl<'a> Reading<'a> {
         let mut input = Input::new("<defines>", source, "");
         // A flag that only the driver knows cannot change how the text reads.
         (input.options, _) = Options::parse(flags);
-        input.bodies = Bodies::Kernel(kernel.name.to_string());
+        input.bodies = kernel.map_or(Bodies::All, |kernel| {
+            Bodies::Kernel(kernel.name.to_string())
+        });
         input.reads_disk = false;
         input.address_bits = address_bits;
         input.device_macros = macros;
         Self {
             program: clkernel_syntax::read(&input),
             spec,
-            kernel,
         }
     }
 
@@ -61,8 +62,8 @@ impl<'a> Reading<'a> {
         all.filter(|assumption| !assumption.name.starts_with("__clkernel"))
     }
 
-    pub(crate) fn print(&self, variant: &Variant) -> Result<Printout> {
-        let kernel = self.sound_kernel()?;
+    pub(crate) fn print(&self, declared: &KernelSpec, variant: &Variant) -> Result<Printout> {
+        let kernel = self.sound_kernel(declared)?;
         let checked = clkernel_checker::check(&self.program, kernel, variant);
         let Checked { text, lines, plan } = checked.map_err(|refusal| {
             let place = located(self.program.place(refusal.extent));
@@ -85,23 +86,30 @@ impl<'a> Reading<'a> {
     }
 
     /// The kernel, if it reaches no mistake and has the interface that Rust was compiled with.
-    fn sound_kernel(&self) -> Result<FunctionId> {
+    fn sound_kernel(&self, declared: &KernelSpec) -> Result<FunctionId> {
         let program = &self.program;
-        let kernel = program.kernel(&self.kernel.name);
-        let reached = kernel.iter().flat_map(|&kernel| program.reached(kernel));
+        let kernel = program.kernel(&declared.name);
+        self.refuse_mistakes(kernel)?;
+
+        let kernel = kernel.ok_or_else(|| Self::absent(declared))?;
+        if program.functions[kernel].parameters.len() != declared.params.len() {
+            let signature = format!("the signature of kernel `{}`", declared.name);
+            return Err(disagreement(&signature));
+        }
+        Ok(kernel)
+    }
+
+    /// Fails if the program has a mistake that concerns `entry`.
+    pub(super) fn refuse_mistakes(&self, entry: Option<FunctionId>) -> Result<()> {
+        let program = &self.program;
+        let reached = entry.iter().flat_map(|&entry| program.reached(entry));
         let in_bodies = reached.flat_map(|function| &program.functions[function].mistakes);
         let in_guards = (program.mistakes.iter()).filter(|found| self.guard(found).is_some());
         let mut mistakes = program.errors.iter().chain(in_bodies).chain(in_guards);
         if let Some(mistake) = mistakes.next() {
             return Err(self.explain(mistake));
         }
-
-        let kernel = kernel.ok_or_else(|| self.absent())?;
-        if program.functions[kernel].parameters.len() != self.kernel.params.len() {
-            let signature = format!("the signature of kernel `{}`", self.kernel.name);
-            return Err(disagreement(&signature));
-        }
-        Ok(kernel)
+        Ok(())
     }
 
     /// What the guard protects that `mistake` lies in.
@@ -127,8 +135,8 @@ impl<'a> Reading<'a> {
         Error::new(ErrorKind::Build, message).with_build_log(log)
     }
 
-    fn absent(&self) -> Error {
-        let why = match &self.kernel.condition {
+    fn absent(declared: &KernelSpec) -> Error {
+        let why = match &declared.condition {
             Some(condition) => format!("it is defined under `{condition}`, which does not hold"),
             None => "the program does not define it".into(),
         };
@@ -150,7 +158,7 @@ fn disagreement(protected: &str) -> Error {
     )
 }
 
-fn located(place: Place) -> Location {
+pub(super) fn located(place: Place) -> Location {
     let Place { text, range, .. } = &place;
     let boundary = |at: usize| (0..=at.min(text.len())).rfind(|&at| text.is_char_boundary(at));
     let from = boundary(range.start.saturating_sub(REACH)).unwrap_or(0);

@@ -59,8 +59,8 @@ fn reloaded(
 
 fn run_instead(call: &Submission<'_>, args: &dyn AnyArgs) -> Option<Outcome> {
     match variables::checks_all_launches() {
-        Ok(true) => {}
-        Ok(false) => return None,
+        Ok(true) if !call.key.program.is_ours => {}
+        Ok(_) => return None,
         Err(error) => return Some(Err(error)),
     }
     match run(call, args) {

@@ -4,6 +4,7 @@ use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use super::pool::Use;
 use super::sub_buffers::{Release, SubBuffers};
 use crate::context::Context;
 use crate::driver::{self, Mem};
@@ -21,6 +22,7 @@ pub(crate) struct Block {
 pub(crate) struct Allocation {
     sub_buffers: SubBuffers,
     block: ManuallyDrop<Block>,
+    purpose: Use,
     reusable: AtomicBool,
     mapping: Mutex<()>,
     context: Arc<Context>,
@@ -47,9 +49,22 @@ pub(crate) fn byte_size<T>(device: &Device, len: usize) -> Result<usize> {
 impl Allocation {
     /// A buffer with any contents: the caller overwrites all of it.
     pub(crate) fn buffer(queue: &Queue, bytes: usize) -> Result<Self> {
+        Self::pooled(queue, Use::Buffer, bytes)
+    }
+
+    /// At least this many bytes. There are eight sizes to a doubling, so that one block serves an
+    /// input whose length keeps changing.
+    pub(crate) fn temporary(queue: &Queue, bytes: usize) -> Result<Self> {
+        let step = 1 << bytes.max(1024).ilog2() >> 3;
+        let rounded = bytes.checked_next_multiple_of(step);
+        let fitting = rounded.filter(|&rounded| rounded <= queue.device().max_buffer_size());
+        Self::pooled(queue, Use::Temporary, fitting.unwrap_or(bytes))
+    }
+
+    fn pooled(queue: &Queue, purpose: Use, bytes: usize) -> Result<Self> {
         driver::usable()?;
         let Context { pool, handle, .. } = &**queue.context();
-        let block = match pool.take(bytes, queue.timeline()) {
+        let block = match pool.take(purpose, bytes, queue.timeline()) {
             Some(block) => block,
             None => Block {
                 mem: pool.retry_when_full(|| Mem::buffer(handle, bytes))?,
@@ -57,7 +72,7 @@ impl Allocation {
                 order: Order::default(),
             },
         };
-        Ok(Self::new(queue, block, true))
+        Ok(Self::new(queue, block, Some(purpose)))
     }
 
     /// A buffer that holds `data`, made without any command on a user's queue.
@@ -71,14 +86,14 @@ impl Allocation {
         // A CPU device would copy on the very threads that its kernels occupy.
         if queue.device().kind() == DeviceKind::Cpu {
             let mem = (context.pool).retry_when_full(|| Mem::copy_of(&context.handle, data))?;
-            return Ok(Self::new(queue, block(mem), true));
+            return Ok(Self::new(queue, block(mem), Some(Use::Buffer)));
         }
         let block = match context.pool.take_idle(bytes) {
             Some(block) => block,
             None => block((context.pool).retry_when_full(|| Mem::buffer(&context.handle, bytes))?),
         };
         (context.pool).retry_when_full(|| context.write_aside(&block.mem, data))?;
-        Ok(Self::new(queue, block, true))
+        Ok(Self::new(queue, block, Some(Use::Buffer)))
     }
 
     /// Whether a command of `queue` could have to wait for another queue's.
@@ -89,14 +104,15 @@ impl Allocation {
     /// An image or a foreign buffer, which the pool never sees.
     pub(crate) fn unpooled(queue: &Queue, mem: Mem, bytes: usize) -> Self {
         let order = Order::default();
-        Self::new(queue, Block { mem, bytes, order }, false)
+        Self::new(queue, Block { mem, bytes, order }, None)
     }
 
-    fn new(queue: &Queue, block: Block, reusable: bool) -> Self {
+    fn new(queue: &Queue, block: Block, pooled_as: Option<Use>) -> Self {
         Self {
             sub_buffers: SubBuffers::default(),
             block: ManuallyDrop::new(block),
-            reusable: AtomicBool::new(reusable),
+            purpose: pooled_as.unwrap_or(Use::Buffer),
+            reusable: AtomicBool::new(pooled_as.is_some()),
             mapping: Mutex::default(),
             context: queue.context().clone(),
             device: queue.device().clone(),
@@ -182,7 +198,7 @@ impl Drop for Allocation {
         // SAFETY: the field is not used again.
         let block = unsafe { ManuallyDrop::take(&mut self.block) };
         if *self.reusable.get_mut() && !driver::gone() {
-            self.context.pool.put(block);
+            self.context.pool.put(self.purpose, block);
         }
     }
 }

@@ -14,7 +14,17 @@ use crate::{Error, ErrorKind, Result};
 const MAX_BLOCKS: usize = 64;
 const MAX_BYTES: u64 = 256 << 20;
 
-pub(crate) struct Pool {
+/// What a block is for. Each use has its own share of the pool, so that neither evicts the other.
+#[derive(Clone, Copy)]
+pub(super) enum Use {
+    Buffer,
+    /// An algorithm's, which may be as large as its input.
+    Temporary,
+}
+
+pub(crate) struct Pool([Share; 2]);
+
+struct Share {
     max_bytes: usize,
     kept: Mutex<Kept>,
 }
@@ -28,41 +38,55 @@ struct Kept {
 
 impl Pool {
     pub(crate) fn new(info: &Info) -> Self {
-        Self {
-            max_bytes: MAX_BYTES.min(info.global_memory / 16) as usize,
-            kept: Mutex::default(),
-        }
+        let sixteenth = info.global_memory / 16;
+        Self(
+            [MAX_BYTES.min(sixteenth), sixteenth].map(|max_bytes| Share {
+                max_bytes: max_bytes.try_into().unwrap_or(usize::MAX),
+                kept: Mutex::default(),
+            }),
+        )
     }
 
     /// A block that another queue is still using stays here, since taking it would tie `timeline`
     /// to work that it has nothing to do with.
-    pub(super) fn take(&self, bytes: usize, timeline: &Arc<Timeline>) -> Option<Block> {
-        self.take_if(bytes, |order| order.is_free_for(timeline))
+    pub(super) fn take(
+        &self,
+        purpose: Use,
+        bytes: usize,
+        timeline: &Arc<Timeline>,
+    ) -> Option<Block> {
+        self.take_if(purpose, bytes, |order| order.is_free_for(timeline))
     }
 
     /// A block that no queue is using.
     pub(super) fn take_idle(&self, bytes: usize) -> Option<Block> {
-        self.take_if(bytes, Order::is_idle)
+        self.take_if(Use::Buffer, bytes, Order::is_idle)
     }
 
-    fn take_if(&self, bytes: usize, is_free: impl Fn(&Order) -> bool) -> Option<Block> {
-        let mut kept = lock(&self.kept);
+    fn take_if(
+        &self,
+        purpose: Use,
+        bytes: usize,
+        is_free: impl Fn(&Order) -> bool,
+    ) -> Option<Block> {
+        let mut kept = lock(&self.0[purpose as usize].kept);
         let index = (kept.blocks.iter())
             .rposition(|block| block.bytes == bytes && is_free(&block.order))?;
         kept.bytes -= bytes;
         kept.blocks.remove(index)
     }
 
-    pub(super) fn put(&self, block: Block) {
-        if block.bytes > self.max_bytes {
+    pub(super) fn put(&self, purpose: Use, block: Block) {
+        let share = &self.0[purpose as usize];
+        if block.bytes > share.max_bytes {
             return;
         }
         // Declared first, so that the releases, which may block, come after the unlocking.
         let mut evicted = Vec::new();
-        let mut kept = lock(&self.kept);
+        let mut kept = lock(&share.kept);
         kept.bytes += block.bytes;
         kept.blocks.push_back(block);
-        while (kept.blocks.len() > MAX_BLOCKS || kept.bytes > self.max_bytes)
+        while (kept.blocks.len() > MAX_BLOCKS || kept.bytes > share.max_bytes)
             && let Some(oldest) = kept.blocks.pop_front()
         {
             kept.bytes -= oldest.bytes;
@@ -86,12 +110,13 @@ impl Pool {
         if error.kind() != ErrorKind::OutOfMemory && error.code() != Some(CL_OUT_OF_RESOURCES) {
             return false;
         }
-        let Kept { blocks, bytes } = std::mem::take(&mut *lock(&self.kept));
-        for block in blocks {
+        let emptied = |share: &Share| std::mem::take(&mut *lock(&share.kept)).blocks;
+        let blocks: Vec<_> = self.0.iter().flat_map(emptied).collect();
+        for block in &blocks {
             // The memory is free only once its commands have ended. If they failed, the call that
             // is tried again reports it.
             let _ = block.order.finish();
         }
-        bytes > 0
+        !blocks.is_empty()
     }
 }

@@ -43,6 +43,11 @@ impl Region {
         }
     }
 
+    /// All of the allocation that this region lies in.
+    pub(crate) fn widened(&self) -> Self {
+        self.allocation.clone().map(Self::whole).unwrap_or_default()
+    }
+
     #[inline]
     pub(crate) fn allocation(&self) -> Option<&Allocation> {
         self.allocation.as_deref()

@@ -62,6 +62,8 @@ pub struct Program {
     spec: ProgramSpec,
     id: OnceCell<ProgramId>,
     tuning: Tuning,
+    /// Whether its kernels are clkernel's own, which `CLKERNEL_CHECK` leaves alone.
+    pub(crate) is_ours: bool,
     reloader: OnceCell<Option<Reloader>>,
     /// The kernels for which an awkward range has been logged.
     warned: Mutex<Vec<usize>>,
@@ -73,6 +75,7 @@ pub const fn program(spec: ProgramSpec) -> Program {
         spec,
         id: OnceCell::new(),
         tuning: Tuning::NONE,
+        is_ours: false,
         reloader: OnceCell::new(),
         warned: Mutex::new(Vec::new()),
     }

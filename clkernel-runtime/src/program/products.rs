@@ -5,11 +5,11 @@ use std::sync::{Arc, Mutex};
 
 use once_cell::sync::OnceCell;
 
-use super::checked::{Answers, CheckedKernel, Outline, Source};
+use super::checked::{Answers, CheckedKernel, Outline, Source, check_function};
 use super::pipeline::{self, Built, Purpose};
 use super::recipe::Recipe;
 use super::{BuildOptions, Keeper, Program};
-use crate::frontend::{self, Variant};
+use crate::frontend::{self, CheckedFunction, Variant};
 use crate::lock::lock;
 use crate::recent::Recent;
 use crate::spec::ProgramSpec;
@@ -30,6 +30,8 @@ pub(crate) struct Products {
     /// One for each kernel.
     checked: Box<[Outcome<CheckedKernel>]>,
     macros: Mutex<Answers>,
+    /// Exported functions, by name and prefix.
+    functions: Mutex<HashMap<[&'static str; 2], Arc<CheckedFunction>>>,
 }
 
 pub(super) type Outcome<T> = OnceCell<Result<Arc<T>>>;
@@ -64,6 +66,7 @@ impl Builds {
             plain: OnceCell::new(),
             checked: (0..kernels).map(|_| OnceCell::new()).collect(),
             macros: Mutex::default(),
+            functions: Mutex::default(),
         });
         recent.insert(options, products.clone());
         products
@@ -78,6 +81,20 @@ impl Keeper for Builds {
 }
 
 impl Products {
+    pub(crate) fn function(
+        &self,
+        own: &ProgramSpec,
+        device: &Device,
+        [name, prefix]: [&'static str; 2],
+    ) -> Result<Arc<CheckedFunction>> {
+        if let Some(function) = lock(&self.functions).get(&[name, prefix]) {
+            return Ok(function.clone());
+        }
+        let function = Arc::new(check_function(own, name, prefix, device)?);
+        lock(&self.functions).insert([name, prefix], function.clone());
+        Ok(function)
+    }
+
     /// The program's own description, unless the options replace files in it.
     pub(super) fn spec<'a>(&'a self, own: &'a ProgramSpec) -> Result<&'a ProgramSpec> {
         let files = self.options.files();

@@ -17,6 +17,7 @@ pub(crate) use transfer::{host_vec, same_length};
 use self::outbox::Outbox;
 use crate::context::Context;
 use crate::launch::KernelTable;
+use crate::library::Slate;
 use crate::memory::Allocation;
 use crate::order::{Access, Timeline};
 use crate::profile::{self, Recorder};
@@ -45,6 +46,7 @@ use crate::{Device, Error, Event, Result, driver};
 pub struct Queue {
     timeline: Arc<Timeline>,
     kernels: Arc<KernelTable>,
+    pub(crate) slate: Arc<Slate>,
     /// For `time` alone: profiling slows every command of a queue that has it.
     profiler: Arc<OnceCell<driver::Queue>>,
     lifetime: Arc<Lifetime>,
@@ -93,6 +95,7 @@ impl Queue {
             }),
             timeline,
             kernels: Arc::default(),
+            slate: Arc::default(),
             profiler: Arc::default(),
             context,
             device: device.clone(),

@@ -3,9 +3,11 @@
 //! | Module | Job |
 //! | --- | --- |
 //! | `printer` | From the user's source to a built variant |
+//! | `function` | An exported function's text, for the algorithms |
 //! | `macros` | Guessing the device's macros, and asking for them |
 //! | `store` | Printed text and plans in the cache, so that a warm start reads no C |
 
+mod function;
 mod macros;
 mod printer;
 mod store;
@@ -14,6 +16,7 @@ use std::sync::{Arc, Mutex};
 
 use once_cell::sync::OnceCell;
 
+pub(super) use self::function::check_function;
 pub(super) use self::macros::Answers;
 use self::printer::Printer;
 use super::pipeline::Built;

@@ -119,7 +119,7 @@ impl<'a> Printer<'a> {
             tracing::debug!(target: "clkernel::check", kernel = &*self.kernel.name, "reading the source");
             let address_bits = self.device.info().address_bits;
             let macros = macros::expected(self.device, &self.answers);
-            Reading::new(spec, self.kernel, (source, flags), address_bits, macros)
+            Reading::new(spec, Some(self.kernel), (source, flags), address_bits, macros)
         })
     }
 
@@ -130,7 +130,7 @@ impl<'a> Printer<'a> {
     }
 
     fn print(&self, variant: Variant) -> Result<Printout> {
-        let mut printout = self.reading().print(&variant)?;
+        let mut printout = self.reading().print(self.kernel, &variant)?;
         let [before, after] = macros::condition(self.guesses());
         for (start, _, _) in &mut printout.lines {
             *start += before.lines().count() as u32;
@@ -194,21 +194,8 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// The original's flags that printed text may have. A `-D` among them is the driver's own need.
     fn flags(&self) -> String {
-        let flags = self.original.flags.split(' ');
-        let is_old_standard = |flag| ["-cl-std=CL1.0", "-cl-std=CL1.1"].contains(&flag);
-        let kept: Vec<_> = flags
-            .map(|flag| {
-                if is_old_standard(flag) {
-                    "-cl-std=CL1.2"
-                } else {
-                    flag
-                }
-            })
-            .filter(|flag| allows_flag(flag) || flag.starts_with("-D__opencl_c_"))
-            .collect();
-        kept.join(" ")
+        printed_flags(&self.original.flags)
     }
 
     fn slot(&self, variant: Variant) -> Option<Slot> {
@@ -242,4 +229,21 @@ fn outline(printout: Printout, base: Variant) -> Outline {
 fn is_verdict(error: &Error) -> bool {
     use ErrorKind::{Build, Uncheckable, Unsupported};
     matches!(error.kind(), Build | Uncheckable | Unsupported)
+}
+
+/// The original's flags that printed text may have. A `-D` among them is the driver's own need.
+pub(super) fn printed_flags(original: &str) -> String {
+    let flags = original.split(' ');
+    let is_old_standard = |flag| ["-cl-std=CL1.0", "-cl-std=CL1.1"].contains(&flag);
+    let kept: Vec<_> = flags
+        .map(|flag| {
+            if is_old_standard(flag) {
+                "-cl-std=CL1.2"
+            } else {
+                flag
+            }
+        })
+        .filter(|flag| allows_flag(flag) || flag.starts_with("-D__opencl_c_"))
+        .collect();
+    kept.join(" ")
 }

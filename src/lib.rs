@@ -39,6 +39,11 @@
 
 mod private;
 
+#[doc = include_str!("algorithms.md")]
+pub mod algorithms {
+    pub use clkernel_algorithms::*;
+}
+
 #[doc = include_str!("cl_kernel.md")]
 pub use clkernel_macros::cl_kernel;
 pub use clkernel_runtime::*;

@@ -1,4 +1,4 @@
-//! The constants and type names of `#![export]`.
+//! The constants, type names and functions of `#![export]`.
 
 use std::collections::HashSet;
 
@@ -44,6 +44,16 @@ pub fn expand(
             Ok(_) if varies => {
                 format!("`{asked}` depends on the type parameter, so it cannot be exported")
             }
+            Ok(Export::Function(..)) if !program.attributes.generics.is_empty() => format!(
+                "function `{asked}` cannot be exported from an invocation with type parameters\n\
+                 help: define it in an invocation of its own"
+            ),
+            Ok(Export::Function(name, parameters, result)) => {
+                if values.claim("the function", name, program, report) {
+                    function(context, name, parameters, result, items);
+                }
+                continue;
+            }
             // Outside the module, where it cannot capture a parameter of the same name.
             Ok(Export::Constant(constant)) => {
                 if values.claim("the constant", &constant.name, program, report) {
@@ -75,6 +85,29 @@ pub fn expand(
             items.broken_types.push((asked.clone(), 0));
         }
     }
+}
+
+fn function(context: &Context, name: &Name, parameters: &[Type], result: &Type, items: &mut Items) {
+    let parameters = parameters.iter().map(|ty| context.ty(ty));
+    let result = match result {
+        Type::Mapped("bool", _) => quote!(::core::primitive::bool),
+        _ => context.ty(result),
+    };
+    // In the module it has another name, which cannot capture a parameter.
+    let (public, text) = (context.ident(name), &name.text);
+    let own = if context.in_module {
+        context.hidden(&format!("FUNCTION_{}", items.public.len()))
+    } else {
+        public.clone()
+    };
+    let (program, allow) = (context.program_at(&quote!(0)), allowances());
+    items.inner.extend(quote! {
+        /// A function of the OpenCL C source, for `clkernel::algorithms`.
+        #allow
+        pub const #own: ::clkernel::algorithms::Function<fn(#(#parameters),*) -> #result> =
+            ::clkernel::algorithms::__private::function(|| #program, #text);
+    });
+    items.public.push(quote!(#own as #public));
 }
 
 fn value(constant: &Constant) -> TokenStream {

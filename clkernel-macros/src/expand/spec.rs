@@ -41,7 +41,12 @@ pub fn expand(context: &Context, spirv: Option<&Path>, sound: bool, items: &mut 
         .kernels
         .first()
         .map(|kernel| kernel.name.text.clone());
-    let label = public.map(|name| name.unraw().to_string()).or(first_kernel);
+    let first_function = (program.interface().exports.iter()).find_map(|export| match export {
+        Ok(clkernel_syntax::Export::Function(name, ..)) => Some(name.text.clone()),
+        _ => None,
+    });
+    let label = public.map(|name| name.unraw().to_string());
+    let label = label.or(first_kernel).or(first_function);
     let (storage, allow) = (context.storage(), allowances());
     let Some(label) = label else { return };
     let (generics, runs) = (&program.attributes.generics, sound && !in_ide());

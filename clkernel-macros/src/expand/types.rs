@@ -92,10 +92,15 @@ impl Context<'_> {
         let params = interface.kernels.iter().flat_map(|kernel| &kernel.params);
         let exports = interface.exports[..self.program.attributes.exports.len()].iter();
         let mut pending: Vec<&Type> = params.filter_map(|param| carried(&param.kind)).collect();
-        pending.extend(exports.filter_map(|export| match export {
-            Ok(Export::Type(_, ty)) => Some(ty),
-            _ => None,
-        }));
+        for export in exports.flatten() {
+            match export {
+                Export::Type(_, ty) => pending.push(ty),
+                Export::Function(_, parameters, result) => {
+                    pending.extend(parameters.iter().chain([result]));
+                }
+                Export::Constant(_) => {}
+            }
+        }
         let mut reached = BTreeSet::new();
         while let Some(ty) = pending.pop() {
             if let Type::Defined(id) = element(ty)

@@ -150,6 +150,8 @@ pub enum Export {
     /// A type, by a typedef name or a tag. The name differs from that of its definition where it is a
     /// further name for the type, and the type need not be [`Type::Defined`].
     Type(Name, Type),
+    /// A function that takes and returns values: its name, its parameters and its result.
+    Function(Name, Vec<Type>, Type),
 }
 
 /// A numeric macro, an enumerator, or a `constant` variable of scalar type.

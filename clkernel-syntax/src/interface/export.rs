@@ -1,4 +1,4 @@
-//! Constants and types that are asked for by name.
+//! Constants, types and functions that are asked for by name.
 
 use super::Describer;
 use crate::flaw::{Flaw, FlawId};
@@ -13,6 +13,9 @@ use crate::{Constant, Export, Scalar, closest};
 impl Describer<'_> {
     pub(super) fn export(&mut self, query: &Query, answer: Answer) -> Result<Export, String> {
         let name = self.text.symbols.text(query.symbol);
+        if let Some(token) = self.exported_function(query) {
+            return self.export_function(name, token);
+        }
         let Some((token, ty)) = self.exported_type(query, answer) else {
             let constant = self.constant(query, answer);
             return Ok(Export::Constant(

@@ -2,6 +2,7 @@
 
 mod data;
 mod export;
+mod function;
 mod kernel;
 mod lower;
 mod signature;

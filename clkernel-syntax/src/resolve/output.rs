@@ -72,6 +72,19 @@ pub enum Answer {
 }
 
 impl Resolved {
+    /// The parameters and the result of the one function of this name, or why there is none.
+    pub fn helper_signature(&self, name: &str) -> Result<(&[CType], CType), &'static str> {
+        let mut named = (self.code.functions.iter()).filter(|(_, found)| found.name == name);
+        let (id, function) = named.next().ok_or("it is never defined")?;
+        let facts = &self.function_facts[id.index()];
+        match named.next() {
+            Some(_) => Err("it is overloaded"),
+            None if function.kernel.is_some() => Err("it is a kernel, and has its own function"),
+            None if !facts.defined => Err("it is never defined"),
+            None => Ok((&facts.parameters, function.result)),
+        }
+    }
+
     /// A variable's type, if its value is known.
     pub fn constant_type(&self, variable: VariableId) -> Option<CType> {
         let value = self.variable_facts[variable.index()].value;

@@ -1,0 +1,41 @@
+/* Scanning in serial runs, after `fold`. */
+
+#ifdef VECTOR
+/* Sums eight elements in three steps, where a loop has eight that each wait for the last. */
+INLINE VECTOR running_sums(VECTOR v) {
+    Value zero = 0;
+    v += (VECTOR)(zero, v.s012, zero, v.s456);
+    v += (VECTOR)(zero, zero, v.s01, zero, zero, v.s45);
+    return v + (VECTOR)(zero, zero, zero, zero, v.s3333);
+}
+
+INLINE Value scan_block(global const X *x, global Output *to, Value before, bool inclusive) {
+    VECTOR within = 0;
+    for (size_t row = 0; row < BLOCK / 8; row++) {
+        VECTOR sums = running_sums(vload8(row, x));
+        VECTOR shown = inclusive ? sums : (VECTOR)((Value)0, sums.s012, sums.s3456);
+        vstore8(before + (within + shown), row, to);
+        within += sums.s77777777;
+    }
+    return before + within.s0;
+}
+#endif
+
+KERNEL(accumulate)(FOLD_PARAMETERS, VIEW(to), uint inclusive) {
+    OPEN(const X, x);
+    OPEN(Output, to);
+    size_t i = part_start(span), end = part_end(span, len);
+    Value before = fold_first_parts(parts, get_group_id(0), IDENTITY);
+
+#ifdef VECTOR
+    for (; end - i >= BLOCK; i += BLOCK) {
+        before = inclusive ? scan_block(x + i, to + i, before, true)
+                           : scan_block(x + i, to + i, before, false);
+    }
+#endif
+    for (; i < end; i++) {
+        Value through = combine(before, term(x[i], x[i], i));
+        to[i] = finish(inclusive ? through : before);
+        before = through;
+    }
+}

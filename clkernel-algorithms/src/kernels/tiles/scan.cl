@@ -1,0 +1,33 @@
+/* Scanning in tiles. A tile is read before it is written, so `to` may be `x`. */
+
+INLINE void scan_row(local Value *tile, Value before, bool inclusive) {
+    UNROLLED for (uint k = 0; k < ITEMS; k++) {
+        Value through = combine(before, tile[ALONG(k)]);
+        tile[ALONG(k)] = inclusive ? through : before;
+        before = through;
+    }
+}
+
+KERNEL(accumulate)(FOLD_PARAMETERS, VIEW(to), uint inclusive) {
+    OPEN(const X, x);
+    OPEN(Output, to);
+    local Value tile[TILE];
+    local Room room;
+    Carry carry = first_carry(parts, stamp, IDENTITY, &room);
+
+    size_t start = part_start(span), end = part_end(span, len);
+    do {
+        uint filled = tile_len(start, end);
+        Value terms[ITEMS];
+        load_terms(terms, x, x, start, filled, IDENTITY);
+        Scanned rows = scan_group(fold_row(tile, terms), IDENTITY, &room);
+
+        Value before_tile = carry_on(&carry, rows.total, IDENTITY, &room);
+        scan_row(tile, combine(before_tile, rows.before), inclusive);
+        sync_group();
+
+        global Output *mine = to + start + ME;
+        EACH_ACROSS(filled, mine[k * GROUP] = finish(tile[ACROSS(k)]))
+        start += TILE;
+    } while (!SINGLE_PASS && start < end);
+}

@@ -1,0 +1,55 @@
+/* Selecting in tiles. A predicate's answers only ever count elements that are there, and every
+   store is held to `room`, so one that faults or changes its mind does no harm. */
+
+INLINE void load_tile(local X *tile, global const X *x, uint len) {
+    X elements[ITEMS];
+    EACH_ACROSS(len, elements[k] = (x + ME)[k * GROUP])
+    EACH_ACROSS(len, tile[ACROSS(k)] = elements[k])
+    sync_group();
+}
+
+/* Reads the work-item's row, and gives a bit for each element that is kept. */
+INLINE uint judge_row(X *row, local const X *tile, global const Y *y, uint len) {
+    uint kept = 0;
+    UNROLLED for (uint k = 0; k < ITEMS; k++) {
+        if (ALONG(k) < len) {
+            row[k] = tile[ALONG(k)];
+            kept |= (uint)term(row[k], y[ALONG(k)], 0) << k;
+        }
+    }
+    return kept;
+}
+
+KERNEL(compact)(FOLD_PARAMETERS, VIEW(to), ulong room_in_to, VIEW(count)) {
+    OPEN(const X, x);
+    OPEN(const Y, y);
+    OPEN(X, to);
+    OPEN(ulong, count);
+    local X tile[TILE];
+    local Room room;
+    Carry carry = first_carry(parts, stamp, 0, &room);
+    ulong through;
+
+    size_t start = part_start(span), end = part_end(span, len);
+    do {
+        X row[ITEMS];
+        uint filled = tile_len(start, end);
+        load_tile(tile, x + start, filled);
+        uint kept = judge_row(row, tile, y + start, filled);
+        Scanned rows = scan_group(popcount(kept), 0, &room);
+
+        uint next = rows.before;
+        UNROLLED for (uint k = 0; k < ITEMS; k++) {
+            if (kept >> k & 1) tile[next++] = row[k];
+        }
+        ulong before = carry_on(&carry, rows.total, 0, &room);
+        through = before + rows.total;
+
+        uint stored = min(through, room_in_to) - min(before, room_in_to);
+        for (uint i = ME; i < stored; i += GROUP) to[before + i] = tile[i];
+        if (!SINGLE_PASS) sync_group();
+        start += TILE;
+    } while (!SINGLE_PASS && start < end);
+
+    if (is_last_part() && ME == 0) *count = through;
+}

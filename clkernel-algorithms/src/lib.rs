@@ -1,0 +1,45 @@
+//! Reduce, scan, select and sort on an OpenCL device.
+//!
+//! Depend on `clkernel`, which has all of this as `clkernel::algorithms`.
+//!
+//! | Module | Job |
+//! | --- | --- |
+//! | `reduce`, `scan`, `select`, `sort` | The functions. Each drops its types at once, and launches. |
+//! | `job` | What is to be computed, as plain data |
+//! | `tuning` | Which kernels a device gets for a job, and the shapes of their tiles |
+//! | `source` | A program's text: types, users' functions, and files from `kernels` |
+//! | `program`, `step` | The programs so far, and the kernels that they may have |
+//! | `launch`, `folding` | Running those kernels over the parts of an input |
+
+mod folding;
+mod function;
+mod job;
+mod launch;
+mod number;
+mod program;
+mod reduce;
+mod scan;
+mod select;
+mod sort;
+mod source;
+mod step;
+mod tuning;
+
+pub use function::{Function, Map, Operator, Predicate, Zip};
+pub use number::Number;
+pub use reduce::{
+    dot, dot_into, map_reduce, map_reduce_into, max, max_into, min, min_into, reduce, reduce_into,
+    sum, sum_into, zip_reduce, zip_reduce_into,
+};
+pub use scan::{
+    exclusive_scan, exclusive_scan_in_place, exclusive_sum, exclusive_sum_in_place, inclusive_scan,
+    inclusive_scan_in_place, inclusive_sum, inclusive_sum_in_place,
+};
+pub use select::{select, select_flagged, select_flagged_into, select_into};
+pub use sort::{sort, sort_by_key};
+
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::function::function;
+    pub use crate::tuning::{Forced, Path, Tile, force};
+}

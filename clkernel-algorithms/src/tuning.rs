@@ -1,0 +1,232 @@
+//! Which kernels a device gets for a job, and how the work is divided among them.
+
+use std::cell::Cell;
+
+use clkernel_runtime::{Device, DeviceKind};
+
+use crate::job::{Job, Values};
+
+/// The values of one digit of a sort.
+pub(crate) const DIGITS: usize = 256;
+
+/// From this length on, counts have 64 bits. NVIDIA's sort keeps two bits of each for itself.
+const WIDE_FROM: usize = 1 << 30;
+
+/// Larger elements leave no room for a tile in local memory.
+const MAX_TILED_SIZE: usize = 128;
+
+/// The local memory that OpenCL promises, and that tiles count on.
+const LOCAL_MEMORY: usize = 32 << 10;
+
+/// Every part reads the totals of those before it, so there must not be many.
+const MAX_PARTS: usize = 2048;
+
+/// The most tiles in a part, where loops must be short.
+const MAX_ROUNDS: usize = 128;
+
+/// A family of kernels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Path {
+    /// A few long serial runs for each core. For CPUs, and for whatever tiles cannot take.
+    Runs,
+    /// Tiles in plain OpenCL C 1.2, where no work-group waits for another.
+    Portable,
+    /// Tiles with inline PTX, in a single pass.
+    Nvidia,
+}
+
+/// What a work-group takes at a time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Tile {
+    /// The work-items.
+    pub group: usize,
+    /// The elements of each.
+    pub items: usize,
+}
+
+/// Choices that tests and benchmarks make in place of this module.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Forced {
+    /// The path, wherever the device and the elements allow it.
+    pub path: Option<Path>,
+    /// Counts in 64 bits at any length.
+    pub wide: bool,
+    /// The tile.
+    pub tile: Option<Tile>,
+    /// The most parts, however short they are.
+    pub parts: Option<usize>,
+    /// Further options for the compiler.
+    pub flags: &'static str,
+}
+
+thread_local! {
+    static FORCED: Cell<Forced> = Cell::default();
+}
+
+/// Holds for this thread from now on.
+///
+/// # Safety
+/// A tile, if given, is one that its kernels can take, and the flags change nothing that they do.
+pub unsafe fn force(choices: Forced) {
+    FORCED.set(choices);
+}
+
+/// All that a program depends on beside its job.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Shape {
+    pub path: Path,
+    pub tile: Tile,
+    pub wide: bool,
+    pub flags: &'static str,
+}
+
+/// An input divided into `count` parts of `span` elements, of which the last may be short.
+#[derive(Clone, Copy)]
+pub(crate) struct Parts {
+    pub len: usize,
+    pub span: usize,
+    pub count: usize,
+}
+
+impl Tile {
+    pub(crate) fn len(self) -> usize {
+        self.group * self.items
+    }
+}
+
+impl Shape {
+    pub(crate) fn of(job: &Job, device: &Device, len: usize) -> Self {
+        let forced = FORCED.get();
+        let wide = forced.wide || len >= WIDE_FROM;
+        let size = element_size(job, wide);
+        let path = path(device, size, forced.path);
+        let tile = match path {
+            Path::Runs => Tile { group: 1, items: 1 },
+            _ => forced.tile.unwrap_or_else(|| tile(job, path, size, device)),
+        };
+        Self {
+            path,
+            tile,
+            wide,
+            flags: forced.flags,
+        }
+    }
+
+    /// The bytes of a count.
+    pub(crate) fn index_size(self) -> usize {
+        index_size(self.wide)
+    }
+
+    /// Enough parts to keep the device busy. `len` is not zero.
+    pub(crate) fn few_parts(self, job: &Job, device: &Device, len: usize) -> Parts {
+        let (for_each_unit, least_bytes) = match (self.path, job) {
+            // A shorter run ends before another core has woken up.
+            (Path::Runs, Job::Reduce(_) | Job::Scan(_)) => (4, 512 << 10),
+            (Path::Runs, _) => (4, 128 << 10),
+            (Path::Nvidia, Job::Sort { .. }) => (4, 1),
+            _ => (8, 1),
+        };
+        let worthwhile = len.saturating_mul(element_size(job, self.wide)) / least_bytes;
+        let busy = (device.compute_units() * for_each_unit).min(MAX_PARTS);
+        let most = FORCED.get().parts.unwrap_or(busy.min(worthwhile));
+        let mut span = len.div_ceil(most.max(1)).next_multiple_of(self.tile.len());
+        if cuts_loops_short(device) {
+            span = span.min(MAX_ROUNDS * self.tile.len());
+        }
+        Parts::new(len, span)
+    }
+
+    /// A part for each tile.
+    pub(crate) fn each_tile(self, len: usize) -> Parts {
+        Parts::new(len, self.tile.len())
+    }
+}
+
+impl Parts {
+    fn new(len: usize, span: usize) -> Self {
+        let count = len.div_ceil(span);
+        Self { len, span, count }
+    }
+}
+
+fn index_size(wide: bool) -> usize {
+    if wide { 8 } else { 4 }
+}
+
+/// The bytes of what a tile holds.
+fn element_size(job: &Job, wide: bool) -> usize {
+    match job {
+        Job::Reduce(fold) | Job::Scan(fold) => fold.value_size(),
+        Job::Select { element, .. } => element.size(),
+        Job::Sort { key, values } => key.size.max(match values {
+            Values::None => 0,
+            Values::Carried(value) => value.size(),
+            Values::Gathered(_) => index_size(wide),
+        }),
+    }
+}
+
+fn path(device: &Device, element_size: usize, forced: Option<Path>) -> Path {
+    let takes_tiles = element_size <= MAX_TILED_SIZE
+        && device.max_work_group_size() >= DIGITS
+        && device.local_memory_size() >= LOCAL_MEMORY;
+    // PoCL drives NVIDIA's GPUs too, with another compiler.
+    let takes_ptx = device.platform() == "NVIDIA CUDA";
+    match forced {
+        _ if !takes_tiles => Path::Runs,
+        Some(path @ (Path::Runs | Path::Portable)) => path,
+        _ if takes_ptx => Path::Nvidia,
+        _ if device.kind() == DeviceKind::Cpu && !cuts_loops_short(device) => Path::Runs,
+        _ => Path::Portable,
+    }
+}
+
+/// llvmpipe silently ends a work-item's loops after 65,535 rounds in all.
+fn cuts_loops_short(device: &Device) -> bool {
+    device.name().starts_with("llvmpipe")
+}
+
+/// The local memory that a kernel may declare. rusticl 22 counts all of it twice.
+fn local_memory(device: &Device) -> usize {
+    let share = if device.platform() == "rusticl" { 2 } else { 1 };
+    device.local_memory_size() / share
+}
+
+/// The table of tiles. NVIDIA's were tuned on an H200, with `algorithms sweep` in the benchmarks.
+fn tile(job: &Job, path: Path, size: usize, device: &Device) -> Tile {
+    // Only the size of a register matters to smaller elements.
+    let size = size.max(4);
+    let of_bytes = |group: usize, bytes_each: usize| Tile {
+        group: group.min(1 << (32 * group / size).ilog2()),
+        items: largest_odd(bytes_each / size),
+    };
+    match (path, job) {
+        (Path::Nvidia, Job::Sort { values, .. }) => Tile {
+            group: DIGITS,
+            items: match (size, values) {
+                (4, Values::None) => 32,
+                (4, _) => 24,
+                _ => 144 / size,
+            },
+        },
+        (_, Job::Sort { key, values }) => {
+            /// The counters, and the other tables beside the tile.
+            const TABLES: usize = 13 << 10;
+            let origin = if *values == Values::None { 0 } else { 2 };
+            let fitting = (local_memory(device) - TABLES) / DIGITS / (key.size + origin);
+            Tile {
+                group: DIGITS,
+                items: largest_odd(fitting.min(17)),
+            }
+        }
+        (Path::Nvidia, Job::Scan(_) | Job::Select { .. }) if size == 8 => of_bytes(256, 168),
+        (Path::Nvidia, Job::Scan(_) | Job::Select { .. }) => of_bytes(256, 124),
+        _ if local_memory(device) < LOCAL_MEMORY => of_bytes(64, 60),
+        _ => of_bytes(256, 60),
+    }
+}
+
+/// Rows of an odd length put neighbouring work-items in different banks of local memory.
+fn largest_odd(most: usize) -> usize {
+    most.saturating_sub(1) | 1
+}

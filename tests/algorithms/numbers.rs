@@ -1,0 +1,68 @@
+//! The built-in operators.
+
+use clkernel::{Result, algorithms, f16};
+
+use crate::checks::{assert_same, dots, extremes, flagged, sorts, sorts_pairs, sums};
+use crate::{FEW_PARTS, on_both_paths, queue, under};
+
+#[test]
+fn sums_wrap_and_halves_are_rounded_once() {
+    on_both_paths(sums::<i32>);
+    under(FEW_PARTS, sums::<f16>);
+    under(FEW_PARTS, dots::<f32>);
+}
+
+#[test]
+fn extremes_pass_over_nans() -> Result<()> {
+    under(FEW_PARTS, extremes::<f32>);
+    let queue = queue();
+    let nans = queue.upload(&[f32::NAN, -f32::NAN])?;
+    assert!(algorithms::min(&queue, &nans)?.unwrap().is_nan());
+    assert!(algorithms::max(&queue, &nans)?.unwrap().is_nan());
+    let mut to = queue.zeros(1)?;
+    algorithms::min_into(&queue, &mut to, &queue.upload(&[0.0, f32::NAN, -0.0])?)?;
+    assert_same(&queue.download(&to)?, &[-0.0]);
+    Ok(())
+}
+
+#[test]
+fn flags_select_in_order() {
+    on_both_paths(flagged::<[u16; 3]>);
+}
+
+#[test]
+fn sorts_are_stable_and_total() {
+    on_both_paths(sorts_pairs::<f32, u32>);
+    under(FEW_PARTS, sorts::<i64>);
+    under(FEW_PARTS, sorts_pairs::<i8, [u32; 5]>);
+}
+
+#[test]
+fn float_sums_repeat_their_bits() -> Result<()> {
+    let queue = queue();
+    let len = if queue.device().platform() == "NVIDIA CUDA" {
+        1 << 24
+    } else {
+        300_000
+    };
+    if queue.device().platform() == "Oclgrind" {
+        clkernel_testkit::ignore("it would take minutes");
+        return Ok(());
+    }
+    let mut random = fastrand::Rng::with_seed(3);
+    let host: Vec<_> = (0..len).map(|_| random.f32()).collect();
+    let (x, mut to) = (queue.upload(&host)?, queue.zeros(len)?);
+    let mut run = || -> Result<_> {
+        algorithms::inclusive_sum(&queue, &mut to, &x)?;
+        Ok((algorithms::sum(&queue, &x)?, queue.download(&to)?))
+    };
+    let first = run()?;
+    for _ in 0..4 {
+        assert!(run()? == first);
+    }
+    let exact: f64 = host.iter().map(|&term| f64::from(term)).sum();
+    for total in [first.0, first.1[len - 1]] {
+        assert!((f64::from(total) / exact - 1.0).abs() < 1e-5, "{total}");
+    }
+    Ok(())
+}

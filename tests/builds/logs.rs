@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, fs};
 
-use clkernel::{BuildOptions, ErrorKind, cl_kernel};
+use clkernel::{BuildOptions, ErrorKind, NdRange, cl_kernel};
 use clkernel_testkit::{Layer, capture, ignore, role, under_layer};
 use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BINARY};
 use opencl3::program::CL_PROGRAM_BUILD_LOG;
@@ -279,4 +279,33 @@ fn a_failed_build_explains_itself_and_is_not_repeated() {
         error.code()
     );
     assert_eq!(layer.count("clBuildProgram"), 1);
+}
+
+mod simulated {
+    clkernel::cl_kernel! {
+        kernel void part(global int *x) {
+            if (get_local_id(0) == 0) barrier(CLK_GLOBAL_MEM_FENCE); /* for one alone */
+            x[get_local_id(0)] = 1;
+        }
+    }
+}
+
+#[test]
+fn oclgrind_quotes_the_users_line() -> clkernel::Result<()> {
+    if device().platform() != "Oclgrind" {
+        ignore("only Oclgrind reports on a running kernel");
+    } else if role().is_some() {
+        let queue = queue();
+        let mut x = queue.zeros(2)?;
+        // SAFETY: a simulator only reports the divergent barrier.
+        unsafe { simulated::part(&mut x).launch(&queue, NdRange::new(2).local(2))? };
+        queue.finish()?;
+    } else {
+        let (report, quote) = (child().run().stderr, "if (get_local_id(0) == 0) barrier(");
+        let position = position_of(quote);
+        let line = position.split(':').nth(1).unwrap();
+        assert!(report.contains(&format!("At line {line} ")), "{report}");
+        assert!(report.contains(quote), "{report}");
+    }
+    Ok(())
 }

@@ -68,6 +68,9 @@ pub(crate) struct LogStyle {
     pub repeats_messages: bool,
     /// What it calls every source, where a user may call a file so too.
     pub source_name: Option<&'static str>,
+    /// Its reports of a running kernel take a line's number from `#line`, and its text from the
+    /// whole source.
+    pub quotes_by_number: bool,
 }
 
 impl Profile {
@@ -131,6 +134,7 @@ impl Profile {
             },
             log: LogStyle {
                 source_name: Some("input.cl"),
+                quotes_by_number: true,
                 ..LogStyle::default()
             },
             max_groups: Some(u32::MAX.into()),

@@ -14,6 +14,7 @@ mod options;
 mod pipeline;
 mod positions;
 mod products;
+mod quotes;
 mod recipe;
 mod reload;
 mod report;
@@ -93,11 +94,18 @@ impl Program {
     /// Builds the program for a device now, and stores its binary in the cache.
     ///
     /// A program is built once for each device. Later calls give the first build's report or error.
+    ///
+    /// # Errors
+    /// [`ErrorKind::Build`](crate::ErrorKind::Build), with the compiler's messages at their places,
+    /// or a bad value in a `CLKERNEL_` variable.
     pub fn build(&self, device: &Device) -> Result<BuildReport> {
         self.build_with(device, &BuildOptions::new())
     }
 
     /// Like [`build`](Self::build), for launches that use these options.
+    ///
+    /// # Errors
+    /// As for `build`, or if an option is refused or changes the interface.
     pub fn build_with(&self, device: &Device, options: &BuildOptions) -> Result<BuildReport> {
         let build = |edited: Option<&BuildOptions>| {
             let products = self.products(device, edited.unwrap_or(options))?;

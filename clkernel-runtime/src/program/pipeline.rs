@@ -10,7 +10,7 @@ use tracing::field::Empty;
 
 use super::log::Log;
 use super::recipe::Recipe;
-use super::{BuildReport, Origin, TARGET, dump, failure};
+use super::{BuildReport, Origin, TARGET, dump, failure, quotes};
 use crate::cache::{Claim, Entry, Slot};
 use crate::lock::lock;
 use crate::variables::{CacheMode, Variables};
@@ -254,6 +254,9 @@ impl<'a> Job<'a> {
             }
         }
         let mut source = self.recipe.source.clone();
+        if self.device.profile().log.quotes_by_number {
+            source.to_mut().insert_str(0, &quotes::comment(self.recipe));
+        }
         if afresh {
             *source.to_mut() += &format!("\n\n// {:016x}\n", RandomState::new().hash_one(()));
         }

@@ -1,5 +1,6 @@
 //! From the position in a compiler's message to the user's file and line.
 
+use super::quotes;
 use super::recipe::Recipe;
 use crate::device::LogStyle;
 
@@ -28,6 +29,8 @@ pub(super) struct Positions<'a> {
     source: &'a str,
     lines: Vec<&'a str>,
     runs: Vec<Run<'a>>,
+    /// How many lines the driver was given before `source`.
+    quoted_lines: usize,
     style: LogStyle,
 }
 
@@ -56,17 +59,22 @@ impl<'a> Positions<'a> {
             source: &recipe.source,
             lines,
             runs,
+            quoted_lines: match style.quotes_by_number {
+                true => quotes::comment(recipe).lines().count(),
+                false => 0,
+            },
             style,
         }
     }
 
     /// Takes a position as the driver wrote it, with its column in bytes.
     pub(super) fn resolve(&self, file: &str, line: usize, column: usize) -> Position<'a> {
-        let (file, line, text) = match self.runs.iter().rfind(|run| run.start <= line) {
+        let in_source = line.saturating_sub(self.quoted_lines);
+        let (file, line, text) = match self.runs.iter().rfind(|run| run.start <= in_source) {
             Some(run) if self.is_whole_source(file) => (
                 run.file,
-                run.line.saturating_add(line - run.start),
-                self.text(line),
+                run.line.saturating_add(in_source - run.start),
+                self.text(in_source),
             ),
             _ => (file, line, self.find(file, line, column)),
         };

@@ -22,6 +22,7 @@ int w;
 const CLANG: LogStyle = LogStyle {
     repeats_messages: false,
     source_name: None,
+    quotes_by_number: false,
 };
 const POCL: LogStyle = LogStyle {
     repeats_messages: true,

@@ -2,6 +2,8 @@
 //!
 //! Depend on `clkernel`, which re-exports all of this beside the `cl_kernel!` macro.
 
+#![warn(clippy::missing_errors_doc)]
+
 mod cache;
 mod context;
 mod device;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use clkernel::{BuildOptions, Local, NdRange, Queue, Result, cl_kernel};
-use clkernel_testkit::{Child, Handle, Layer, under_layer};
+use clkernel::{BuildOptions, Device, Local, Module, NdRange, Queue, Result, args, cl_kernel};
+use clkernel_testkit::{Child, Handle, Layer, role, under_layer};
 
 use crate::{allocations, queue, stir};
 
@@ -145,5 +145,66 @@ fn a_million_launches_and_many_buffers_leave_memory_and_handles_flat() -> Result
     }
     assert_eq!(queue.download(&total)?, [900_000]);
     assert!(layer.count("clCreateBuffer") > 100_000);
+    Ok(())
+}
+
+/// Makes, runs and drops ten batches of modules, of which all but the first come from the cache.
+fn check_modules(batch: u32) -> Result<()> {
+    // The layer keeps the options of each build, so the heap is watched without it.
+    let Some(role) = role() else {
+        let child = Child::new().limit(Duration::from_secs(900));
+        child.clone().role("heap").run();
+        child.layer().role("handles").run();
+        return Ok(());
+    };
+    let layer = (role == "handles").then(Layer::install);
+    let queue = queue();
+    let mut x = queue.zeros::<u32>(2)?;
+    let mut tenth = || {
+        for _ in 0..batch {
+            let module = Module::new("kernel void count(global uint *x) { x[x[1]]++; }", "")?;
+            module.call("count", args![&mut x])?.run(&queue, 1)?;
+            queue.finish()?;
+        }
+        let kinds = [Handle::Memory, Handle::Kernel, Handle::Program];
+        let handles = layer.map(|layer| kinds.map(|kind| layer.live(kind)));
+        Result::<_>::Ok(handles.ok_or_else(allocations::live_bytes))
+    };
+    let held = tenth()?;
+    for _ in 1..10 {
+        assert_eq!(tenth()?, held);
+    }
+    assert_eq!(queue.download(&x)?, [10 * batch, 0]);
+    Ok(())
+}
+
+#[test]
+fn modules_that_come_and_go_leave_memory_and_handles_flat() -> Result<()> {
+    check_modules(3)
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn ten_thousand_modules_leave_memory_and_handles_flat() -> Result<()> {
+    check_modules(1000)
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn a_million_profiled_commands_leave_memory_and_handles_bounded() -> Result<()> {
+    if !Child::new().layer().limit(Duration::from_secs(900)).enter() {
+        return Ok(());
+    }
+    let layer = Layer::install();
+    let queue = Queue::profiled(&Device::preferred()?)?;
+    let (ones, mut total) = (queue.upload(&[1])?, queue.zeros(1)?);
+    let before = allocations::live_bytes();
+    for _ in 0..1000 {
+        (0..1000).try_for_each(|_| stir(0, &ones, &mut total).launch(&queue, 1))?;
+        assert!(layer.live(Handle::Event) <= 4096);
+        assert!(allocations::live_bytes() - before < 16 << 20);
+    }
+    assert!(queue.profile()?.to_string().contains(" 1000000 "));
+    assert_eq!(queue.download(&total)?, [1_000_000]);
     Ok(())
 }

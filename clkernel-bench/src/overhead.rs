@@ -7,12 +7,12 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 use std::ptr::null;
 
-use clkernel::Device;
+use clkernel::{Device, Module};
 use clkernel_bench::{Trial, Unit, compare, timed};
 use libloading::Library;
 
 use crate::peers::ours::Launcher;
-use crate::work::{Launches, RANGE};
+use crate::work::{Launches, RANGE, TALLY_SOURCE};
 
 /// The name under which the benchmark runs itself again, with the null driver.
 pub const INNER: &str = "overhead-inner";
@@ -107,9 +107,19 @@ pub fn inner(device: &Device) {
             );
             time
         });
-        let contenders = vec![("clkernel", trial), ("bare", bare(&library, work))];
+        let contenders = vec![
+            ("clkernel", trial),
+            ("bare", bare(&library, work)),
+            ("Module", module(device, work)),
+        ];
         compare(title, Unit::Each(work.count), 21, contenders);
     }
+}
+
+fn module(device: &Device, work: Launches) -> Trial<'_> {
+    let module = Module::new(TALLY_SOURCE, "").unwrap();
+    let mut launcher = Launcher::new(device);
+    Box::new(move || timed(|| launcher.run_module(&module, work)))
 }
 
 /// The six calls alone, which are part of clkernel's time too.

@@ -42,7 +42,7 @@ impl Launcher {
         self.queue.finish().unwrap();
     }
 
-    fn run_module(&mut self, module: &Module, work: Launches) {
+    pub fn run_module(&mut self, module: &Module, work: Launches) {
         for side in work.sides() {
             let n = side as u32;
             let launch = module.call("tally", args![n, n, n, &self.x[side], &mut self.y[side]]);

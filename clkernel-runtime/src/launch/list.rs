@@ -141,6 +141,12 @@ impl Bind for ArgList<'_> {
 impl<'a, T: Pod> Listable<'a> for T {
     #[inline]
     fn join(self, list: &mut ArgList<'a>) {
+        /// Most kernels' values then take one allocation.
+        const USUAL: usize = 64;
+
+        if list.values.is_empty() {
+            list.values.reserve(USUAL);
+        }
         list.values.extend_from_slice(bytemuck::bytes_of(&self));
         list.add::<T>(Argument::Value(&[], align_of::<T>()));
     }

@@ -2,7 +2,7 @@
 
 mod matching;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -39,7 +39,7 @@ pub struct Module(Arc<Shared>);
 struct Shared {
     program: Program,
     kernels: Vec<KernelInfo>,
-    by_name: HashMap<String, usize>,
+    by_name: BTreeMap<String, usize>,
 }
 
 /// One of a [`Module`]'s kernels.

@@ -1,5 +1,6 @@
 //! Frames that are written, worked on and read through two buffers, beside each stage alone.
 
+use std::thread;
 use std::time::Duration;
 
 use clkernel::{Buffer, Device, DeviceKind, PinnedBuffer, Queue, Result, cl_kernel};
@@ -109,6 +110,25 @@ fn alone<'a>(
     }))
 }
 
+/// Writes and reads at once, which share the bus, with no kernel between them.
+fn both_ways<'a>(job: Job, up: Queue, down: Queue) -> Result<Trial<'a>> {
+    let mut slot = job.slot(&up)?;
+    let (input, mut output) = (up.pinned(job.sent)?, up.pinned(job.fetched)?);
+    Ok(Box::new(move || {
+        let Slot {
+            input: to,
+            output: from,
+        } = &mut slot;
+        let frames = || 0..job.frames;
+        timed(|| {
+            thread::scope(|scope| {
+                scope.spawn(|| frames().for_each(|_| up.write(to, &input).unwrap()));
+                frames().for_each(|_| down.read(from, &mut output).unwrap());
+            });
+        })
+    }))
+}
+
 fn race(title: &str, device: &Device, job: Job) -> Result<()> {
     let queue = || Queue::new(device);
     let single = queue()?;
@@ -126,6 +146,7 @@ fn race(title: &str, device: &Device, job: Job) -> Result<()> {
         ("write", write?),
         ("kernel", kernel?),
         ("read", read?),
+        ("both ways", both_ways(job, queue()?, queue()?)?),
         ("one queue", stream(job, [(); 3].map(|()| single.clone()))?),
     ];
     compare(title, Unit::Each(job.frames as usize), 3, contenders);
@@ -146,7 +167,7 @@ fn rounds_of_a_write(device: &Device, job: Job) -> Result<f64> {
 
 pub fn run(device: &Device) -> Result<()> {
     let (frames, sent, rounds) = match device.kind() {
-        DeviceKind::Gpu => (100, 8 << 20, 1000),
+        DeviceKind::Gpu => (80, 8 << 20, 1000),
         _ => (10, 1 << 18, 10),
     };
     let job = Job {

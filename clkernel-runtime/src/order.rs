@@ -49,6 +49,15 @@ pub(crate) struct Checkpoint {
     pub duties: Duties,
 }
 
+impl Checkpoint {
+    fn share(&self) -> Option<Self> {
+        Some(Self {
+            event: self.event.share().ok()?,
+            duties: self.duties.clone(),
+        })
+    }
+}
+
 impl Timeline {
     pub(crate) fn new(queue: driver::Queue) -> Self {
         static QUEUES: AtomicUsize = AtomicUsize::new(0);
@@ -172,8 +181,8 @@ struct Use {
     wrote: bool,
     /// The version whose writers this queue is already ordered after.
     seen: Option<u64>,
-    after_write: Option<Arc<Checkpoint>>,
-    after_all: Option<Arc<Checkpoint>>,
+    after_write: Option<Checkpoint>,
+    after_all: Option<Checkpoint>,
 }
 
 impl Use {
@@ -189,7 +198,7 @@ impl Use {
         };
         let checkpoint = match recorded {
             Some(checkpoint) => checkpoint,
-            None => recorded.insert(Arc::new(self.timeline.checkpoint()?)),
+            None => recorded.insert(self.timeline.checkpoint()?),
         };
         self.timeline.queue.flush()?;
         waiter.queue.barrier(&checkpoint.event)?;
@@ -262,8 +271,15 @@ impl Order {
         Ok(())
     }
 
-    /// After a command: notes that `timeline` is working on the allocation.
-    pub(crate) fn record(&self, timeline: &Arc<Timeline>, access: Access) {
+    /// After a command: notes that `timeline` is working on the allocation. `end` is an event
+    /// after the queue's last command on it, if there is one already. It then serves in place of a
+    /// marker, which on NVIDIA would wait, after a write, for another queue's read.
+    pub(crate) fn record(
+        &self,
+        timeline: &Arc<Timeline>,
+        access: Access,
+        end: Option<&Checkpoint>,
+    ) {
         let state = &mut *lock(&self.state);
         let before = state.version;
         if access == Access::Write {
@@ -285,9 +301,9 @@ impl Order {
         }
         if watched {
             // Without the event, a marker is made when one is needed.
-            own.after_all = timeline.checkpoint().ok().map(Arc::new);
+            own.after_all = end.map_or_else(|| timeline.checkpoint().ok(), Checkpoint::share);
             if access == Access::Write {
-                own.after_write = own.after_all.clone();
+                own.after_write = own.after_all.as_ref().and_then(Checkpoint::share);
             }
         }
         let epoch = own.epoch;

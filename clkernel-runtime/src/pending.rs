@@ -6,9 +6,13 @@ use std::task::{Context, Poll, ready};
 
 use bytemuck::Pod;
 
-use crate::order::{Access, Checkpoint};
+use crate::driver::Gate;
+use crate::order::Access;
 use crate::queue::{host_vec, same_length};
 use crate::{DeviceSlice, Error, Event, PinnedBuffer, Queue, Result};
+
+/// The most bytes of ordinary memory that every driver takes without blocking.
+const MAX_UNGATED: usize = 1 << 20;
 
 /// Host memory that a [`Transfer`] can own: a `Vec` or a [`PinnedBuffer`].
 pub trait HostMemory<T>: Stationary<T> + Send + 'static {}
@@ -18,11 +22,15 @@ impl<T, H: Stationary<T> + Send + 'static> HostMemory<T> for H {}
 /// # Safety
 /// The elements stay where they are when their owner is moved.
 pub unsafe trait Stationary<T> {
+    const IS_PINNED: bool;
+
     fn elements(&mut self) -> *mut [T];
 }
 
 // SAFETY: the elements are on the heap.
 unsafe impl<T> Stationary<T> for Vec<T> {
+    const IS_PINNED: bool = false;
+
     fn elements(&mut self) -> *mut [T] {
         std::ptr::slice_from_raw_parts_mut(self.as_mut_ptr(), self.len())
     }
@@ -30,6 +38,8 @@ unsafe impl<T> Stationary<T> for Vec<T> {
 
 // SAFETY: the elements are in the driver's memory.
 unsafe impl<T> Stationary<T> for PinnedBuffer<T> {
+    const IS_PINNED: bool = true;
+
     fn elements(&mut self) -> *mut [T] {
         self.as_raw_elements()
     }
@@ -118,7 +128,7 @@ impl<H: Send + 'static> Transfer<H> {
         H: Stationary<T>,
     {
         // SAFETY: `host` is neither touched nor freed before the command has ended.
-        let command = unsafe { enqueue(queue, slice, host.elements(), access) };
+        let command = unsafe { enqueue(queue, slice, &mut host, access) };
         Self {
             host: Some(host),
             command,
@@ -146,33 +156,37 @@ impl<H: Send + 'static> Transfer<H> {
 /// On an error, nothing is left that uses `host`.
 ///
 /// # Safety
-/// `host` stays allocated and untouched until the event has ended.
-unsafe fn enqueue<T: Pod>(
+/// The elements of `host` stay allocated and untouched until the event has ended.
+unsafe fn enqueue<T: Pod, H: Stationary<T>>(
     queue: &Queue,
     slice: &DeviceSlice<T>,
-    host: *mut [T],
+    host: &mut H,
     access: Access,
 ) -> Result<Option<Event>> {
+    let (host, region) = (host.elements(), slice.region());
     match access {
         Access::Read => same_length("read", slice.len(), host.len())?,
         Access::Write => same_length("write", host.len(), slice.len())?,
     }
-    let region = slice.region();
     let Some(allocation) = region.allocation() else {
         return Ok(None);
     };
     let (mem, offset) = (allocation.mem(), region.offset);
     let bytes = std::ptr::slice_from_raw_parts_mut(host.cast(), region.bytes);
-    let checkpoint = queue.command(&[(allocation, access)], |driver| {
-        let duties = queue.timeline().faults.before_event()?;
+    let would_block = queue.device().profile().blocks_on_ordinary_memory
+        && !H::IS_PINNED
+        && region.bytes > MAX_UNGATED;
+
+    let checkpoint = queue.command_with_event(allocation, access, region.split, |driver| {
+        let gate = would_block.then(|| Gate::new(&queue.context().handle));
+        let gate = gate.transpose()?;
         // SAFETY: the caller's condition is passed on.
-        let event = unsafe {
+        unsafe {
             match access {
-                Access::Read => driver.start_read(mem, offset, bytes),
-                Access::Write => driver.start_write(mem, offset, bytes),
+                Access::Read => driver.start_read(mem, offset, bytes, gate.as_ref()),
+                Access::Write => driver.start_write(mem, offset, bytes, gate.as_ref()),
             }
-        }?;
-        Ok(Checkpoint { event, duties })
+        }
     })?;
     // Should this fail, the command is still enqueued, and waiting for it flushes again.
     if let Err(error) = queue.flush() {

@@ -1,7 +1,7 @@
 //! Transfers that do not wait for the device.
 
 use clkernel::{Queue, Result};
-use clkernel_testkit::{Child, Layer, role};
+use clkernel_testkit::{Child, Layer, role, under_layer};
 use opencl3::device::{CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU};
 use opencl3::event::{CL_COMPLETE, create_user_event, release_event, set_user_event_status};
 
@@ -95,36 +95,46 @@ fn two_buffers_stream_through_two_queues_without_allocating() -> Result<()> {
     let (moving, computing) = (queue(), queue());
     let slot = || Result::<_>::Ok((moving.zeros::<u32>(64)?, moving.zeros::<u32>(64)?));
     let mut slots = [slot()?, slot()?];
-    let mut hosts = [Some(moving.pinned::<u32>(64)?), Some(moving.pinned(64)?)];
-    let (mut fetching, mut spare) = (None, Some(vec![0; 64]));
+    let mut host = moving.pinned::<u32>(64)?;
+    let mut fetching = computing.read_async(&slots[1].1, vec![0; 64]);
+    let mut before = 0;
     for frame in 0..20 {
-        let (from, to) = &mut slots[frame as usize % 2];
-        let place = &mut hosts[frame as usize % 2];
-        let mut host = place.take().unwrap();
-        host.fill(frame);
-        let sending = moving.write_async(from, host);
-        computing.fill(to, 100)?;
-        stir(0, from, to).run(&computing, 64)?;
-        if let Some(earlier) = fetching.take() {
-            let result: Vec<u32> = pollster::block_on(earlier)?;
-            assert_eq!(result, [99 + frame; 64]);
-            spare = Some(result);
+        if frame == 10 {
+            before = allocations::calls();
         }
-        fetching = Some(computing.read_async(to, spare.take().unwrap()));
-        *place = Some(sending.wait()?);
+        let (from, to) = &mut slots[frame as usize % 2];
+        host.fill(frame + 1);
+        let sending = moving.write_async(from, host);
+        computing.fill(to, 0)?;
+        stir(0, from, to).run(&computing, 64)?;
+        let earlier = fetching.wait()?;
+        assert_eq!(earlier, [frame; 64]);
+        fetching = computing.read_async(to, earlier);
+        host = sending.wait()?;
     }
-
-    let (buffer, mut host) = (&mut slots[0].0, hosts[0].take().unwrap());
-    let mut calls = Vec::with_capacity(40);
-    for _ in 0..40 {
-        let before = allocations::calls();
-        host = moving.write_async(buffer, host).wait()?;
-        host = moving.read_async(buffer, host).wait()?;
-        calls.push(allocations::calls() - before);
-    }
-    // The first rounds still watch for the other queue.
-    assert_eq!(calls[20..], [0; 20]);
+    assert_eq!(allocations::calls(), before);
+    assert_eq!(pollster::block_on(fetching)?, [20; 64]);
     Ok(())
+}
+
+/// On NVIDIA a marker after a write would keep the next kernel from overlapping a read.
+#[test]
+fn a_write_hands_its_buffer_over_by_its_own_event() -> Result<()> {
+    let Some(layer) = under_layer() else {
+        return Ok(());
+    };
+    let (moving, computing) = (queue(), queue());
+    let (mut from, mut to) = (computing.zeros(1)?, computing.zeros(1)?);
+    stir(0, &from, &mut to).run(&computing, 1)?;
+    let first = moving.write_async(&mut from, vec![2]);
+    stir(0, &from, &mut to).run(&computing, 1)?;
+
+    layer.reset();
+    let second = moving.write_async(&mut from, vec![3]);
+    assert_eq!(layer.count("clEnqueueMarkerWithWaitList"), 0);
+    stir(0, &from, &mut to).run(&computing, 1)?;
+    assert_eq!(computing.download(&to)?, [5]);
+    first.wait().and(second.wait()).map(drop)
 }
 
 #[test]

@@ -57,6 +57,9 @@ pub(crate) struct Profile {
     pub fills_wrongly: bool,
     /// It refuses every copy between a buffer and a 1D image array.
     pub no_1d_array_copies: bool,
+    /// A large transfer of ordinary memory blocks its caller even if asked not to, unless it has
+    /// to wait for an event of the host's. Then a thread of the driver's makes it.
+    pub blocks_on_ordinary_memory: bool,
     /// It moves ordinary memory more slowly than this many threads can through pinned memory.
     pub staging_threads: Option<usize>,
 }
@@ -119,6 +122,7 @@ impl Profile {
             searches_for_group: true,
             stacks_sub_buffers: true,
             no_1d_array_copies: true,
+            blocks_on_ordinary_memory: true,
             staging_threads: Some(thread::available_parallelism().map_or(1, NonZero::get)),
             ..Self::default()
         }

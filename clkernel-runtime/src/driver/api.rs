@@ -87,6 +87,7 @@ table! {
         clRetainMemObject(Raw) -> cl_int;
         clSetEventCallback(Raw, cl_int, EventCallback, *mut c_void) -> cl_int;
         clSetKernelArg(Raw, cl_uint, usize, *const c_void) -> cl_int;
+        clSetUserEventStatus(Raw, cl_int) -> cl_int;
         clWaitForEvents(cl_uint, *const Raw) -> cl_int;
     }
 
@@ -104,6 +105,7 @@ table! {
         clCreateProgramWithSource(Raw, cl_uint, *const *const c_char, *const usize);
         clCreateSampler(Raw, cl_bool, cl_uint, cl_uint);
         clCreateSubBuffer(Raw, cl_ulong, cl_uint, *const c_void);
+        clCreateUserEvent(Raw);
     }
 
     // These end in the question, the room for its answer, the answer and its size.

@@ -10,7 +10,7 @@ use opencl3::event::{
 };
 
 use super::notifier::{self, Job};
-use super::{Event, Raw};
+use super::{Context, Event, Raw};
 use crate::{Error, Result};
 
 /// The course of a finished command, by the device's clock.
@@ -19,6 +19,26 @@ pub(crate) struct Times {
     pub queued: Duration,
     pub start: Duration,
     pub end: Duration,
+}
+
+/// An event of the host's, which holds commands back until it is dropped.
+pub(crate) struct Gate(pub(super) Event);
+
+impl Gate {
+    pub(crate) fn new(context: &Context) -> Result<Self> {
+        create!(context.rules, clCreateUserEvent(context.raw())).map(Self)
+    }
+}
+
+impl Drop for Gate {
+    fn drop(&mut self) {
+        if let Err(error) = check!(
+            self.0.rules,
+            clSetUserEventStatus(self.0.raw(), CL_COMPLETE)
+        ) {
+            tracing::warn!(target: "clkernel", %error, "a transfer was not let through");
+        }
+    }
 }
 
 impl Event {
@@ -64,7 +84,7 @@ impl Event {
         })
     }
 
-    pub(super) fn share(&self) -> Result<Self> {
+    pub(crate) fn share(&self) -> Result<Self> {
         // SAFETY: the event is live.
         unsafe { Self::retain(self.raw(), self.rules) }
     }

@@ -96,7 +96,7 @@ use bytemuck::Pod;
 use once_cell::sync::OnceCell;
 
 pub(crate) use call::CallRules;
-pub(crate) use event::Times;
+pub(crate) use event::{Gate, Times};
 pub(crate) use handle::{Context, Event, Kernel, Mem, Program, Queue, Raw, Sampler};
 pub(crate) use install::INSTALL_HINT;
 pub(crate) use memory::{ImageShape, MemInfo};

@@ -9,7 +9,7 @@ use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE};
 use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING};
 
 use super::handle::Owned;
-use super::{Context, DeviceId, Event, Kernel, Mem, Queue, Raw, Work};
+use super::{Context, DeviceId, Event, Gate, Kernel, Mem, Queue, Raw, Work};
 use crate::{Error, Result};
 
 /// The work-items of a launch. Dimensions that it lacks have size 1 and offset 0.
@@ -46,11 +46,16 @@ macro_rules! enqueue {
     };
 }
 
-/// Like `enqueue!`, and gives the command's event.
+/// Like `enqueue!`, and gives the command's event. It may be given a gate to wait for.
 macro_rules! enqueue_with_event {
-    ($queue:ident, $name:ident($($arg:expr),*)) => {{
+    ($queue:ident, $name:ident($($arg:expr),*)) => {
+        enqueue_with_event!($queue, $name($($arg),*), None)
+    };
+    ($queue:ident, $name:ident($($arg:expr),*), $gate:expr) => {{
+        let gate = $gate.map(|gate: &Gate| gate.0.raw());
+        let (waits, wait_list) = gate.as_ref().map_or((0, null()), |gate| (1, gate));
         let mut event = null_mut();
-        check!($queue.rules, $name($queue.raw(), $($arg,)* 0, null(), &mut event))
+        check!($queue.rules, $name($queue.raw(), $($arg,)* waits, wait_list, &mut event))
             // SAFETY: the call has just returned this reference.
             .map(|()| unsafe { Event::own(event, $queue.rules) })
     }};
@@ -166,12 +171,14 @@ impl Queue {
         mem: &Mem,
         offset: usize,
         into: *mut [u8],
+        gate: Option<&Gate>,
     ) -> Result<Event> {
         let (mem, bytes, into) = (mem.raw(), into.len(), into.cast());
         let began = Instant::now();
         enqueue_with_event!(
             self,
-            clEnqueueReadBuffer(mem, CL_NON_BLOCKING, offset, bytes, into)
+            clEnqueueReadBuffer(mem, CL_NON_BLOCKING, offset, bytes, into),
+            gate
         )
         .inspect(|event| self.note(Work::Transfer("read", Some(bytes)), began, event))
     }
@@ -183,12 +190,14 @@ impl Queue {
         mem: &Mem,
         offset: usize,
         data: *const [u8],
+        gate: Option<&Gate>,
     ) -> Result<Event> {
         let (mem, bytes, data) = (mem.raw(), data.len(), data.cast());
         let began = Instant::now();
         enqueue_with_event!(
             self,
-            clEnqueueWriteBuffer(mem, CL_NON_BLOCKING, offset, bytes, data)
+            clEnqueueWriteBuffer(mem, CL_NON_BLOCKING, offset, bytes, data),
+            gate
         )
         .inspect(|event| self.note(Work::Transfer("write", Some(bytes)), began, event))
     }
@@ -216,7 +225,7 @@ impl Queue {
     ///
     /// # Safety
     /// `into` stays allocated and untouched until a later command has ended.
-    pub(crate) unsafe fn start_read_unobserved(&self, mem: &Mem, into: *mut [u8]) -> Result<()> {
+    pub(crate) unsafe fn post_read(&self, mem: &Mem, into: *mut [u8]) -> Result<()> {
         let (mem, bytes, into) = (mem.raw(), into.len(), into.cast());
         enqueue!(
             self,

@@ -129,10 +129,10 @@ impl Record {
         // SAFETY: the slot stays in `readings`, untouched, until the command is known to have ended.
         let event = unsafe {
             if host_waits_now {
-                self.queue.start_read_unobserved(&self.mem, slot.as_raw())?;
+                self.queue.post_read(&self.mem, slot.as_raw())?;
                 None
             } else {
-                Some(self.queue.start_read(&self.mem, 0, slot.as_raw())?)
+                Some(self.queue.start_read(&self.mem, 0, slot.as_raw(), None)?)
             }
         };
         state.needs_reading = false;

@@ -15,6 +15,7 @@ use crate::{Result, driver};
 type Duty = (Arc<Record>, u64);
 
 /// The readings that precede a point in a queue. Whoever has waited for it reports their faults.
+#[derive(Clone)]
 pub(crate) struct Duties {
     inherited: Vec<Duty>,
     own: Option<Duty>,

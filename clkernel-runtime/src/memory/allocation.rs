@@ -9,7 +9,7 @@ use super::sub_buffers::{Release, SubBuffers};
 use crate::context::Context;
 use crate::driver::{self, Mem};
 use crate::lock::lock;
-use crate::order::{Access, Order};
+use crate::order::{Access, Checkpoint, Order};
 use crate::{Device, DeviceKind, Error, ErrorKind, Queue, Result};
 
 /// A memory object with the record of who is working on it, which follows it into the pool.
@@ -186,8 +186,14 @@ impl Allocation {
     /// Comes after every command on this memory that may still be running.
     #[inline]
     pub(crate) fn record(&self, queue: &Queue, access: Access) {
+        self.record_until(queue, access, None);
+    }
+
+    /// Like `record`, with an event after the queue's last command on this memory, if there is one.
+    #[inline]
+    pub(crate) fn record_until(&self, queue: &Queue, access: Access, end: Option<&Checkpoint>) {
         if !self.block.order.has_ticket(queue.timeline(), access) {
-            self.block.order.record(queue.timeline(), access);
+            self.block.order.record(queue.timeline(), access, end);
         }
     }
 }

@@ -19,7 +19,7 @@ use crate::context::Context;
 use crate::launch::KernelTable;
 use crate::library::Slate;
 use crate::memory::Allocation;
-use crate::order::{Access, Timeline};
+use crate::order::{Access, Checkpoint, Timeline};
 use crate::profile::{self, Recorder};
 use crate::{Device, Error, Event, Result, driver};
 
@@ -189,6 +189,28 @@ impl Queue {
         uses.iter()
             .for_each(|&(allocation, access)| allocation.record(self, access));
         result
+    }
+
+    /// Like `command`, for a single one that gives its event. With `is_split`, other threads may be
+    /// using other parts of the allocation.
+    pub(crate) fn command_with_event(
+        &self,
+        allocation: &Allocation,
+        access: Access,
+        is_split: bool,
+        mut enqueue: impl FnMut(&driver::Queue) -> Result<driver::Event>,
+    ) -> Result<Checkpoint> {
+        self.acquire(&[(allocation, access)])?;
+        let end = self.context.pool.retry_when_full(|| {
+            let duties = self.timeline.faults.before_event()?;
+            let event = enqueue(&self.timeline.queue)?;
+            Ok(Checkpoint { event, duties })
+        });
+        self.timeline.note_command();
+        // Only if no other thread can have added a command is this one the allocation's last.
+        let is_last = access == Access::Write && !is_split;
+        allocation.record_until(self, access, end.as_ref().ok().filter(|_| is_last));
+        end
     }
 
     /// Like `command`, for a read into host memory, which has ended when it returns.

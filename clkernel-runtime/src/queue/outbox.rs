@@ -8,7 +8,7 @@ use crate::Result;
 use crate::driver::{self, Event, Mem};
 use crate::lock::lock;
 
-/// The largest write that is copied. NVIDIA's driver blocks on a larger one from ordinary memory.
+/// The largest write that is copied.
 pub(super) const MAX_WRITE: usize = 64 << 10;
 
 const PAGE: usize = 2 * MAX_WRITE;

@@ -122,6 +122,17 @@ mod tests {
     }
 
     #[test]
+    fn large_transfers_that_own_their_memory_pass_their_gates() -> Result<()> {
+        let queue = staged_queue()?;
+        let data = pattern((1 << 20) + 9, 0);
+        let mut buffer = queue.zeros::<u8>(data.len())?;
+        let sending = queue.write_async(&mut buffer, data);
+        let fetching = queue.read_async(&buffer, vec![0; buffer.len()]);
+        assert!(fetching.wait()? == sending.wait()?);
+        Ok(())
+    }
+
+    #[test]
     fn small_reads_arrive_in_place_before_and_after_they_are_staged() -> Result<()> {
         let queue = staged_queue()?;
         let data = pattern((1 << 20) + 9, 0);

@@ -1,9 +1,6 @@
-//! Statements and expressions, among variables and helpers of many types. Those that are
-//! sound go through the checker too.
+//! Statements and expressions, among variables and helpers of many types.
 
 #![no_main]
-
-use clkernel_checker::{Variant, admit, check};
 
 const BEFORE: &str =
     "typedef struct { int a; float4 v; uchar b[3]; union { short s; half2 h; }; } S;
@@ -36,11 +33,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     };
     let options = ["-cl-std=CL1.2", "-cl-std=CL2.0"][usize::from(version % 2)];
     let body = clkernel_fuzz::sentence(bytes, WORDS);
-    let program = clkernel_fuzz::exercise(&format!("{BEFORE}\n{body}\n;}}"), options).program;
-
-    // What the macro admits, a launch must be able to print.
-    let kernel = program.kernel("k");
-    if let Some(kernel) = kernel.filter(|&kernel| admit(&program, kernel).is_ok()) {
-        assert!(check(&program, kernel, &Variant::default()).is_ok());
-    }
+    clkernel_fuzz::exercise(&format!("{BEFORE}\n{body}\n;}}"), options);
 });

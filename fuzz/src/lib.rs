@@ -1,7 +1,8 @@
-//! What every fuzz target asks of the front end. docs/language.md says how to run them.
+//! What every fuzz target asks of its text. docs/language.md says how to run them.
 
+use clkernel_checker::{Variant, admit, check};
 use clkernel_syntax::typed::{ExprKind, Program};
-use clkernel_syntax::{Analysis, Fault, FileId, Guards, Input, Options, Scalar, analyze};
+use clkernel_syntax::{Fault, FileId, Guards, Input, Options, Scalar, analyze};
 
 /// Text in which each byte picks one of the `words`, with `~` for a space within a word. Such text
 /// gets far deeper into a grammar than raw bytes do.
@@ -14,8 +15,8 @@ pub fn sentence(bytes: &[u8], words: &str) -> String {
     picked.join(" ").replace('~', " ")
 }
 
-/// Takes `text` through the whole front end, and panics if a result contradicts itself.
-pub fn exercise(text: &str, options: &str) -> Analysis {
+/// Takes `text` through the front end and the checker, and panics if a result contradicts itself.
+pub fn exercise(text: &str, options: &str) {
     let mut input = Input::new(
         "main.cl",
         text,
@@ -49,7 +50,17 @@ pub fn exercise(text: &str, options: &str) -> Analysis {
     let source = analysis.device_source(Guards::With);
     assert!(source.lines.is_sorted_by_key(|run| run.start));
     assert!(source.text.is_char_boundary(source.defines_end));
-    analysis
+    check_kernels(&analysis.program);
+}
+
+/// What the macro admits, a launch must be able to print.
+fn check_kernels(program: &Program) {
+    let functions = program.functions.iter();
+    for kernel in functions.filter_map(|(_, function)| program.kernel(&function.name)) {
+        if program.mistake_reached(kernel).is_none() && admit(program, kernel).is_ok() {
+            assert!(check(program, kernel, &Variant::default()).is_ok());
+        }
+    }
 }
 
 fn check_expressions(program: &Program) {

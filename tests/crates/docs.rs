@@ -33,6 +33,13 @@ clkernel::cl_kernel! {
     kernel void scale(T a, global T *x) { x[get_global_id(0)] *= a; }
 }
 
+clkernel::cl_kernel! {
+    #![program(COMPLEX)]
+    #![generic(real_t: Part = float | double)]
+    typedef struct { real_t re, im; } complex_t;
+    kernel void negate(global complex_t *z) { z->re = -z->re; }
+}
+
 /// Has a launch outlive the values that were copied into it.
 pub fn double<T: Real>(one: T, x: &mut clkernel::DeviceSlice<T>) -> clkernel::CheckedLaunch<'_, impl clkernel::Args + '_> {
     scale(one + one, x)

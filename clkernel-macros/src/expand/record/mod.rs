@@ -182,7 +182,9 @@ impl Record<'_> {
 
             // bytemuck's derive calls `panic!` by its bare name, which the user's scope may lack.
             // These assertions are the same: every field is `Pod`, and there is no padding.
+            #allow
             unsafe impl #header ::clkernel::bytemuck::Zeroable for #this {}
+            #allow
             unsafe impl #header ::clkernel::bytemuck::Pod for #this {}
 
             const _: () = { #assertions };

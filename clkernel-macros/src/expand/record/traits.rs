@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::Record;
 use crate::expand::layout::Member;
-use crate::expand::{LARGE, variable};
+use crate::expand::{LARGE, allowances, variable};
 use crate::names;
 
 impl Record<'_> {
@@ -68,9 +68,11 @@ impl Record<'_> {
         let compared_types = plain()
             .filter(foreign)
             .map(|member| self.context.ty(member.ty));
+        let allow = allowances();
         let default = (!self.is_large()).then(|| {
             quote! {
                 #[automatically_derived]
+                #allow
                 impl #header ::core::default::Default for #name {
                     fn default() -> Self {
                         ::clkernel::bytemuck::Zeroable::zeroed()
@@ -82,6 +84,7 @@ impl Record<'_> {
             #default
 
             #[automatically_derived]
+            #allow
             impl #header ::core::fmt::Debug for #name where #(for<'a> #shown_types: ::core::fmt::Debug,)* {
                 fn fmt(&self, #formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                     let mut #fields = #formatter.debug_struct(#text);
@@ -91,6 +94,7 @@ impl Record<'_> {
             }
 
             #[automatically_derived]
+            #allow
             impl #header ::core::cmp::PartialEq for #name where #(for<'a> #compared_types: ::core::cmp::PartialEq,)* {
                 fn eq(&self, #other: &Self) -> ::core::primitive::bool {
                     #(#same)&&*

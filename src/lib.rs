@@ -32,6 +32,8 @@
 //! | Hold data | [`Buffer`], [`DeviceSlice`], [`PinnedBuffer`], [`Image2d`], [`vector`] |
 //! | Launch | [`Launch`], [`CheckedLaunch`], [`NdRange`], [`Local`] |
 //! | Build ahead of time, or specialise | [`Program`], [`BuildOptions`] |
+//! | Reduce, scan, select or sort | [`algorithms`] |
+//! | See where the time goes | [`Queue::profiled`], [`Profile`] |
 //! | Run source that is made at run time | [`Module`], [`args!`] |
 //!
 //! The feature `glam` adds conversions between [`vector`] and glam 0.34. The manual is in this
@@ -45,6 +47,7 @@ pub mod algorithms {
 }
 
 #[doc = include_str!("cl_kernel.md")]
+#[doc = include_str!("../docs/macro.md")]
 pub use clkernel_macros::cl_kernel;
 pub use clkernel_runtime::*;
 pub use half::f16;
@@ -60,8 +63,10 @@ pub mod __private {
 mod manual {
     #[doc = include_str!("../README.md")]
     mod readme {}
-    #[doc = include_str!("../docs/macro.md")]
-    mod macro_page {}
+    #[doc = include_str!("../docs/tutorial.md")]
+    mod tutorial {}
+    #[doc = include_str!("../docs/transfers.md")]
+    mod transfers {}
     #[doc = include_str!("../docs/migrating.md")]
     mod migrating {}
     #[doc = include_str!("../docs/safety.md")]

@@ -13,7 +13,8 @@ impl Lowerer<'_> {
             Number::Float(value) => value,
         };
         let text = match ty {
-            _ if value.is_nan() => "NAN".into(),
+            // `NAN` is not a constant expression to every compiler.
+            _ if value.is_nan() => "__builtin_nanf(\"\")".into(),
             _ if value == f64::INFINITY => "INFINITY".into(),
             _ if value == f64::NEG_INFINITY => "-INFINITY".into(),
             Type::Number(Scalar::Double, _) => format!("{value:?}"),

@@ -177,7 +177,7 @@ fn conversion(lanes: &[u8], length: &[u8], letter: u8) -> Option<Expected> {
         (b"", 1) if letter == b'p' => return Some(Expected::Pointer),
         (b"" | b"l", 1) if is_float => return Some(Expected::Float),
         (b"", 1) if letter == b'c' => Scalar::Int,
-        (b"" | b"h" | b"hh", 1) | (b"" | b"hl", 2..) if is_integer => Scalar::Int,
+        (b"", _) | (b"hl", 2..) if is_integer => Scalar::Int,
         (b"l", _) if is_integer => Scalar::Long,
         (b"hh", _) if is_integer => Scalar::Char,
         (b"h", _) if is_integer => Scalar::Short,

@@ -23,9 +23,15 @@ impl Printer<'_> {
     pub(super) fn block(&mut self, block: &[Statement]) {
         for statement in block {
             let is_call = |id| self.pool.any(id, |kind| matches!(kind, ExprKind::Call(..)));
-            let calls =
-                statement.effect().is_some() || statement.expressions().into_iter().any(is_call);
-            self.text.comes_from(statement.extent, calls);
+            let computes = match statement.kind {
+                StatementKind::Assign(variable, ..) => !self.pool.variables[variable].temporary,
+                StatementKind::Store(..) | StatementKind::Call(..) | StatementKind::Builtin(_) => {
+                    true
+                }
+                _ => false,
+            };
+            let exact = computes || statement.expressions().into_iter().any(is_call);
+            self.text.comes_from(statement.extent, exact);
             self.statement(statement);
         }
     }

@@ -7,8 +7,15 @@ use super::atom::{Atoms, Case, Fact, Meaning};
 use super::condition::{Condition, Conditions};
 use super::polynomial::{Atom, Polynomial};
 
-/// The atoms that one question may remove, over all its ways.
-const STEPS: u32 = 600;
+/// The atoms that one question may remove over all its ways, by the work that has been done. So a
+/// huge kernel still has its plain accesses proved, in a time that grows no faster than its size.
+fn steps_for(work: u64) -> u32 {
+    match work {
+        ..40_000 => 600,
+        40_000..100_000 => 60,
+        _ => 8,
+    }
+}
 
 /// No real launch has room for an index that only a limit beyond this holds back.
 const WIDE: u128 = 1 << 20;
@@ -57,9 +64,10 @@ impl Solver {
 
     /// A condition under which `goal <= 0` wherever `facts` hold.
     pub fn at_most_zero(&mut self, goal: &Polynomial, facts: &[&Fact]) -> Condition {
-        self.steps_left = STEPS;
+        let steps = steps_for(self.work);
+        self.steps_left = steps;
         let condition = self.solve(goal, facts);
-        self.work += u64::from(STEPS - self.steps_left);
+        self.work += u64::from(steps - self.steps_left);
         condition
     }
 

@@ -1,0 +1,154 @@
+//! The safeguards that a device cannot be relied on to show the lack of.
+
+use clkernel_checker::{Variant, allows_flag};
+
+use crate::check;
+
+fn text(body: &str) -> String {
+    let variant = Variant {
+        disjoint: true,
+        ..Variant::default()
+    };
+    let source = format!(
+        "kernel void k(global int *a, global int *b, int n) {{ int i = get_global_id(0); {body} }}"
+    );
+    check(&source, variant).text
+}
+
+#[test]
+fn a_proved_kernel_reads_as_it_was_written() {
+    let source = "kernel void k(global float *c, global const float *a, int n) {
+        int i = get_global_id(0);
+        for (int j = 0; j < n; j++)
+            c[i] += a[i * n + j];
+    }";
+    let expected = "\
+#line 1 \"test.cl\"
+kernel void k_checked(global float *c_1, global const float *a_1, int n_1) {
+    int i_1 = (int)get_global_id(0);
+    int j_1 = 0;
+#line 3
+    for (;; j_1 = j_1 + 1) {
+        if (!(j_1 < n_1)) break;
+#line 4
+        float a_2 = a_1[i_1 * n_1 + j_1];
+        float c_2 = c_1[i_1];
+#line 4
+        c_1[i_1] = c_2 + a_2;
+    }
+}
+";
+    let checked = check(source, Variant::default());
+    assert_eq!(
+        &checked.text[checked.text.find("#line").unwrap()..],
+        expected
+    );
+
+    for run in checked.lines {
+        let directive = checked.text.lines().nth(run.start as usize - 2).unwrap();
+        assert!(
+            directive.starts_with(&format!("#line {}", run.line)),
+            "{directive}"
+        );
+    }
+}
+
+#[test]
+fn arithmetic_on_data_is_given_a_value() {
+    assert!(text("a[i] = a[i] * b[i];").contains("(int)((uint)a_2 * (uint)b_2)"));
+    assert!(text("a[i] = a[i] / b[i];").contains("ck_divide_int(a_2, b_2)"));
+    assert!(text("a[i] = a[i] / 3;").contains("a_2 / 3"));
+    assert!(text("a[i] = as_float(b[i]);").contains("ck_float_to_int("));
+}
+
+#[test]
+fn only_an_index_that_others_may_change_is_volatile() {
+    assert!(text("a[a[i]] = 1;").contains("volatile"));
+    assert!(text("int j = i; if (j < a[0]) a[j] = 1;").contains("volatile"));
+    assert!(!text("a[b[i]] = 1;").contains("volatile"));
+    assert!(!text("a[i] = a[i] + 1;").contains("volatile"));
+}
+
+#[test]
+fn restrict_is_left_off_where_work_items_talk() {
+    assert!(text("a[i] = b[i];").contains("restrict"));
+    for body in [
+        "atomic_inc(a);",
+        "barrier(CLK_GLOBAL_MEM_FENCE);",
+        "mem_fence(CLK_GLOBAL_MEM_FENCE);",
+        "*(volatile global int *)a = 1;",
+    ] {
+        assert!(!text(body).contains("restrict"), "{body}");
+    }
+    let own = "kernel void k(global int *restrict a, global int *restrict b) { *a = *b; }";
+    assert!(!check(own, Variant::default()).text.contains("restrict"));
+}
+
+#[test]
+fn a_group_votes_only_on_what_may_differ() {
+    let cases = [
+        ("if (n > 3) BARRIER;", false),
+        (
+            "for (int s = n; s > 0; s /= 2) { if (i < s) a[0] = 1; BARRIER; }",
+            false,
+        ),
+        ("int s = i; s = n; while (s-- > 0) BARRIER;", false),
+        ("BARRIER; if (i >= n) return; a[i] = 1;", false),
+        ("if (get_group_id(0) >= n) return; BARRIER;", false),
+        (
+            "for (int s = 0; s < n; s++) { BARRIER; if (i) continue; a[0] = 1; }",
+            false,
+        ),
+        ("if (i >= n) return; BARRIER;", true),
+        ("if (a[0]) BARRIER;", true),
+        ("int s = 0; if (i) s = 1; if (s) BARRIER;", true),
+        (
+            "for (int s = 0; s < n; s++) { BARRIER; if (i) break; }",
+            true,
+        ),
+        (
+            "for (int s = 0; s < n;) { BARRIER; if (i) continue; s++; }",
+            true,
+        ),
+        (
+            "int s = 0; for (int t = 0; t < n; t++) { if (s) BARRIER; s = i; }",
+            true,
+        ),
+        ("switch (i) { case 0: BARRIER; }", true),
+    ];
+    for (body, votes) in cases {
+        let text = text(&body.replace("BARRIER", "barrier(CLK_LOCAL_MEM_FENCE)"));
+        assert_eq!(text.contains("ck_work_group_vote"), votes, "{body}");
+    }
+}
+
+#[test]
+fn a_loop_over_a_row_is_tested_once_before_it() {
+    let text = text("int end = b[i + 1]; for (int j = b[i]; j < end; j++) a[j] = 1;");
+    assert!(text.contains("a_1[j_1] = 1;"), "{text}");
+    assert_eq!(text.matches("for (").count(), 2);
+}
+
+#[test]
+fn text_of_the_users_stays_text() {
+    let text = text(
+        r#"printf("\"\\ ?\?/ \xff\n"); int $odd = 1, __attribute__x = 2; a[0] = $odd + __attribute__x;"#,
+    );
+    assert!(text.contains(r#"printf("\"\\ \?\?/ \377\n")"#), "{text}");
+    assert!(text.contains("odd_1 + attribute__x_1"), "{text}");
+}
+
+#[test]
+fn options_that_could_undo_a_safeguard_are_dropped() {
+    assert!(allows_flag("-cl-fast-relaxed-math") && allows_flag("-cl-nv-maxrregcount=32"));
+    for flag in [
+        "-Werror",
+        "-cl-strict-aliasing",
+        "-mllvm",
+        "-fpack-struct",
+        "-funsigned-char",
+        "-cl-std=CL1.1",
+    ] {
+        assert!(!allows_flag(flag), "{flag}");
+    }
+}

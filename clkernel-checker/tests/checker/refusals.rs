@@ -1,0 +1,144 @@
+//! What cannot be checked, and what looks like it but can.
+
+use clkernel_checker::{admit, check_function, private_bytes};
+
+use crate::{read, read_with};
+
+#[track_caller]
+fn refusal(source: &str) -> Option<(u32, String)> {
+    let (program, kernel) = read_with(source, "-cl-std=CL2.0");
+    let refusal = admit(&program, kernel).err()?;
+    Some((program.place(refusal.extent).line, refusal.what))
+}
+
+#[test]
+fn each_refusal_names_its_construct_and_its_line() {
+    let cases = [
+        (
+            "int f(int n) {\nreturn n ? f(n - 1) : 0; }",
+            "a[0] = f(3);",
+            "recursion",
+        ),
+        (
+            "",
+            "\n*(global int *)a[0] = 1;",
+            "an integer that is cast to a pointer",
+        ),
+        (
+            "",
+            "\n**(global int *global *)a = 1;",
+            "a pointer that is loaded from",
+        ),
+        (
+            "",
+            "\nunion { global int *p; long n; } u; u.p = a;",
+            "a union that holds a pointer",
+        ),
+        (
+            "",
+            "global int *p = a;\n*(private long *)&p = 1;",
+            "a cast to or from a pointer",
+        ),
+        (
+            "int *f(void) { int x;\nreturn &x; }",
+            "*f() = 1;",
+            "a pointer to a private variable",
+        ),
+        (
+            "void f(int **p) { int x;\n*p = &x; }",
+            "int *p; f(&p);",
+            "a pointer to a private variable",
+        ),
+        (
+            "void set(int **p, int *q) { *p = q; } void f(int **p) { int x;\nset(p, &x); }",
+            "int *p; f(&p);",
+            "a pointer to a private variable",
+        ),
+        (
+            "",
+            "int *p = a;\n*(global int *)p = 1;",
+            "a cast out of the generic",
+        ),
+        (
+            "\nglobal int count;",
+            "a[0] = count++;",
+            "a `global` variable",
+        ),
+        ("", "\nprintf(\"%d %d\", 1);", "a `printf` with too few"),
+        (
+            "",
+            "\nprintf(\"%n\", a);",
+            "a `printf` whose format is not valid",
+        ),
+        (
+            "",
+            "\nprintf(\"%s\", (global char *)a);",
+            "a `printf` argument",
+        ),
+    ];
+    for (before, body, start) in cases {
+        let (line, what) = refusal(&format!(
+            "{before} kernel void k(global int *a) {{ {body} }}"
+        ))
+        .expect(body);
+        assert!(what.starts_with(start), "{body}: {what}");
+        assert_eq!(line, 2, "{body}");
+    }
+}
+
+#[test]
+fn pointers_that_stay_within_their_frames_are_taken() {
+    let source = "
+        typedef struct { int *from; global int *to; } Job;
+        void start(Job *job, int *from, global int *to) { job->from = from; job->to = to; }
+        int *larger(int *a, int *b) { return *a > *b ? a : b; }
+        void work(int *given, global int *to) {
+            int own = 1;
+            Job job;
+            start(&job, larger(&own, given), to);
+            *job.to = *job.from;
+        }
+        const int table[2] = {1, 2};
+        kernel void k(global int *a) { int x = table[a[0] & 1]; work(&x, a); }";
+    assert_eq!(refusal(source), None);
+}
+
+#[test]
+fn a_function_for_others_to_call_takes_values_and_meets_nobody() {
+    let source = "
+        int pick(int a, int b) { int both[2] = {a, b}; return both[a]; }
+        int first(global int *a) { return *a; }
+        int waits(int a) { barrier(CLK_LOCAL_MEM_FENCE); return a; }
+        kernel void k(void) {}";
+    let (program, _) = read(source);
+    let [pick, first, waits] = ["pick", "first", "waits"].map(|name| {
+        let (id, _) = program
+            .functions
+            .iter()
+            .find(|(_, function)| function.name == name)
+            .unwrap();
+        check_function(&program, id, "op_")
+    });
+
+    let pick = pick.unwrap();
+    assert_eq!(
+        (pick.entry.as_str(), pick.parameters.len()),
+        ("op_ck_entry", 2)
+    );
+    assert!(pick.text.contains("< 2UL)"), "{}", pick.text);
+    assert!(first.is_err() && waits.is_err());
+}
+
+#[test]
+fn private_memory_counts_each_call_and_also_a_refused_kernel() {
+    let helper = "int f(int i) { int notes[1024]; notes[i] = i; return notes[i / 2]; }";
+    let bytes = |body: &str| {
+        let (program, kernel) = read(&format!(
+            "{helper} kernel void k(global int *a) {{ {body} }}"
+        ));
+        private_bytes(&program, kernel) / 4096
+    };
+    assert_eq!(bytes("a[0] = 1;"), 0);
+    assert_eq!(bytes("a[0] = f(a[0]) + f(a[1]);"), 2);
+    assert_eq!(bytes("*(global int *)(size_t)f(a[0]) = 1;"), 1);
+}

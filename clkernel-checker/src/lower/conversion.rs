@@ -7,14 +7,24 @@ use super::{Lowered, Lowerer, Result, refuse};
 use crate::ir::{ExprId, ExprKind, Type};
 
 impl Lowerer<'_> {
+    /// A value that can stand for its expression. What is made of a NaN keeps its sign on the device.
+    pub(super) fn folded(&self, id: typed::ExprId) -> Option<Number> {
+        let is_negation = matches!(self.node(id).kind, typed::ExprKind::Unary(..));
+        let is_nan = |number: &Number| matches!(number, Number::Float(value) if value.is_nan());
+        self.program
+            .value(id)
+            .filter(|number| !(is_negation && is_nan(number)))
+    }
+
     pub(super) fn number(&mut self, number: Number, ty: Type) -> ExprId {
         let value = match number {
             Number::Int(value) => return self.pool.integer(value, ty),
             Number::Float(value) => value,
         };
         let text = match ty {
-            // `NAN` is not a constant expression to every compiler.
-            _ if value.is_nan() => "__builtin_nanf(\"\")".into(),
+            // Drivers give `NAN` bits of their own, and to some it is no constant expression.
+            _ if value.is_nan() && self.in_initializer => "__builtin_nanf(\"\")".into(),
+            _ if value.is_nan() => "NAN".into(),
             _ if value == f64::INFINITY => "INFINITY".into(),
             _ if value == f64::NEG_INFINITY => "-INFINITY".into(),
             Type::Number(Scalar::Double, _) => format!("{value:?}"),

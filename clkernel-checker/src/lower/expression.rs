@@ -28,8 +28,7 @@ impl Lowerer<'_> {
     pub(super) fn lower(&mut self, id: typed::ExprId) -> Result<Lowered> {
         let node = self.node(id);
         let (program, extent) = (self.program, node.extent);
-        if let (Some(number), Kind::Scalar(_) | Kind::Bool) =
-            (program.value(id), self.kind(node.ty))
+        if let (Some(number), Kind::Scalar(_) | Kind::Bool) = (self.folded(id), self.kind(node.ty))
         {
             let ty = self.ty(node.ty, extent)?;
             return Ok(Lowered::Value(self.number(number, ty)));

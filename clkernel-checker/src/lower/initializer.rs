@@ -32,7 +32,7 @@ impl Lowerer<'_> {
 
         self.bindings.insert(id, super::Binding::Variable(variable));
         let (statements, initial) = self.apart(|lowerer| match &declared.initializer {
-            Some(Initializer::Value(value)) => lowerer.value(*value),
+            Some(Initializer::Value(value)) => lowerer.initial_value(*value),
             Some(Initializer::Parts(parts)) => lowerer.aggregate(parts, ty),
             None => refuse(
                 format!("`{}`, which is defined elsewhere", declared.name),
@@ -169,10 +169,17 @@ impl Lowerer<'_> {
         positions.iter().map(step).collect()
     }
 
+    fn initial_value(&mut self, id: typed::ExprId) -> Result<ExprId> {
+        let outer = std::mem::replace(&mut self.in_initializer, true);
+        let value = self.value(id);
+        self.in_initializer = outer;
+        value
+    }
+
     fn aggregate(&mut self, parts: &[Part], ty: Type) -> Result<ExprId> {
         let mut tree = Tree::Parts(BTreeMap::new());
         for part in parts {
-            let value = self.value(part.value)?;
+            let value = self.initial_value(part.value)?;
             self.graft(&mut tree, ty, &part.path, value);
         }
         Ok(self.flatten(tree, ty))

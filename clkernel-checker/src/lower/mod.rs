@@ -56,6 +56,8 @@ struct Lowerer<'a> {
     byte_offsets: bool,
     /// The parameters through which a function can reach a pointer of its caller's.
     doors: HashSet<VariableId>,
+    /// Whether what is being lowered must stay a constant expression.
+    in_initializer: bool,
     frame: Frame,
 }
 
@@ -147,6 +149,7 @@ impl<'a> Lowerer<'a> {
             objects: HashMap::new(),
             byte_offsets,
             doors: HashSet::new(),
+            in_initializer: false,
         }
     }
 

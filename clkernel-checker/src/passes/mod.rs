@@ -3,6 +3,7 @@
 mod arithmetic;
 mod checks;
 mod hoist;
+mod latch;
 mod prologue;
 mod races;
 mod stops;
@@ -61,6 +62,9 @@ pub fn control(module: &mut Module, policy: Policy) -> Outcome {
                 stops::needs_vote(statement, &faults, policy)
             });
         }
+    }
+    if policy.variant.cpu && policy.variant.has(Safeguard::Votes) {
+        latch::close(module, policy);
     }
     Outcome {
         spins,

@@ -180,7 +180,7 @@ fn element(object: ObjectId, index: ExprId, pool: &mut Pool, extent: Extent) -> 
     (access, count)
 }
 
-fn barrier(pool: &mut Pool, extent: Extent) -> Statement {
+pub fn barrier(pool: &mut Pool, extent: Extent) -> Statement {
     let fence = pool.add(ExprKind::Literal("CLK_LOCAL_MEM_FENCE".into()), Type::UINT);
     let call = Builtin {
         result: None,

@@ -147,6 +147,19 @@ static void {name}(private {state} *ck, uint site, uint choice) {{
         })
     }
 
+    /// PoCL 3.1 lacks `vstore2` in OpenCL C 2.0.
+    fn put(&mut self) -> String {
+        self.define(self.names.own("put"), |_, name| {
+            format!(
+                "\
+static void {name}(global uint *words, ulong value) {{
+    words[0] = (uint)value;
+    words[1] = (uint)(value >> 32);
+}}"
+            )
+        })
+    }
+
     pub(super) fn report(&mut self) -> String {
         self.define(self.names.own("report"), |printer, name| {
             use word::{BYTES, INDEX, OBJECT, SITE, STOPPED, TAG, WAS_PROVED, WORK_ITEM};
@@ -154,7 +167,7 @@ static void {name}(private {state} *ck, uint site, uint choice) {{
             if printer.variant.audit {
                 audit = format!("    atomic_or(record + {SITE}, ck->site & {WAS_PROVED}u);\n");
             }
-            let state = printer.state_type();
+            let (state, put) = (printer.state_type(), printer.put());
             format!(
                 "\
 static void {name}(private {state} *ck, ulong bytes) {{
@@ -162,12 +175,11 @@ static void {name}(private {state} *ck, ulong bytes) {{
 {audit}    if (ck->site >= {STOPPED}u || atomic_cmpxchg(record + {TAG}, 0u, ck->tag) != 0) return;
     atomic_or(record + {SITE}, ck->site);
     record[{OBJECT}] = ck->object;
-    vstore2((uint2)((uint)ck->index, (uint)(ck->index >> 32)), 0, record + {INDEX});
-    vstore2((uint2)((uint)bytes, (uint)(bytes >> 32)), 0, record + {BYTES});
-    ulong x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
-    vstore2((uint2)((uint)x, (uint)(x >> 32)), 0, record + {WORK_ITEM});
-    vstore2((uint2)((uint)y, (uint)(y >> 32)), 1, record + {WORK_ITEM});
-    vstore2((uint2)((uint)z, (uint)(z >> 32)), 2, record + {WORK_ITEM});
+    {put}(record + {INDEX}, ck->index);
+    {put}(record + {BYTES}, bytes);
+    {put}(record + {WORK_ITEM}, get_global_id(0));
+    {put}(record + {WORK_ITEM} + 2, get_global_id(1));
+    {put}(record + {WORK_ITEM} + 4, get_global_id(2));
 }}"
             )
         })

@@ -19,6 +19,9 @@ const CASES: usize = 8;
 /// How many tests within tests are looked into.
 const DEPTH: u32 = 32;
 
+/// Through how many atoms a fact is passed on to older ones.
+const IMPLICATIONS: u32 = 2;
+
 impl Walker<'_> {
     /// Runs `side` where the condition holds and where it does not. It gives the values that the
     /// ways brought to their meeting, each with its path.
@@ -139,10 +142,56 @@ impl Walker<'_> {
             let provided = self.both(provided, value.provided);
             self.add_fact(in_parts, provided);
         }
-        self.path.facts.push(Fact {
+        let fact = Fact {
             polynomial: polynomial.reduced(),
             provided,
+        };
+        for implied in self.implied(&fact, IMPLICATIONS) {
+            self.path.facts.push(implied);
+        }
+        self.path.facts.push(fact);
+    }
+
+    /// What a fact says of its older atoms, by the bounds on the other side of its newest:
+    /// `i < s` and `s <= n / 2` give `i < n / 2`. The solver meets `i` only after `s` is gone.
+    fn implied(&mut self, fact: &Fact, depth: u32) -> Vec<Fact> {
+        let Some(atom) = fact.polynomial.newest().filter(|_| depth > 0) else {
+            return Vec::new();
+        };
+        if fact
+            .polynomial
+            .atoms()
+            .all(|other| other == atom || other.is_known())
+        {
+            return Vec::new();
+        }
+        let others = self
+            .path
+            .facts
+            .recent()
+            .filter(|other| other.polynomial.newest() == Some(atom));
+        let others = self.solver.atoms.about(atom).bounds.iter().chain(others);
+        let sums = others.filter_map(|other| {
+            Some((
+                fact.polynomial.cancelled(&other.polynomial, atom)?,
+                other.provided,
+            ))
         });
+        let sums: Vec<_> = sums.filter(|sum| !sum.0.is_known()).take(2).collect();
+
+        let mut all = Vec::new();
+        for (polynomial, provided) in sums {
+            if self.solver.atoms.range(&polynomial).1 > 0 {
+                let provided = self.both(fact.provided, provided);
+                let sum = Fact {
+                    polynomial,
+                    provided,
+                };
+                all.extend(self.implied(&sum, depth - 1));
+                all.push(sum);
+            }
+        }
+        all
     }
 
     /// Goes on from where these paths meet.

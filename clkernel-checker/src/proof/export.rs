@@ -1,6 +1,6 @@
 //! From what the walk found to a [`Proof`], with its conditions as a formula for the host.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::access::FoundSweep;
 use super::atom::Known;
@@ -18,7 +18,8 @@ const STEP: u32 = 1 << 31;
 struct Exporter {
     solver: Solver,
     resolved: HashMap<Condition, Condition>,
-    bits: BTreeMap<Condition, u8>,
+    bits: Vec<(Condition, u8)>,
+    needs: HashMap<Condition, u64>,
     inputs: Vec<Input>,
     steps: Vec<Operation>,
     step_slots: HashMap<Operation, u32>,
@@ -61,7 +62,7 @@ pub fn proof(walker: Walker) -> Proof {
     let bits = exporter.bits.clone();
     let mut conditions: Vec<_> = bits
         .iter()
-        .map(|(&c, &bit)| (exporter.condition(c), bit))
+        .map(|&(c, bit)| (exporter.condition(c), bit))
         .collect();
     let sweeps = findings.sweeping.sweeps.iter();
     let mut sweeps: Vec<_> = sweeps
@@ -99,7 +100,8 @@ impl Exporter {
         Self {
             solver,
             resolved: HashMap::new(),
-            bits: BTreeMap::new(),
+            bits: Vec::new(),
+            needs: HashMap::new(),
             inputs: Vec::new(),
             steps: Vec::new(),
             step_slots: HashMap::new(),
@@ -116,14 +118,20 @@ impl Exporter {
 
     /// The bits of a condition's parts. A part without one gets `bit`, or else the next in turn.
     fn needs(&mut self, condition: Condition, bit: Option<u8>) -> Option<u64> {
-        if condition == Condition::FALSE {
-            return None;
+        if let Some(&needs) = self.needs.get(&condition) {
+            return Some(needs);
         }
-        let parts = self.solver.conditions.parts(condition).into_iter();
-        Some(parts.fold(0, |needs, part| {
-            let next = (self.bits.len() % usize::from(ARITHMETIC_BIT)) as u8;
-            needs | 1 << *self.bits.entry(part).or_insert(bit.unwrap_or(next))
-        }))
+        let needs = match *self.solver.conditions.node(condition) {
+            Node::Constant(holds) => return holds.then_some(0),
+            Node::Both(a, b) => self.needs(a, bit)? | self.needs(b, bit)?,
+            _ => {
+                let bit = bit.unwrap_or((self.bits.len() % usize::from(ARITHMETIC_BIT)) as u8);
+                self.bits.push((condition, bit));
+                1 << bit
+            }
+        };
+        self.needs.insert(condition, needs);
+        Some(needs)
     }
 
     fn rounds(&mut self, [few, asked]: [Condition; 2]) -> Rounds {

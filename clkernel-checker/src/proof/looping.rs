@@ -170,8 +170,8 @@ impl<'a> Walker<'a> {
         (!self.pool.reads(value).iter().any(is_changed)).then(|| self.evaluate_exactly(value))
     }
 
-    /// A counter that moves by one does not pass the limit that it is tested against. The test
-    /// itself says as much within a round, unless it is `!=`, but says nothing after the last.
+    /// A counter passes the limit that it is tested against by no more than one stride. A plain `<`
+    /// says as much within a round, but not `!=`, nor a sum that might wrap, nor any after the last.
     fn limit(
         &mut self,
         repeat: &Loop,
@@ -179,11 +179,16 @@ impl<'a> Walker<'a> {
         guesses: &mut Vec<Guess>,
         round: &Polynomial,
     ) -> Option<()> {
-        let (op, variable, limit) = test(self.pool, repeat)?;
+        let Test {
+            op,
+            variable,
+            limit,
+            looks_ahead,
+        } = test(self.pool, repeat)?;
         let counters = guesses
             .iter()
             .filter(|guess| matches!(guess.claim, Claim::Becomes(_)));
-        if op != BinaryOp::NotEqual && counters.count() < 2 {
+        if op != BinaryOp::NotEqual && !looks_ahead && counters.count() < 2 {
             return None;
         }
         let Value::Integer(counter) = self.path.get(variable)?.clone() else {
@@ -197,9 +202,10 @@ impl<'a> Walker<'a> {
 
         let limit = self.steady(limit, changes)?;
         let beyond = i128::from(matches!(op, BinaryOp::LessEqual | BinaryOp::GreaterEqual));
-        let claim = match stride.as_constant()? {
-            1 => Claim::AtMost(limit.polynomial.shifted(beyond)),
-            -1 => Claim::AtLeast(limit.polynomial.shifted(-beyond)),
+        let claim = match stride.as_constant() {
+            _ if looks_ahead => Claim::AtMost(limit.polynomial.plus(&stride)?),
+            Some(1) => Claim::AtMost(limit.polynomial.shifted(beyond)),
+            Some(-1) => Claim::AtLeast(limit.polynomial.shifted(-beyond)),
             _ => return None,
         };
         let (at_first, excess) = (claim.excess(&first), claim.excess(&counter.polynomial)?);
@@ -248,7 +254,6 @@ impl<'a> Walker<'a> {
                 .all(|op| op.is_some_and(|op| among.contains(&op)))
         };
         let grows = all_among([BinaryOp::Add, BinaryOp::Multiply, BinaryOp::ShiftLeft]);
-        let shrinks = all_among([BinaryOp::Subtract, BinaryOp::Divide, BinaryOp::ShiftRight]);
 
         let mut claims = Vec::new();
         if grows {
@@ -256,7 +261,7 @@ impl<'a> Walker<'a> {
         } else if !scalar.is_unsigned() {
             claims.push((Claim::AtLeast(0.into()), self.at_least(first, 0)));
         }
-        if shrinks || ops.iter().all(Option::is_none) {
+        if !grows {
             claims.push((Claim::AtMost(first.polynomial.clone()), first.provided));
         }
 
@@ -348,8 +353,16 @@ fn changes(repeat: &Loop) -> Changes<'_> {
     changes
 }
 
-/// The parts of `variable op limit`, if a loop goes on only while that holds.
-fn test(pool: &Pool, repeat: &Loop) -> Option<(BinaryOp, VariableId, ExprId)> {
+/// `variable op limit`, while which alone a loop goes on.
+struct Test {
+    op: BinaryOp,
+    variable: VariableId,
+    limit: ExprId,
+    /// Something is added to the variable first, as in `i + 4 <= n`.
+    looks_ahead: bool,
+}
+
+fn test(pool: &Pool, repeat: &Loop) -> Option<Test> {
     let StatementKind::If(fails, ..) = repeat.body.first()?.kind else {
         return None;
     };
@@ -365,9 +378,18 @@ fn test(pool: &Pool, repeat: &Loop) -> Option<(BinaryOp, VariableId, ExprId)> {
             .iter()
             .any(|step| step.result() == Some(variable))
     };
-    match (unconverted(pool, left), unconverted(pool, right)) {
-        (_, &ExprKind::Read(variable)) if is_stepped(variable) => Some((op, variable, left)),
-        (&ExprKind::Read(variable), _) => Some((op, variable, right)),
+    let (counter, limit, looks_ahead) = match (unconverted(pool, left), unconverted(pool, right)) {
+        (_, &ExprKind::Read(variable)) if is_stepped(variable) => (right, left, false),
+        (&ExprKind::Binary(BinaryOp::Add, counter, _), _) => (counter, right, true),
+        _ => (left, right, false),
+    };
+    match *unconverted(pool, counter) {
+        ExprKind::Read(variable) => Some(Test {
+            op,
+            variable,
+            limit,
+            looks_ahead,
+        }),
         _ => None,
     }
 }

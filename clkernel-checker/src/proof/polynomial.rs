@@ -183,6 +183,17 @@ impl Polynomial {
         factor.times(value)?.plus(&rest)
     }
 
+    /// The sum of positive multiples of both that lacks the atom, if its factors are constants of
+    /// opposite signs.
+    pub fn cancelled(&self, other: &Self, atom: Atom) -> Option<Self> {
+        let ((a, first), (b, second)) = (self.split(atom)?, other.split(atom)?);
+        let (a, b) = (a.as_constant()?, b.as_constant()?);
+        let sum = first
+            .times(&b.abs().into())?
+            .plus(&second.times(&a.abs().into())?)?;
+        (a.signum() == -b.signum()).then(|| sum.reduced())
+    }
+
     /// The number by which `other` must be multiplied to give this.
     pub fn ratio(&self, other: &Self) -> Option<i128> {
         let ratio = self.0.first()?.1 / other.0.first()?.1;

@@ -23,6 +23,8 @@ const WIDE: u128 = 1 << 20;
 /// A factor beyond this scrambles, as in a hash, and is no stride.
 const SCRAMBLING: i128 = 1 << 26;
 
+const CEILINGS: usize = 3;
+
 pub struct Solver {
     pub atoms: Atoms,
     pub conditions: Conditions,
@@ -187,11 +189,65 @@ impl Solver {
         if positive == Condition::FALSE {
             return positive;
         }
-        let holds = match self.without_atom(goal, bound) {
+        let mut holds = match self.without_atom(goal, bound) {
             Some(rest) => self.solve(&rest, facts),
             None => Condition::FALSE,
         };
+        if holds != Condition::TRUE && holds != Condition::FALSE {
+            let rounded = self.at_rounded_bound(goal, bound, facts);
+            holds = self.conditions.either(holds, rounded);
+        }
         self.conditions.both(positive, holds)
+    }
+
+    /// In `y / 2 * width` it matters that the quotient is whole. That shows only if the dividend is
+    /// bounded first, and then divided.
+    fn at_rounded_bound(&mut self, goal: &Linear, bound: &Linear, facts: &[&Fact]) -> Condition {
+        let is_one = |factor: &Polynomial| factor.as_constant() == Some(1);
+        let divides = self.divides && bound.factor.is_known() && !is_one(&bound.factor);
+        if !divides || bound.rest.is_known() || is_one(&goal.factor) {
+            return Condition::FALSE;
+        }
+
+        let mut any = Condition::FALSE;
+        for (room, provided) in self.ceilings(&bound.rest.negated(), facts) {
+            if let Some(rest) = goal.at(&self.atoms.floor(&room, &bound.factor)) {
+                let holds = self.solve(&rest, facts);
+                let holds = self.conditions.both(provided, holds);
+                any = self.conditions.either(any, holds);
+            }
+        }
+        any
+    }
+
+    /// A few known polynomials that are no less than a sum of atoms, each under its condition.
+    fn ceilings(&mut self, sum: &Polynomial, facts: &[&Fact]) -> Vec<(Polynomial, Condition)> {
+        let Some(atom) = sum.newest() else {
+            return vec![(sum.clone(), Condition::TRUE)];
+        };
+        let factor = sum.split(atom).and_then(|(factor, _)| factor.as_constant());
+        let Some(factor) = factor.filter(|_| self.steps_left > 0) else {
+            return Vec::new();
+        };
+        self.steps_left -= 1;
+
+        let own = self.atoms.about(atom).bounds.clone();
+        let about_atom = facts
+            .iter()
+            .copied()
+            .filter(|fact| fact.polynomial.newest() == Some(atom));
+        let mut all = Vec::new();
+        for fact in about_atom.chain(&own) {
+            let bound = Linear::of(&fact.polynomial, atom, factor > 0);
+            let bound = bound.filter(|bound| bound.factor.as_constant() == Some(1));
+            let higher = bound
+                .and_then(|bound| Linear::of(sum, atom, factor > 0)?.at(&bound.rest.negated()));
+            for (ceiling, provided) in higher.map_or(Vec::new(), |sum| self.ceilings(&sum, facts)) {
+                all.push((ceiling, self.conditions.both(fact.provided, provided)));
+            }
+        }
+        all.truncate(CEILINGS);
+        all
     }
 
     /// A polynomial without the atom that is at most zero only if the goal is.

@@ -27,7 +27,6 @@ fn a_proved_kernel_reads_as_it_was_written() {
 kernel void k_checked(global float *c_1, global const float *a_1, int n_1) {
     int i_1 = (int)get_global_id(0);
     int j_1 = 0;
-#line 3
     for (;; j_1 = j_1 + 1) {
         if (!(j_1 < n_1)) break;
 #line 4

@@ -87,6 +87,33 @@ fn a_halving_reduction() {
 }
 
 #[test]
+fn a_reduction_of_any_size() {
+    let source = "kernel void k(local float *part) {
+        size_t i = get_local_id(0);
+        for (size_t left = get_local_size(0); left > 1; left = (left + 1) / 2) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (i < left / 2) part[i] += part[i + (left + 1) / 2];
+        }
+    }";
+    for size in [7, 64] {
+        tight(
+            source,
+            launch(&[4 * size], [size, 1]).in_groups([size, 1]),
+            &[0],
+        );
+    }
+}
+
+#[test]
+fn an_image_of_half_the_size() {
+    let source = "kernel void k(global float *large, global const float *small, int w, int h) {
+        int x = get_global_id(0), y = get_global_id(1);
+        if (x < w && y < h) large[y * w + x] = small[y / 2 * (w / 2) + x / 2];
+    }";
+    tight(source, launch(&[4 * 60, 4 * 15, 10, 6], [16, 16]), &[0, 1]);
+}
+
+#[test]
 fn loops_of_every_shape() {
     let bodies = [
         "for (size_t i = get_global_id(0); i < n; i += get_global_size(0)) a[i] = 0;",

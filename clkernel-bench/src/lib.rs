@@ -1,5 +1,7 @@
 //! Times contenders against each other in one run.
 
+pub mod allocations;
+
 use std::time::{Duration, Instant};
 
 /// Does the work once, checks its result, and gives the time of the part that counts.

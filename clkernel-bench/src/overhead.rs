@@ -1,14 +1,12 @@
 //! clkernel's own share of a launch, against a driver that does nothing.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 use std::ffi::{c_ulong, c_void};
 use std::io::Write;
 use std::process::{Command, Stdio};
 use std::ptr::null;
 
 use clkernel::{Device, Module};
-use clkernel_bench::{Trial, Unit, compare, timed};
+use clkernel_bench::{Trial, Unit, allocations, compare, timed};
 use libloading::Library;
 
 use crate::peers::ours::Launcher;
@@ -17,31 +15,11 @@ use crate::work::{Launches, RANGE, TALLY_SOURCE};
 /// The name under which the benchmark runs itself again, with the null driver.
 pub const INNER: &str = "overhead-inner";
 
-/// cl3 loads this library in place of the OpenCL loader.
+/// clkernel loads this library in place of the OpenCL loader.
 const LIBRARY: &str = "OPENCL_DYLIB_PATH";
 
-struct Counting;
-
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-thread_local! {
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-}
-
-// SAFETY: the system's allocator does the work.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's conditions are passed on.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's conditions are passed on.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
+static ALLOCATOR: allocations::Counting = allocations::Counting;
 
 pub fn run() {
     let folder = tempfile::tempdir().unwrap();
@@ -95,20 +73,23 @@ pub fn inner(device: &Device) {
             range: RANGE,
             changing,
         };
-        let mut launcher = Launcher::new(device);
-        launcher.run(work);
-        let trial: Trial<'_> = Box::new(move || {
-            let before = (launches() + work.count, ALLOCATIONS.get());
-            let time = timed(|| launcher.run(work));
-            assert_eq!(
-                (launches(), ALLOCATIONS.get()),
-                before,
-                "every launch arrives, and none allocates"
-            );
-            time
-        });
+        let trial = |launch_all: fn(&mut Launcher, Launches)| -> Trial<'_> {
+            let mut launcher = Launcher::new(device);
+            launch_all(&mut launcher, work);
+            Box::new(move || {
+                let before = (launches() + work.count, allocations::count());
+                let time = timed(|| launch_all(&mut launcher, work));
+                assert_eq!(
+                    (launches(), allocations::count()),
+                    before,
+                    "every launch arrives, and none allocates"
+                );
+                time
+            })
+        };
         let contenders = vec![
-            ("clkernel", trial),
+            ("launch", trial(Launcher::launch_all::<false>)),
+            ("run", trial(Launcher::launch_all::<true>)),
             ("bare", bare(&library, work)),
             ("Module", module(device, work)),
         ];
@@ -122,7 +103,7 @@ fn module(device: &Device, work: Launches) -> Trial<'_> {
     Box::new(move || timed(|| launcher.run_module(&module, work)))
 }
 
-/// The six calls alone, which are part of clkernel's time too.
+/// The driver's calls alone, which are part of clkernel's time too.
 fn bare(library: &Library, work: Launches) -> Trial<'_> {
     type Raw = *const c_void;
     type Set = unsafe extern "C" fn(Raw, u32, usize, Raw) -> i32;
@@ -131,8 +112,9 @@ fn bare(library: &Library, work: Launches) -> Trial<'_> {
     unsafe {
         let set = *library.get::<Set>(b"clSetKernelArg").unwrap();
         let enqueue = *library.get::<Enqueue>(b"clEnqueueNDRangeKernel").unwrap();
+        let arguments = if work.changing { 5 } else { 0 };
         let launch = move |_| {
-            (0..5).for_each(|index| assert_eq!(set(null(), index, 4, null()), 0));
+            (0..arguments).for_each(|index| assert_eq!(set(null(), index, 4, null()), 0));
             assert_eq!(
                 enqueue(null(), null(), 1, null(), null(), null(), 0, null(), null()),
                 0

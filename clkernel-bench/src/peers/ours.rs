@@ -27,7 +27,8 @@ impl Launcher {
         Self { queue, x, y }
     }
 
-    pub fn run(&mut self, work: Launches) {
+    /// With `run` if `CHECKED`, else with `launch`.
+    pub fn launch_all<const CHECKED: bool>(&mut self, work: Launches) {
         for side in work.sides() {
             let launch = tally(
                 side as u32,
@@ -36,8 +37,11 @@ impl Launcher {
                 &self.x[side],
                 &mut self.y[side],
             );
-            // SAFETY: one work-item uses one element of each buffer.
-            unsafe { launch.launch(&self.queue, work.range).unwrap() };
+            match CHECKED {
+                true => launch.run(&self.queue, work.range).unwrap(),
+                // SAFETY: one work-item uses one element of each buffer.
+                false => unsafe { launch.launch(&self.queue, work.range).unwrap() },
+            }
         }
         self.queue.finish().unwrap();
     }
@@ -99,7 +103,7 @@ impl Peer for Ours {
     fn launches(&self, work: Launches) -> Option<Trial<'_>> {
         let mut launcher = Launcher::new(&self.0);
         Some(Box::new(move || {
-            let time = timed(|| launcher.run(work));
+            let time = timed(|| launcher.launch_all::<false>(work));
             work.check(launcher.take());
             time
         }))
@@ -108,7 +112,9 @@ impl Peer for Ours {
     fn threads(&self, threads: usize, work: Launches) -> Option<Trial<'_>> {
         let mut launchers: Vec<_> = (0..threads).map(|_| Launcher::new(&self.0)).collect();
         Some(Box::new(move || {
-            let time = in_parallel(&mut launchers, |launcher| launcher.run(work));
+            let time = in_parallel(&mut launchers, |launcher| {
+                launcher.launch_all::<false>(work)
+            });
             launchers
                 .iter_mut()
                 .for_each(|launcher| work.check(launcher.take()));

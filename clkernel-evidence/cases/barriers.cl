@@ -1,0 +1,130 @@
+// Barriers. A divergent one lets a compiler delete the checks after it.
+
+static int total(local int *tile, int mine) {
+    int i = get_local_id(0);
+    tile[i] = mine; // <-
+    for (int half_way = get_local_size(0) / 2; half_way > 0; half_way >>= 1) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (i < half_way) tile[i] += tile[i + half_way]; // <-
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return tile[0];
+}
+
+// A work-item that has faulted still reaches every barrier.
+//: [2] [16] [8] over 16/8 -> gives 28 92
+//: [2] [13] [8] over 16/8 -> fault in
+//: [2] [16] [7] over 16/8 -> fault tile 7 7
+//: [1] [16] [8] over 16/8 -> fault sums 1 1
+kernel void reduces(global int *sums, global const int *in, local int *tile) {
+    int sum = total(tile, in[get_global_id(0)]); // <-
+    if (get_local_id(0) == 0) sums[get_group_id(0)] = sum; // <-
+}
+
+//: [64] 64 over 64/64 -> same
+//: [16] 16 over 64/64 -> fault
+//: [64] 40 over 64/64 -> fault
+//: [64] 64 over 128/64 -> same
+//: [0] 0 over 64/64 -> same
+kernel void returns_early(global int *out, int n) {
+    local int seed;
+    int i = get_global_id(0);
+    if (i >= n) return; // <-
+    if (get_local_id(0) == 0) seed = 5;
+    barrier(CLK_LOCAL_MEM_FENCE); // <-
+    out[i] = seed;
+}
+
+//: [64] 64 over 64/64 -> same
+//: [16] 16 over 64/64 -> fault
+kernel void inside_a_branch(global int *out, uint n) {
+    uint i = get_global_id(0);
+    if (i < n) { // <-
+        barrier(CLK_LOCAL_MEM_FENCE); // <-
+        out[i] = 7;
+    }
+}
+
+//: [128] 128 over 64/64 -> same
+//: [80] 80 over 64/64 -> fault
+kernel void uneven_rounds(global int *out, uint n) {
+    for (uint i = get_global_id(0); i < n; i += 64) { // <-
+        barrier(CLK_LOCAL_MEM_FENCE); // <-
+        out[i] = 7;
+    }
+}
+
+// Every work-item reaches a barrier, but not the same one.
+//: [8] 8 over 8/8 -> same
+//: [8] 3 over 8/8 -> fault
+kernel void two_barriers(global int *out, int n) {
+    if ((int)get_local_id(0) < n) { // <-
+        barrier(CLK_LOCAL_MEM_FENCE); // <-
+        out[get_global_id(0)] = 1;
+    } else {
+        barrier(CLK_LOCAL_MEM_FENCE); // <-
+        out[get_global_id(0)] = 2;
+    }
+}
+
+//: [4] {2,2,2,2} over 4/4 -> gives 2 3 4 5
+//: [4] {2,2,1,2} over 4/4 -> fault
+//: [4] {2,2,2} over 4/4 -> fault
+kernel void rounds_from_memory(global int *out, global const int *rounds) {
+    for (int n = 0;; n++) {
+        if (n == rounds[get_local_id(0)]) break;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[get_global_id(0)]++;
+    }
+}
+
+//: [8] [8] 8 over 8/8 -> same
+//: [8] [8] 5 over 8/8 -> fault
+kernel void through_a_helper(global int *out, local int *tile, uint n) {
+    size_t i = get_global_id(0);
+    out[i] = i < n ? total(tile, 1) : 0;
+}
+
+// The condition is the same for all only at run time, through local memory.
+//: {5,1,9,3} over 4/4 -> gives 0 0 0 0
+kernel void until_all_are_done(global int *x) {
+    local int busy;
+    size_t i = get_global_id(0);
+    do {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (get_local_id(0) == 0) busy = 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (x[i] > 0) {
+            x[i]--;
+            atomic_or(&busy, 1);
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+    } while (busy);
+}
+
+// Work-items differ on the way to a barrier that none of them reaches.
+//: [8] 5 0 over 8/8 -> same
+//: [8] 5 1 over 8/8 -> fault
+kernel void never_reached(global int *out, int n, int rounds) {
+    int i = get_global_id(0);
+    if (i < n) {
+        for (int round = 0; round < rounds; round++) barrier(CLK_LOCAL_MEM_FENCE);
+        out[i] = 7;
+    }
+}
+
+//: [64] [64] [64] 8 over 8x8/4x4 -> same
+//: [64] [63] [64] 8 over 8x8/4x4 -> fault a 63 63
+//: [64] [64] [63] 8 over 8x8/4x4 -> fault b 63 63
+kernel void tiled(global int *c, global const int *a, global const int *b, int n) {
+    local int left[4][4], right[4][4];
+    int x = get_global_id(0), y = get_global_id(1), u = get_local_id(0), v = get_local_id(1), sum = 0;
+    for (int start = 0; start < n; start += 4) {
+        left[v][u] = a[y * n + start + u]; // <-
+        right[v][u] = b[(start + v) * n + x]; // <-
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int k = 0; k < 4; k++) sum += left[v][k] * right[k][u];
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    c[y * n + x] = sum;
+}

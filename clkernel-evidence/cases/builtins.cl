@@ -1,0 +1,122 @@
+// Built-in functions that touch memory.
+
+//: [8] [8] 1 over 1 -> same
+//: [8] [7] 1 over 1 -> fault from 7 7
+//: [7] [8] 1 over 1 -> fault to 7 7
+//: [8] [8] 1073741824 over 1 -> fault
+kernel void fours(global float *to, global const float *from, uint i) {
+    vstore4(vload4(i, from) + 1, i, to); // <-
+}
+
+// Three elements, not the four of a `float3`.
+//: [6] over 2 -> same
+//: [5] over 2 -> fault x 5 5
+kernel void threes(global float *x) {
+    vstore3(vload3(get_global_id(0), x).zxy, get_global_id(0), x); // <-
+}
+
+//: [17] over 1 -> same
+//: [16] over 1 -> fault x 16 16
+kernel void unaligned_sixteen(global uchar *x) {
+    vstore16(vload16(0, x + 1), 0, x); // <-
+}
+
+//: [4] [8] 7 over 1 -> same
+//: [4] [8] 8 over 1 -> fault from 8 8
+//: [3] [8] 7 over 1 -> fault to 3 3
+kernel void halves(global half *to, global const half *from, int i) {
+    vstore_half4_rte((float4)(vload_half(i, from)), 0, to); // <-
+}
+
+// The aligned form of three steps by four.
+//: [1] [8] over 1 -> gives 6
+//: [1] [6] over 1 -> fault from
+kernel void aligned_halves(global float *to, global const half *from) {
+    *to = vloada_half3(1, from).z; // <-
+}
+
+//: {0,0,0} {2,0,2,2} over 4 -> gives 1 0 3
+//: {0,0,0} {2,0,3,2} over 4 -> fault bins 3 3
+kernel void histogram(global uint *bins, global const uint *keys) {
+    atomic_inc(bins + keys[get_global_id(0)]); // <-
+}
+
+//: [2] [4] 1 over 4/4 -> same
+//: [2] [4] 2 over 4/4 -> fault best 2 2
+kernel void local_atomics(global int *out, global const int *in, int slot) {
+    local int best[2];
+    if (get_local_id(0) < 2) best[get_local_id(0)] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_max(&best[slot], in[get_global_id(0)]); // <-
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) < 2) out[get_local_id(0)] = best[get_local_id(0)];
+}
+
+// A failed exchange must not be retried for ever.
+//: {0,0} 1 over 8 -> gives 0 8
+//: {0,0} 2 over 8 -> fault sums 2 2
+kernel void adds_floats(global float *sums, int slot) {
+    volatile global uint *word = (volatile global uint *)sums + slot;
+    uint seen;
+    do seen = *word; // <-
+    while (atomic_cmpxchg(word, seen, as_uint(as_float(seen) + 1)) != seen); // <-
+}
+
+// The lock is never seen to be free.
+//: {1,1} 1 over 1 -> gives 1 0
+//: {1,1} 2 over 1 -> fault locks 2 2
+kernel void takes_a_lock(global int *locks, int slot) {
+    while (atomic_xchg(locks + slot, 0) == 0) {} // <-
+}
+
+// The slots come from a counter, which no proof can bound.
+//: [4] {0} over 4 -> gives 9 9 9 9
+//: [3] {0} over 4 -> fault list 3 3
+kernel void appends(global int *list, global int *count) {
+    list[atomic_inc(count)] = 9; // <-
+}
+
+//: [3] [2] 1 over 1 -> same
+//: [3] [2] 2 over 1 -> fault whole 2 2
+//: [3] [1] 0 over 1 -> fault whole 1 1
+kernel void out_parameters(global float *x, global float *whole, int i) {
+    int exponent;
+    x[0] = fract(x[1] + 0.25f, whole + i) + frexp(x[2], &exponent); // <-
+    x[1] = modf(exponent + 0.5f, &whole[1]); // <-
+}
+
+//: [4] [4] 4 over 4/4 -> gives 3 2 1 0
+//: [4] [3] 4 over 4/4 -> fault from 3 3
+//: [4] [8] 5 over 4/4 -> fault tile 4 4
+//: [4] [8] MAX over 4/4 -> fault
+kernel void copies_in(global int *to, global const int *from, uint count) {
+    local int tile[4];
+    event_t copy = async_work_group_copy(tile, from, count, 0); // <-
+    wait_group_events(1, &copy);
+    to[get_global_id(0)] = tile[3 - get_local_id(0)];
+}
+
+//: [10] 3 over 4/4 -> gives 10 1 2 11 4 5 12 7 8 13
+//: [9] 3 over 4/4 -> fault to 9 9
+//: [10] 1431655766 over 4/4 -> fault to
+kernel void copies_out(global int *to, uint stride) {
+    local int tile[4];
+    tile[get_local_id(0)] = 10 + get_local_id(0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    event_t copy = async_work_group_strided_copy(to, tile, 4, stride, 0); // <-
+    wait_group_events(1, &copy);
+}
+
+// It is only a hint.
+//: [2] 100000000 over 1 -> gives 1 1
+kernel void prefetches(global int *x, int far) {
+    prefetch(x + far, far);
+    x[0] = 1;
+}
+
+//: [2] 1 over 1 -> gives 1 1
+//: [2] 2 over 1 -> fault x 2 2
+kernel void prints(global int *x, int i) {
+    printf("%s %d %v2f\n", "printed", x[i], (float2)(1, 2)); // <-
+    x[0] = 1;
+}

@@ -1,0 +1,75 @@
+//! How a campaign departs from an ordinary `run`.
+
+use clap::ValueEnum;
+use clkernel::__private::{Safeguard, Tuning};
+
+/// The options that every job obeys.
+#[derive(Clone, Copy, Debug, Default, clap::Args, serde::Deserialize, serde::Serialize)]
+pub struct Settings {
+    /// Keep the checks that the proof removes; one that fires is a failure
+    #[arg(long, global = true)]
+    pub audit: bool,
+    /// Also launch random programs as written, where that is safe (always under Oclgrind)
+    #[arg(long, global = true)]
+    pub originals: bool,
+    /// Switch off one kind of check. Kernels may then do harm.
+    #[arg(long, global = true, value_name = "CHECK")]
+    pub without: Option<Check>,
+}
+
+/// A kind of check that can be switched off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, serde::Deserialize, serde::Serialize)]
+#[expect(missing_docs, reason = "the checker describes its safeguards")]
+pub enum Check {
+    Bounds,
+    ReadOnly,
+    Alignment,
+    Images,
+    Votes,
+    Wrapping,
+    Zeroing,
+    Arithmetic,
+    LoopExits,
+    Stack,
+}
+
+impl Check {
+    /// A filter for the cases that should fail without it.
+    pub fn witnesses(self) -> &'static str {
+        match self {
+            Self::Bounds => "indices.cl:gather",
+            Self::ReadOnly => "pointers.cl:drops_const",
+            Self::Alignment => "pointers.cl:as_vectors",
+            Self::Images => "images.cl:shifts",
+            Self::Votes => "barriers.cl:inside_a_branch",
+            Self::Wrapping => "undefined.cl:wrapping",
+            Self::Zeroing => "undefined.cl:unwritten",
+            Self::Arithmetic => "undefined.cl:undefined_value",
+            Self::LoopExits => "indices.cl:search",
+            Self::Stack => "undefined.cl:large_private_array",
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn tuning(self) -> Tuning {
+        let without = self.without.and_then(|check| match check {
+            Check::Bounds => Some(Safeguard::Bounds),
+            Check::ReadOnly => Some(Safeguard::ReadOnly),
+            Check::Alignment => Some(Safeguard::Alignment),
+            Check::Images => Some(Safeguard::Images),
+            Check::Votes => Some(Safeguard::Votes),
+            Check::Wrapping => Some(Safeguard::Wrapping),
+            Check::Zeroing => Some(Safeguard::Zeroing),
+            Check::Arithmetic => Some(Safeguard::Arithmetic),
+            Check::LoopExits => Some(Safeguard::LoopExits),
+            Check::Stack => None,
+        });
+        Tuning {
+            audit: self.audit,
+            without,
+            without_stack_limit: self.without == Some(Check::Stack),
+            ..Tuning::default()
+        }
+    }
+}

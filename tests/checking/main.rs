@@ -1,0 +1,95 @@
+//! The quick forms of the tests of `run` in `clkernel-evidence`. `scripts/test-checking` has the
+//! long ones.
+
+mod oclgrind;
+mod sabotage;
+
+use std::time::Duration;
+
+use clkernel_evidence::{Bench, Job, Report, Settings, oclgrind_variables};
+use clkernel_testkit::{Child, ignore};
+
+/// A process of its own, since a failure here may be a crash or a hang.
+fn child() -> Child {
+    let child = Child::new().limit(Duration::from_secs(600));
+    let variables = oclgrind_variables(&child.scratch().join("oclgrind.log"));
+    let child = child.env("CLKERNEL_CACHE", "off");
+    (variables.into_iter()).fold(child, |child, (name, value)| child.env(name, value))
+}
+
+fn report_of(jobs: impl IntoIterator<Item = Job>, settings: Settings) -> Report {
+    let (mut bench, mut total) = (Bench::new(settings).unwrap(), Report::default());
+    for job in jobs {
+        total.absorb(&job.to_string(), job.run(&mut bench));
+    }
+    total
+}
+
+/// Does the jobs in this process, and requires that each of `seen` was counted.
+#[track_caller]
+fn hold(jobs: impl IntoIterator<Item = Job>, settings: Settings, seen: &[&str]) -> Report {
+    let report = report_of(jobs, settings);
+    assert!(
+        report.failures.is_empty(),
+        "{}",
+        report.failures.join("\n\n")
+    );
+    for what in seen {
+        assert!(report.count_of(what) > 0, "no {what} in\n{report}");
+    }
+    report
+}
+
+fn cases(file: &str) {
+    if !child().enter() {
+        return;
+    }
+    let jobs = Job::cases(&format!("{file}.cl:"));
+    assert!(!jobs.is_empty());
+    if hold(jobs, Settings::default(), &[]).count_of("launches") == 0 {
+        ignore("it cannot build these kernels");
+    }
+}
+
+macro_rules! cases {
+    ($($file:ident)*) => {$(
+        #[test]
+        fn $file() {
+            cases(stringify!($file));
+        }
+    )*};
+}
+
+cases!(indices pointers aggregates builtins barriers undefined fast_math images work_groups sub_groups refusals);
+
+#[test]
+fn random_programs_do_what_the_interpreter_says() {
+    if child().enter() {
+        let seen = ["runs that are sound", "runs with an invalid access"];
+        hold((1..12).map(Job::Random), Settings::default(), &seen);
+    }
+}
+
+#[test]
+fn no_proved_check_fires_in_an_audit() {
+    if child().enter() {
+        let settings = Settings {
+            audit: true,
+            ..Settings::default()
+        };
+        hold(
+            (13..20).map(Job::Random),
+            settings,
+            &["runs in the proved form"],
+        );
+    }
+}
+
+#[test]
+fn the_examples_kernels_give_their_originals_bytes() {
+    if child().enter() {
+        let list = "examples/conjugate_gradient/kernels.cl\t-DT=float -DGROUP=16";
+        let seen = ["kernels that give their originals' bytes"];
+        hold(Job::corpus(list).unwrap(), Settings::default(), &seen);
+    }
+}

@@ -102,8 +102,8 @@ kernel void until_all_are_done(global int *x) {
     } while (busy);
 }
 
-// Work-items differ on the way to a barrier that none of them reaches.
-//: [8] 5 0 over 8/8 -> same
+// Work-items differ on the way to a barrier that none of them reaches. The vote may count that.
+//: [8] 5 0 over 8/8 -> safe
 //: [8] 5 1 over 8/8 -> fault
 kernel void never_reached(global int *out, int n, int rounds) {
     int i = get_global_id(0);
@@ -111,6 +111,18 @@ kernel void never_reached(global int *out, int n, int rounds) {
         for (int round = 0; round < rounds; round++) barrier(CLK_LOCAL_MEM_FENCE);
         out[i] = 7;
     }
+}
+
+// PoCL 3.1 miscompiles a loop with barriers and two exits.
+//: [1] [6] [6] over 6/6 -> gives 15
+kernel void uneven_halves(global int *sum, global const int *in, local int *tile) {
+    size_t i = get_local_id(0);
+    tile[i] = in[get_global_id(0)];
+    for (size_t left = get_local_size(0); left > 1; left = (left + 1) / 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (i < left / 2) tile[i] += tile[i + (left + 1) / 2];
+    }
+    if (i == 0) *sum = tile[0];
 }
 
 //: [64] [64] [64] 8 over 8x8/4x4 -> same

@@ -11,10 +11,10 @@ pub fn leaves(analysis: &Analysis, ty: &Type) -> Vec<(usize, Scalar)> {
         starts.flat_map(|start| shifted(&inner, start)).collect()
     };
     let fields = match ty {
-        Type::Scalar(scalar) | Type::Mapped(_, scalar) | Type::Generic(scalar) => {
+        Type::Scalar(scalar) | Type::Mapped(_, scalar) => {
             return vec![(0, *scalar)];
         }
-        Type::Opaque(_) => return vec![(0, Scalar::Uchar)],
+        Type::Opaque(_) | Type::Generic(..) => return vec![(0, Scalar::Uchar)],
         Type::Vector(scalar, lanes) => return repeated(&Type::Scalar(*scalar), (*lanes).into()),
         Type::Array(element, len) => return repeated(element, *len),
         Type::Defined(id) => match &analysis.definition(*id).body {

@@ -123,6 +123,11 @@ impl Trial<'_> {
         if outcome.form == Some(Form::Proved) {
             report.count("runs in the proved form");
         }
+        let lost_a_vote = matches!(&outcome.ending, Ending::Fault(error) if error.to_string().contains("diverged"));
+        if lost_a_vote && self.judgement.disagreed && matches!(verdict, Verdict::Sound(_)) {
+            report.count("sound runs that fault on a vote, though no barrier diverges");
+            return Ok(());
+        }
         agrees(verdict, &outcome)?;
 
         // Only Oclgrind survives an invalid original.

@@ -15,6 +15,18 @@ pub struct Jumps {
     returned: Vec<(usize, Value)>,
 }
 
+/// Whether running `block` or not could decide if a barrier is reached.
+fn may_steer(block: &[Statement]) -> bool {
+    block.iter().any(|statement| match statement {
+        Statement::If(_, then, otherwise) => may_steer(then) || may_steer(otherwise),
+        Statement::Switch(_, cases) => cases.iter().any(|case| may_steer(case)),
+        Statement::Loop(repeat) => may_steer(&repeat.body),
+        Statement::Barrier | Statement::Call(..) => true,
+        Statement::Break | Statement::Continue | Statement::Return(_) => true,
+        _ => false,
+    })
+}
+
 impl Machine<'_> {
     /// Runs a function's body, and gives what each work-item returned.
     pub fn function(&mut self, body: &[Statement], items: Items) -> Vec<(usize, Value)> {
@@ -35,15 +47,19 @@ impl Machine<'_> {
         items
     }
 
-    fn split(&mut self, items: Items, condition: &Expr) -> (Items, Items) {
+    /// Parts the work-items by the condition of the blocks in `arms`.
+    fn split(&mut self, items: Items, condition: &Expr, arms: &[&[Statement]]) -> (Items, Items) {
         let holds = |item: &usize| self.holds(*item, condition);
-        items.into_iter().partition(holds)
+        let (yes, no): (Items, Items) = items.into_iter().partition(holds);
+        self.disagreed |=
+            !yes.is_empty() && !no.is_empty() && arms.iter().any(|arm| may_steer(arm));
+        (yes, no)
     }
 
     fn statement(&mut self, statement: &Statement, mut items: Items, jumps: &mut Jumps) -> Items {
         match statement {
             Statement::If(condition, then, otherwise) => {
-                let (yes, no) = self.split(items, condition);
+                let (yes, no) = self.split(items, condition, &[then, otherwise]);
                 items = self.block(then, yes, jumps);
                 items.extend(self.block(otherwise, no, jumps));
             }
@@ -99,6 +115,8 @@ impl Machine<'_> {
             let case = usize::try_from(self.steered_by(value)).unwrap_or(default);
             entering[case.min(default)].push(item);
         }
+        let ways = entering.iter().filter(|items| !items.is_empty()).count();
+        self.disagreed |= ways > 1 && cases.iter().any(|case| may_steer(case));
 
         let outer_breaks = std::mem::take(&mut jumps.broke);
         let mut running = Items::new();
@@ -118,7 +136,7 @@ impl Machine<'_> {
         }
         while !items.is_empty() {
             if std::mem::replace(&mut tests, true) {
-                let (going_on, done) = self.split(items, &repeat.condition);
+                let (going_on, done) = self.split(items, &repeat.condition, &[&repeat.body]);
                 jumps.broke.extend(done);
                 items = going_on;
             }

@@ -32,6 +32,9 @@ pub struct Judgement {
     pub verdict: Verdict,
     /// Whether the text as written is undefined, apart from its invalid accesses.
     pub undefined: bool,
+    /// Whether a group disagreed on a condition that may lead to a barrier. `run` votes on those,
+    /// so it may report a fault even if no barrier is reached in the end.
+    pub disagreed: bool,
     /// For each pointer parameter, the bytes up to the last one that was validly accessed.
     pub extents: [usize; 8],
 }
@@ -59,6 +62,7 @@ struct Machine<'a> {
     barriers_passed: usize,
     fault: Option<Verdict>,
     open: bool,
+    disagreed: bool,
     undefined: bool,
     extents: [usize; 8],
 }
@@ -76,6 +80,7 @@ pub fn judge(program: &Program, input: &Input) -> Judgement {
         barriers_passed: 0,
         fault: None,
         open: false,
+        disagreed: false,
         undefined: false,
         extents: [0; 8],
     };
@@ -90,6 +95,7 @@ pub fn judge(program: &Program, input: &Input) -> Judgement {
             false => machine.fault.unwrap_or(Verdict::Sound(outputs)),
         },
         undefined: machine.undefined,
+        disagreed: machine.disagreed,
         extents: machine.extents,
     }
 }

@@ -153,3 +153,26 @@ kernel void search(global const int *text, global int *found) {
 kernel void spins(volatile global int *flags, int which) {
     do flags[which] = 1; while (!flags[which]); // <-
 }
+
+// The limit is loaded in each round, and only in the second kernel may it change.
+//: {0} {1,3} [3] over 1 -> gives 3
+//: {0} {1,4} [3] over 1 -> fault x 3 3
+//: {0} {-1,2} [3] over 1 -> fault x -1 3
+//: {0} {1} [3] over 1 -> fault ends 1 1
+kernel void loaded_limit(global int *sum, global const int *ends, global const int *x) {
+    for (int k = ends[0]; k < ends[1]; k++) *sum += x[k]; // <-
+}
+
+//: {6,0} [3] over 1 -> gives 3 3
+kernel void moving_limit(global int *state, global const int *x) {
+    for (int k = 0; k < state[0]; k++) state[0]--, state[1] += x[k];
+}
+
+// Summed in an `int`, these indices would wrap into the array.
+//: {9} 0 0 over 1 -> gives 7
+//: {9} 1073741824 0 over 1 -> fault tile
+//: {9} -536870912 2147483647 over 1 -> fault tile
+kernel void far_rows(global int *out, int row, int column) {
+    int tile[2][4] = {{7}};
+    *out = tile[row][column]; // <-
+}

@@ -91,6 +91,32 @@ kernel void unwritten_local(global int *out, local int *given, int writes) {
     out[i] = tile[3 - i] + given[3 - i];
 }
 
+// A group that is smaller than its tile fills only a part of it.
+//: {9,9,9,9} over 4/4 -> gives 5 5 5 5
+//: {9,9} over 2/2 -> gives 0 0
+kernel void unwritten_rest(global int *out) {
+    local int tile[4];
+    int i = get_local_id(0);
+    tile[i] = 5;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[i] = tile[3 - i];
+}
+
+//: {9} 2 over 4x2/4x2 -> gives 16
+//: {9} 2 over 2x2/2x2 -> gives 8
+//: {9} 2 over 4x1/4x1 -> gives 8
+kernel void unwritten_rows(global int *out, int rounds) {
+    local int tile[2][4];
+    int x = get_local_id(0), y = get_local_id(1), sum = 0;
+    for (int round = 0; round < rounds; round++) {
+        tile[y][x] = 1;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int k = 0; k < 8; k++) sum += tile[k / 4][k % 4];
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    if (x + y == 0) *out = sum;
+}
+
 static int half_returns(int a) {
     if (a < 16) return 1;
 }
@@ -182,21 +208,4 @@ kernel void racing_index(global int *out, global int *index, int far) {
         *index = (n + get_global_id(0)) % 2 ? far : 3;
         if (*index < 16) out[*index] = 7;
     }
-}
-
-// Private memory for the whole work-group lies on one stack of a CPU device.
-//: [1024] over 1024 -> safe
-//: [1024] over 1024/1024 -> safe
-kernel void large_private_array(global uint *x) {
-    uint notes[4096];
-    size_t i = get_global_id(0);
-    for (uint k = 0; k < 4096; k++) notes[k] = k ^ x[i];
-    x[i] = notes[(x[i] + 5) % 4096];
-}
-
-//: [1] over 1 -> safe
-kernel void huge_private_array(global uint *x) {
-    uint notes[1 << 22];
-    for (uint k = 0; k < 1 << 22; k += 1 << 10) notes[k] = k ^ *x;
-    *x = notes[*x % 4096];
 }

@@ -12,6 +12,9 @@ pub struct Settings {
     /// Also launch random programs as written, where that is safe (always under Oclgrind)
     #[arg(long, global = true)]
     pub originals: bool,
+    /// Print the forms that a GPU gets, so that Oclgrind can judge them
+    #[arg(long, global = true)]
+    pub as_for_gpu: bool,
     /// Switch off one kind of check. Kernels may then do harm.
     #[arg(long, global = true, value_name = "CHECK")]
     pub without: Option<Check>,
@@ -46,7 +49,7 @@ impl Check {
             Self::Zeroing => "undefined.cl:unwritten",
             Self::Arithmetic => "undefined.cl:undefined_value",
             Self::LoopExits => "indices.cl:search",
-            Self::Stack => "undefined.cl:large_private_array",
+            Self::Stack => "stack.cl:large_private_array",
         }
     }
 }
@@ -67,6 +70,7 @@ impl Settings {
         });
         Tuning {
             audit: self.audit,
+            as_for_gpu: self.as_for_gpu,
             without,
             without_stack_limit: self.without == Some(Check::Stack),
             ..Tuning::default()

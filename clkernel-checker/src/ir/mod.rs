@@ -41,6 +41,12 @@ impl Module {
         &self.functions[self.functions.len() - 1]
     }
 
+    /// Puts statements before the kernel's own.
+    pub fn start_with(&mut self, statements: Block) {
+        let entry = self.functions.len() - 1;
+        self.functions[entry].body.splice(..0, statements);
+    }
+
     /// Calls `visitor` on every statement of every function.
     pub fn visit<'a>(&'a self, mut visitor: impl FnMut(&'a Statement)) {
         for function in &self.functions {

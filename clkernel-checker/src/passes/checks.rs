@@ -108,6 +108,8 @@ impl Checker<'_> {
                 };
                 self.pool.integer(count, ty)
             }
+            // Intel's CPU compiler sees that neighbours touch neighbouring elements only in an `int`.
+            _ if self.policy.is_small(access) => self.pool.units(&access.offset, unit, Type::INT),
             _ => self.pool.units(&access.offset, unit, Type::ULONG),
         }
     }

@@ -6,7 +6,7 @@
 
 use clkernel_syntax::builtins::Group;
 
-use super::{Policy, prologue};
+use super::Policy;
 use crate::ir::{Module, Search, Statement, StatementKind, visit_mut};
 
 pub fn close(module: &mut Module, policy: Policy) {
@@ -24,9 +24,7 @@ pub fn close(module: &mut Module, policy: Policy) {
                 && meets.in_statement(statement)
                 && reshaped.in_statement(statement);
             if let (StatementKind::Loop(repeat), true) = (&mut statement.kind, at_risk) {
-                repeat
-                    .step
-                    .push(prologue::barrier(&mut module.pool, statement.extent));
+                repeat.step.push(module.pool.barrier().at(statement.extent));
             }
         });
     }

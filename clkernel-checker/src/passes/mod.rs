@@ -4,16 +4,18 @@ mod arithmetic;
 mod checks;
 mod hoist;
 mod latch;
-mod prologue;
+mod padding;
 mod races;
+mod steady;
 mod stops;
 mod votes;
+mod zeroing;
 
 use std::collections::HashSet;
 
 use clkernel_syntax::builtins::Group;
 
-use crate::ir::{Module, Search, Statement};
+use crate::ir::{Access, Effect, Module, Search, Statement};
 use crate::proof::{ARITHMETIC_BIT, Proof};
 use crate::{Safeguard, Variant};
 
@@ -40,6 +42,10 @@ impl Policy<'_> {
         !hoisted && statement.site().is_some_and(unsafe_site)
     }
 
+    fn is_small(&self, access: &Access) -> bool {
+        !self.variant.audit && self.proof.is_small(access.site, self.variant.doubted)
+    }
+
     /// Whether the launch is one that the proof of some access did not foresee.
     fn is_fallback(&self) -> bool {
         self.variant.doubted & !(1 << ARITHMETIC_BIT) != 0
@@ -49,7 +55,7 @@ impl Policy<'_> {
 /// The passes that shape control. They add the same sites for every variant.
 pub fn control(module: &mut Module, policy: Policy) -> Outcome {
     let synchronises = module.any(|statement| {
-        let fences = matches!(statement.effect(), Some(crate::ir::Effect::Fence));
+        let fences = matches!(statement.effect(), Some(Effect::Fence));
         fences || statement.group().is_some() || statement.communicates()
     });
 
@@ -75,11 +81,18 @@ pub fn control(module: &mut Module, policy: Policy) -> Outcome {
 
 /// The passes that settle each access and each operator.
 pub fn accesses(module: &mut Module, policy: Policy) {
-    races::mark(module, policy);
+    let written = races::Written::of(module, policy);
+    races::mark(module, &written, policy);
+    steady::lift(module, &written, policy);
 
     let mut defined = HashSet::new();
     hoist::split_loops(module, policy, &mut defined);
     arithmetic::define(module, policy, &defined);
     checks::insert(module, policy);
-    prologue::insert(module, policy);
+    if policy.variant.has(Safeguard::Zeroing) {
+        zeroing::insert(module, policy);
+    }
+    if policy.variant.padded {
+        padding::insert(module, policy);
+    }
 }

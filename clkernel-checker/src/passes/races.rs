@@ -16,9 +16,8 @@ use crate::proof::Origins;
 /// A variable, or `None` for all of private memory.
 type Holder = Option<VariableId>;
 
-pub fn mark(module: &mut Module, policy: Policy) {
+pub fn mark(module: &mut Module, written: &Written, policy: Policy) {
     let decisive = Flow::of(module).decisive();
-    let written = Written::of(module, policy);
     let pool = &mut module.pool;
 
     for function in &mut module.functions {
@@ -154,10 +153,10 @@ impl<'a> Flow<'a> {
 }
 
 /// The objects that the kernel may write.
-struct Written(HashSet<ObjectId>);
+pub struct Written(HashSet<ObjectId>);
 
 impl Written {
-    fn of(module: &Module, policy: Policy) -> Self {
+    pub fn of(module: &Module, policy: Policy) -> Self {
         let objects = &module.pool.objects;
         let (mut written, mut anywhere) = (HashSet::new(), HashSet::new());
         module.visit(|statement| {
@@ -189,6 +188,11 @@ impl Written {
         }
         written.retain(|&id| objects[id].space != AddressSpace::Private);
         Self(written)
+    }
+
+    /// Whether nothing changes this place while the kernel runs.
+    pub fn is_fixed(&self, access: &Access, pool: &Pool, policy: Policy) -> bool {
+        !access.volatile && !is_private(access, pool) && !self.may_differ(access, pool, policy)
     }
 
     /// Whether two loads from this place may be seen to give different values.

@@ -10,7 +10,8 @@ use super::polynomial::Polynomial;
 use super::value::{Integer, Value};
 use super::walk::{SiteFinding, Walker};
 use crate::ir::{
-    Access, ExprId, ExprKind, Home, MAX_ALIGN, ObjectId, Offset, Pixel, Pool, SiteId, Step, Type,
+    Access, ExprId, ExprKind, Home, MAX_ALIGN, ObjectId, Offset, Pixel, Pool, SiteId, Step, Term,
+    Type,
 };
 
 const FROM_DATA: &str = "its index depends on data";
@@ -39,7 +40,51 @@ pub struct FoundSweep {
 impl Walker<'_> {
     /// Notes the condition under which an access is valid, and gives it.
     pub fn access(&mut self, access: &Access) -> Condition {
-        let offset = self.offset(&access.offset);
+        let (offset, parts) = self.offset(&access.offset).unzip();
+        let valid = self.validity(access, offset);
+
+        let small = self.is_small(access, parts);
+        if let Some(finding) = self.findings.sites.get_mut(&access.site) {
+            finding.small = self.solver.conditions.both(finding.small, small);
+        }
+        valid
+    }
+
+    /// Whether the indices into an array of arrays are so small that no sum of them overflows.
+    fn is_small(&mut self, access: &Access, parts: Option<Vec<Integer>>) -> Condition {
+        const BYTES: i128 = 1 << 27;
+
+        let is_int = |term: &Term| {
+            self.pool
+                .ty(term.index)
+                .integer()
+                .is_some_and(|scalar| scalar == Scalar::Int || scalar.size() < 4)
+        };
+        let is_array = (self.pool.object_of(access.region))
+            .is_some_and(|object| self.pool.fixed_bytes(object).is_some());
+        let Offset { terms, constant } = &access.offset;
+        let applies = is_array
+            && (2..8).contains(&(terms.len() + usize::from(*constant != 0)))
+            && terms.iter().all(is_int)
+            && terms
+                .iter()
+                .map(|term| term.stride)
+                .chain([*constant])
+                .all(|bytes| i128::from(bytes).abs() <= BYTES);
+        let Some(parts) = parts.filter(|_| applies) else {
+            return Condition::FALSE;
+        };
+
+        let mut small = Condition::TRUE;
+        for part in parts {
+            let below = self.at_most_zero(Some(part.polynomial.shifted(-BYTES)));
+            let above = self.at_least(&part, -BYTES);
+            small = self.solver.conditions.all([small, below, above]);
+        }
+        small
+    }
+
+    fn validity(&mut self, access: &Access, offset: Option<Integer>) -> Condition {
         let Value::Region(objects, known) = self.evaluate(access.region) else {
             return self.note(access.site, Condition::FALSE, UNKNOWN_OBJECT, Origins::Any);
         };
@@ -126,6 +171,7 @@ impl Walker<'_> {
 
         let finding = self.findings.sites.entry(site).or_insert(SiteFinding {
             safe: Condition::TRUE,
+            small: Condition::TRUE,
             reason,
             origins: origins.clone(),
         });
@@ -137,8 +183,9 @@ impl Walker<'_> {
         valid
     }
 
-    /// An offset, right in its low 64 bits.
-    fn offset(&mut self, offset: &Offset) -> Option<Integer> {
+    /// An offset, right in its low 64 bits, and the bytes of each of its terms.
+    fn offset(&mut self, offset: &Offset) -> Option<(Integer, Vec<Integer>)> {
+        let mut parts = Vec::new();
         let mut sum = Some(Polynomial::from(i128::from(offset.constant)));
         let mut provided = Condition::TRUE;
 
@@ -150,10 +197,15 @@ impl Walker<'_> {
                 _ => self.exact(&index, scalar),
             };
             let bytes = index.polynomial.times(&i128::from(term.stride).into());
+            parts.extend(
+                bytes
+                    .clone()
+                    .map(|bytes| Integer::provided(bytes, index.provided)),
+            );
             sum = sum.zip(bytes).and_then(|(sum, bytes)| sum.plus(&bytes));
             provided = self.both(provided, index.provided);
         }
-        Some(Integer::provided(sum?, provided))
+        Some((Integer::provided(sum?, provided), parts))
     }
 
     /// It need not be exact, but if it was tested, the facts are about the exact form.

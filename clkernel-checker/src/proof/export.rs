@@ -1,6 +1,7 @@
 //! From what the walk found to a [`Proof`], with its conditions as a formula for the host.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 
 use super::access::FoundSweep;
 use super::atom::Known;
@@ -39,6 +40,10 @@ pub fn proof(walker: Walker) -> Proof {
     // Each variant of a kernel must give its conditions the same bits, so the order is fixed.
     let mut sites: Vec<_> = findings.sites.into_iter().collect();
     sites.sort_by_key(|(site, _)| site.index());
+    let small: Vec<_> = sites
+        .iter()
+        .map(|(site, finding)| (*site, finding.small))
+        .collect();
     let sites = sites.into_iter().map(|(site, finding)| {
         let safe = exporter.resolve(finding.safe);
         let proof = SiteProof {
@@ -52,12 +57,8 @@ pub fn proof(walker: Walker) -> Proof {
 
     let mut arithmetic: Vec<_> = findings.arithmetic.into_iter().collect();
     arithmetic.sort_by_key(|(operation, _)| operation.index());
-    let arithmetic = arithmetic.into_iter().filter_map(|(operation, defined)| {
-        let defined = exporter.resolve(defined);
-        let usual = Some(defined).filter(|&c| exporter.solver.conditions.is_usual(c))?;
-        Some((operation, exporter.needs(usual, Some(ARITHMETIC_BIT))?))
-    });
-    let arithmetic = arithmetic.collect();
+    let arithmetic = exporter.arithmetic(arithmetic);
+    let small = exporter.arithmetic(small);
 
     let bits = exporter.bits.clone();
     let mut conditions: Vec<_> = bits
@@ -85,6 +86,7 @@ pub fn proof(walker: Walker) -> Proof {
         sites,
         complete,
         arithmetic,
+        small,
         loops,
         inputs: exporter.inputs,
         formula: Formula {
@@ -114,6 +116,16 @@ impl Exporter {
         self.solver
             .conditions
             .resolve(condition, &mut self.resolved)
+    }
+
+    /// The needs of those conditions on arithmetic that a usual launch can meet.
+    fn arithmetic<K: Eq + Hash>(&mut self, all: Vec<(K, Condition)>) -> HashMap<K, u64> {
+        let usual = all.into_iter().filter_map(|(key, condition)| {
+            let condition = self.resolve(condition);
+            let usual = Some(condition).filter(|&c| self.solver.conditions.is_usual(c))?;
+            Some((key, self.needs(usual, Some(ARITHMETIC_BIT))?))
+        });
+        usual.collect()
     }
 
     /// The bits of a condition's parts. A part without one gets `bit`, or else the next in turn.

@@ -38,6 +38,8 @@ pub struct Proof {
     complete: bool,
     /// Signed arithmetic that cannot overflow and divisions that have a value, with their needs.
     arithmetic: HashMap<ExprId, u64>,
+    /// The same for the sites whose offsets can be summed in an `int`.
+    small: HashMap<SiteId, u64>,
     loops: HashMap<Label, Rounds>,
     pub inputs: Vec<Input>,
     pub formula: Formula,
@@ -109,6 +111,11 @@ impl Proof {
     pub fn is_defined(&self, operation: ExprId, doubted: u64) -> bool {
         let needs = self.arithmetic.get(&operation);
         self.complete && needs.is_some_and(|needs| needs & doubted == 0)
+    }
+
+    /// Whether a site's offset can be summed in an `int`.
+    pub fn is_small(&self, site: SiteId, doubted: u64) -> bool {
+        (self.small.get(&site)).is_some_and(|needs| needs & doubted == 0)
     }
 
     pub fn rounds(&self, exit: Label) -> Rounds {

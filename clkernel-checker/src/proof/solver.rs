@@ -25,6 +25,9 @@ const SCRAMBLING: i128 = 1 << 26;
 
 const CEILINGS: usize = 3;
 
+/// When the long ways have used up a question's steps, it is asked again of ways this short.
+const SHORT_WAYS: [u32; 2] = [4, 6];
+
 pub struct Solver {
     pub atoms: Atoms,
     pub conditions: Conditions,
@@ -33,6 +36,8 @@ pub struct Solver {
     /// Whether conditions may divide, which is cheap on the host alone.
     pub divides: bool,
     steps_left: u32,
+    /// The atoms that the present way may still remove.
+    depth_left: u32,
 }
 
 /// `factor * atom + rest`, with the sign of the atom turned so that its upper bound is wanted.
@@ -61,13 +66,26 @@ impl Solver {
             work: 0,
             divides: true,
             steps_left: 0,
+            depth_left: 0,
         }
     }
 
     /// A condition under which `goal <= 0` wherever `facts` hold.
     pub fn at_most_zero(&mut self, goal: &Polynomial, facts: &[&Fact]) -> Condition {
+        let mut condition = self.search(goal, facts, u32::MAX);
+        let was_cut_short = self.steps_left == 0 && steps_for(self.work) == steps_for(0);
+        for depth in SHORT_WAYS {
+            if was_cut_short && !self.conditions.is_usual(condition) {
+                let by_short_way = self.search(goal, facts, depth);
+                condition = self.conditions.either(condition, by_short_way);
+            }
+        }
+        condition
+    }
+
+    fn search(&mut self, goal: &Polynomial, facts: &[&Fact], depth: u32) -> Condition {
         let steps = steps_for(self.work);
-        self.steps_left = steps;
+        (self.steps_left, self.depth_left) = (steps, depth);
         let condition = self.solve(goal, facts);
         self.work += u64::from(steps - self.steps_left);
         condition
@@ -97,17 +115,19 @@ impl Solver {
         let Some(atom) = goal.newest() else {
             return self.leave_to_host(goal, facts);
         };
-        if self.steps_left == 0 {
+        if self.steps_left == 0 || self.depth_left == 0 {
             return Condition::FALSE;
         }
         self.steps_left -= 1;
 
-        let by_bounds = self.remove_by_bounds(&goal, atom, facts);
-        if by_bounds == Condition::TRUE {
-            return by_bounds;
+        self.depth_left -= 1;
+        let mut holds = self.remove_by_bounds(&goal, atom, facts);
+        if holds != Condition::TRUE {
+            let by_meaning = self.remove_by_meaning(&goal, atom, facts);
+            holds = self.conditions.either(holds, by_meaning);
         }
-        let by_meaning = self.remove_by_meaning(&goal, atom, facts);
-        self.conditions.either(by_bounds, by_meaning)
+        self.depth_left += 1;
+        holds
     }
 
     fn leave_to_host(&mut self, goal: Polynomial, facts: &[&Fact]) -> Condition {

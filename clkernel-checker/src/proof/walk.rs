@@ -52,6 +52,8 @@ pub struct Findings {
 
 pub struct SiteFinding {
     pub safe: Condition,
+    /// That its offset can be summed in an `int`.
+    pub small: Condition,
     /// What to say if that comes to nothing.
     pub reason: &'static str,
     pub origins: Origins,

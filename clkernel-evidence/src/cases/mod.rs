@@ -17,7 +17,7 @@
 //! | `refused WORD` | `ErrorKind::Uncheckable`, with this word |
 //!
 //! `//! options …` gives a file's compiler options. With `//! optional`, its cases are ignored on a
-//! device that cannot build the original.
+//! device that cannot build the original, and under Oclgrind, which cannot simulate them.
 
 mod launch;
 
@@ -34,7 +34,7 @@ macro_rules! files {
 
 const FILES: &[(&str, &str)] = &files!(
     "indices.cl" "pointers.cl" "aggregates.cl" "builtins.cl" "barriers.cl" "undefined.cl"
-    "fast_math.cl" "images.cl" "work_groups.cl" "sub_groups.cl" "refusals.cl"
+    "stack.cl" "fast_math.cl" "images.cl" "work_groups.cl" "sub_groups.cl" "refusals.cl"
 );
 
 const MARK: &str = "// <-";
@@ -97,8 +97,10 @@ impl Case {
             Err(error) => return Report::failed(error),
         };
         let mut report = Report::default();
-        if self.setting("optional").is_some() && !bench.builds_original(&subject) {
-            report.count("kernels ignored, since the device cannot build them");
+        if self.setting("optional").is_some()
+            && (bench.is_oclgrind() || !bench.builds_original(&subject))
+        {
+            report.count("kernels ignored, since the device cannot run them");
             return report;
         }
 

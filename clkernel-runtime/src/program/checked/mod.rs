@@ -39,6 +39,8 @@ pub struct Tuning {
     pub without: Option<Safeguard>,
     /// Never declares a parameter `restrict`.
     pub without_restrict: bool,
+    /// Prints the forms for a GPU, whatever the device is.
+    pub as_for_gpu: bool,
     /// Lets private memory overflow the stack.
     pub without_stack_limit: bool,
 }
@@ -48,6 +50,7 @@ impl Tuning {
         audit: false,
         without: None,
         without_restrict: false,
+        as_for_gpu: false,
         without_stack_limit: false,
     };
 }
@@ -108,7 +111,7 @@ impl CheckedKernel {
         first: &dyn Fn(&Outline) -> Variant,
     ) -> Result<Self> {
         let base = Variant {
-            cpu: device.kind() == DeviceKind::Cpu,
+            cpu: device.kind() == DeviceKind::Cpu && !program.tuning.as_for_gpu,
             edges_apart: device.profile().masks_slowly,
             audit: program.tuning.audit,
             without: program.tuning.without,

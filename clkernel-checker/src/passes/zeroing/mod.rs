@@ -1,73 +1,46 @@
-//! What a kernel does before its body: padding leaves, and local memory is cleared.
+//! Clears local memory before the kernel's body, unless the body itself fills it first.
+
+mod filled;
 
 use std::collections::HashSet;
 
-use clkernel_syntax::builtins::{Group, Query};
 use clkernel_syntax::typed::{AddressSpace, BinaryOp, Extent, Unroll};
 
 use super::Policy;
-use crate::Safeguard;
 use crate::ir::{
-    Access, Block, Builtin, Effect, ExprId, ExprKind, Label, Loop, Module, ObjectId, Offset,
-    Operand, Pool, RegionPart, Site, SiteKind, Statement, StatementKind, Type,
+    Access, Block, ExprId, ExprKind, Loop, Module, ObjectId, Offset, Pool, RegionPart, Site,
+    SiteKind, StatementKind, Type,
 };
 
 pub fn insert(module: &mut Module, policy: Policy) {
-    let (extent, exit) = (module.entry().extent, module.entry().exit);
-    let mut prologue = Block::new();
-
-    if policy.variant.padded {
-        let pool = &mut module.pool;
-        prologue = leave_if_padding(pool, exit, extent);
-        if policy.variant.edges_apart {
-            let at_edge = is_edge_group(pool);
-            prologue = vec![StatementKind::If(at_edge, prologue, Block::new()).at(extent)];
-        }
-    }
-    if policy.variant.has(Safeguard::Zeroing) {
-        let objects = local_objects(module);
-        for &object in &objects {
-            clear(
-                object,
-                policy.variant.cpu,
-                &mut module.pool,
-                extent,
-                &mut prologue,
-            );
-        }
-        if !objects.is_empty() {
-            prologue.push(barrier(&mut module.pool, extent));
-        }
+    let extent = module.entry().extent;
+    let (mut always, mut sometimes, mut tests) = (Block::new(), Block::new(), Vec::new());
+    for object in local_objects(module) {
+        let test = filled::test(module, object);
+        let out = if test.is_some() {
+            &mut sometimes
+        } else {
+            &mut always
+        };
+        clear(object, policy.variant.cpu, &mut module.pool, extent, out);
+        tests.extend(test);
     }
 
-    let entry = module.functions.len() - 1;
-    module.functions[entry].body.splice(..0, prologue);
-}
-
-/// One test of a bare id for each dimension is the form that Intel's CPU compiler turns into the
-/// bounds of its loops.
-fn leave_if_padding(pool: &mut Pool, exit: Label, extent: Extent) -> Block {
-    let tests = [0, 1, 2].map(|dimension| {
-        let [id, offset, size] = [Query::GlobalId, Query::GlobalOffset, Query::GlobalSize]
-            .map(|query| pool.query(query, dimension));
-        let end = pool.binary(BinaryOp::Add, size, offset);
-        let beyond = pool.binary(BinaryOp::GreaterEqual, id, end);
-        StatementKind::exit_if(beyond, exit, extent).at(extent)
-    });
-    tests.into()
-}
-
-/// Whether any work-item of this group is padding.
-fn is_edge_group(pool: &mut Pool) -> ExprId {
-    let [x, y, z] = [0, 1, 2].map(|dimension| {
-        let [group, items, size] = [Query::GroupId, Query::LocalSize, Query::GlobalSize]
-            .map(|query| pool.query(query, dimension));
-        let start = pool.binary(BinaryOp::Multiply, group, items);
-        let end = pool.binary(BinaryOp::Add, start, items);
-        pool.binary(BinaryOp::Greater, end, size)
-    });
-    let either = pool.binary(BinaryOp::BitOr, x, y);
-    pool.binary(BinaryOp::BitOr, either, z)
+    let pool = &mut module.pool;
+    if !always.is_empty() {
+        always.push(pool.barrier().at(extent));
+    } else if !sometimes.is_empty() {
+        sometimes.push(pool.barrier().at(extent));
+    }
+    let all_filled = (tests.into_iter()).reduce(|a, b| pool.binary(BinaryOp::And, a, b));
+    if let Some(all_filled) = all_filled {
+        let needed = pool.not(all_filled);
+        always.insert(
+            0,
+            StatementKind::If(needed, sometimes, Block::new()).at(extent),
+        );
+    }
+    module.start_with(always);
 }
 
 /// The local memory that the kernel mentions.
@@ -178,15 +151,4 @@ fn element(object: ObjectId, index: ExprId, pool: &mut Pool, extent: Extent) -> 
         hoisted: false,
     };
     (access, count)
-}
-
-pub fn barrier(pool: &mut Pool, extent: Extent) -> Statement {
-    let fence = pool.add(ExprKind::Literal("CLK_LOCAL_MEM_FENCE".into()), Type::UINT);
-    let call = Builtin {
-        result: None,
-        name: "barrier".into(),
-        operands: vec![Operand::Value(fence)],
-        effect: Effect::Together(Group::WorkGroup),
-    };
-    StatementKind::Builtin(call.into()).at(extent)
 }

@@ -103,6 +103,9 @@ pub fn review(program: &Program, kernel: FunctionId) -> Result<Review, Refusal> 
 pub fn check(program: &Program, kernel: FunctionId, variant: &Variant) -> Result<Checked, Refusal> {
     on_deep_stack(program, kernel, || {
         let mut module = lower::kernel(program, kernel)?;
+        if !variant.cpu {
+            lower::require_literal_strings(&module)?;
+        }
         let (proof, private_bytes) = (proof::prove(&module), stack::private_bytes(&module));
         let policy = Policy {
             proof: &proof,

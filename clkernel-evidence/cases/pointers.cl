@@ -155,3 +155,22 @@ kernel void pointer_to_pointer(global int *x, int steps) {
     *handle += steps;
     *p = 9; // <-
 }
+
+// With `restrict` on both, NVIDIA reads what was there before the store.
+//: {1,1} {2,2} 1 over 1 -> gives 7 8
+//: {1,1} {2,2} 0 over 1 -> gives 7 3
+kernel void chosen_after_a_store(global int *out, global int *other, int own) {
+    size_t i = get_global_id(0);
+    int before = (own ? out : other)[i];
+    *(global char *)(out + i) = 6 + (before > 0);
+    out[i + 1] = (own ? out : other)[i] + 1;
+}
+
+//: {1,1} {2,2} 1 over 1 -> gives 7 8
+//: {1,1} {2,2} 0 over 1 -> gives 7 3
+kernel void either_after_a_store(global int *out, global int *other, int own) {
+    size_t i = get_global_id(0);
+    int before = own ? out[i] : other[i];
+    *(global char *)(out + i) = 6 + (before > 0);
+    out[i + 1] = (own ? out[i] : other[i]) + 1;
+}

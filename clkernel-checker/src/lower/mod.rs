@@ -30,6 +30,8 @@ use crate::ir::{
 use pointer::Pointer;
 use variable::{Binding, Uses};
 
+pub use printf::require_literal_strings;
+
 type Result<T> = std::result::Result<T, Refusal>;
 
 /// What an expression gives.

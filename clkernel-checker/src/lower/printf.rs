@@ -5,7 +5,7 @@ use clkernel_syntax::Scalar;
 use clkernel_syntax::typed::{self, AddressSpace, ExprKind as Node, Extent};
 
 use super::{Lowered, Lowerer, Result, refuse};
-use crate::ir::{Effect, ExprId, ExprKind, Helper, Operand, StatementKind, Type};
+use crate::ir::{Effect, ExprId, ExprKind, Helper, Module, Operand, StatementKind, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Expected {
@@ -14,6 +14,23 @@ enum Expected {
     /// A `float` or a `double`, whichever the device promotes to.
     Float,
     Number(Type),
+}
+
+/// OpenCL has `%s` only for literals. CPU drivers print any constant string, but NVIDIA's crashes.
+pub fn require_literal_strings(module: &Module) -> Result<()> {
+    let is_found = |kind: &ExprKind| matches!(kind, ExprKind::Helper(Helper::Text, _));
+    let mut first = None;
+    module.visit(|statement| {
+        if statement
+            .expressions()
+            .into_iter()
+            .any(|id| module.pool.any(id, is_found))
+        {
+            first.get_or_insert(statement.extent);
+        }
+    });
+    let what = "a `printf` string that is no literal, which only a CPU device can print";
+    first.map_or(Ok(()), |extent| refuse(what, extent))
 }
 
 impl<'a> Lowerer<'a> {

@@ -6,6 +6,7 @@ mod hoist;
 mod latch;
 mod padding;
 mod races;
+mod restrict;
 mod steady;
 mod stops;
 mod votes;
@@ -15,7 +16,7 @@ use std::collections::HashSet;
 
 use clkernel_syntax::builtins::Group;
 
-use crate::ir::{Access, Effect, Module, Search, Statement};
+use crate::ir::{Access, Module, ObjectId, Search, Statement};
 use crate::proof::{ARITHMETIC_BIT, Proof};
 use crate::{Safeguard, Variant};
 
@@ -30,8 +31,8 @@ pub struct Policy<'a> {
 pub struct Outcome {
     /// Some loop waits for other work-items, and must learn of their faults.
     pub spins: bool,
-    /// The kernel's pointers may be `restrict`.
-    pub restrict: bool,
+    /// The parameters that are `restrict`.
+    pub restrict: HashSet<ObjectId>,
 }
 
 impl Policy<'_> {
@@ -54,11 +55,7 @@ impl Policy<'_> {
 
 /// The passes that shape control. They add the same sites for every variant.
 pub fn control(module: &mut Module, policy: Policy) -> Outcome {
-    let synchronises = module.any(|statement| {
-        let fences = matches!(statement.effect(), Some(Effect::Fence));
-        fences || statement.group().is_some() || statement.communicates()
-    });
-
+    let restrict = restrict::parameters(module, policy);
     let spins = policy.variant.has(Safeguard::LoopExits) && stops::insert(module, policy);
     if policy.variant.has(Safeguard::Votes) {
         // A sub-group that leaves is, to its work-group, one more way to diverge.
@@ -72,11 +69,7 @@ pub fn control(module: &mut Module, policy: Policy) -> Outcome {
     if policy.variant.cpu && policy.variant.has(Safeguard::Votes) {
         latch::close(module, policy);
     }
-    Outcome {
-        spins,
-        // A compiler may move an access through a `restrict` pointer across a barrier.
-        restrict: policy.variant.disjoint && !synchronises,
-    }
+    Outcome { spins, restrict }
 }
 
 /// The passes that settle each access and each operator.

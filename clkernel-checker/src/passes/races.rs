@@ -190,6 +190,10 @@ impl Written {
         Self(written)
     }
 
+    pub fn contains(&self, object: ObjectId) -> bool {
+        self.0.contains(&object)
+    }
+
     /// Whether nothing changes this place while the kernel runs.
     pub fn is_fixed(&self, access: &Access, pool: &Pool, policy: Policy) -> bool {
         !access.volatile && !is_private(access, pool) && !self.may_differ(access, pool, policy)

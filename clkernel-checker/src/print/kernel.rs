@@ -97,7 +97,7 @@ impl Printer<'_> {
         let object = &self.pool.objects[id];
         let is_const = !object.writable && object.space != AddressSpace::Constant;
         let qualifier = if is_const { "const " } else { "" };
-        let restrict = if self.outcome.restrict {
+        let restrict = if self.outcome.restrict.contains(&id) {
             "restrict "
         } else {
             ""

@@ -2,7 +2,7 @@
 
 use clkernel_checker::{Variant, allows_flag};
 
-use crate::check;
+use crate::{check, read};
 
 fn text(body: &str) -> String {
     let variant = Variant {
@@ -150,4 +150,73 @@ fn options_that_could_undo_a_safeguard_are_dropped() {
     ] {
         assert!(!allows_flag(flag), "{flag}");
     }
+}
+
+#[test]
+fn a_limit_is_loaded_once_only_if_nothing_can_change_it() {
+    let loops = |body| text(body).matches("for (").count();
+    assert_eq!(loops("for (int j = b[i]; j < b[i + 1]; j++) a[j] = 1;"), 2);
+    assert_eq!(loops("for (int j = b[i]; j < b[i + 1]; j++) b[j] = 1;"), 1);
+    assert_eq!(loops("for (int j = b[i]; j < b[j]; j++) a[j] = 1;"), 1);
+}
+
+#[test]
+fn local_memory_is_cleared_unless_the_group_fills_it_first() {
+    let cases = [
+        ("t[x] = 1; BARRIER; a[i] = t[0];", true),
+        (
+            "if (i < n) t[x] = b[i]; else t[x] = 0; BARRIER; a[i] = t[0];",
+            true,
+        ),
+        (
+            "while (n--) { t[y * 8 + x] = 1; BARRIER; a[i] = t[0]; }",
+            true,
+        ),
+        (
+            "while (n--) { t[x] = 1; BARRIER; a[0] = t[1]; } a[i] = t[0];",
+            false,
+        ),
+        ("if (i < n) t[x] = 1; BARRIER; a[i] = t[0];", false),
+        ("t[x] = 1; a[i] = t[0]; BARRIER; a[0] = t[1];", false),
+        ("t[x] += 1; BARRIER; a[i] = t[0];", false),
+        ("t[x + 1] = 1; BARRIER; a[i] = t[0];", false),
+        ("t[2 * x] = 1; BARRIER; a[i] = t[0];", false),
+        ("t[(uchar)x] = 1; BARRIER; a[i] = t[0];", false),
+        ("if (n) x = 0; t[x] = 1; BARRIER; a[i] = t[0];", false),
+        ("((local char *)t)[4 * x] = 1; BARRIER; a[i] = t[0];", false),
+    ];
+    for (body, is_filled) in cases {
+        let start = "local int t[512]; int x = get_local_id(0), y = get_local_id(1);";
+        let body = body.replace("BARRIER", "barrier(CLK_LOCAL_MEM_FENCE)");
+        let text = text(&format!("{start} {body}"));
+        assert!(text.contains("cleared"), "{body}");
+        assert_eq!(text.contains(">= 2048UL"), is_filled, "{body}");
+    }
+}
+
+#[test]
+fn small_indices_into_rows_are_summed_in_an_int() {
+    let rows = |index| text(&format!("int t[4][8] = {{1}}; a[0] = t[{index}][n & 7];"));
+    assert!(!rows("i").contains("* 8UL"));
+    assert!(rows("b[i]").contains("* 8UL"));
+}
+
+#[test]
+fn only_what_is_written_is_restrict_and_only_if_no_pointer_is_chosen() {
+    assert!(text("a[i] = b[i];").contains("*restrict a_1, global int *b_1"));
+    assert!(!text("a[0] = 1; a[1] = (n ? a : b)[0];").contains("restrict"));
+}
+
+#[test]
+fn only_a_cpu_prints_a_string_that_is_no_literal() {
+    let (program, kernel) = read(r#"kernel void k(int n) { printf("%s", n ? "a" : "b"); }"#);
+    let on = |cpu| {
+        let variant = Variant {
+            cpu,
+            ..Variant::default()
+        };
+        clkernel_checker::check(&program, kernel, &variant).map(drop)
+    };
+    assert_eq!(on(true), Ok(()));
+    assert!(on(false).unwrap_err().what.contains("no literal"));
 }

@@ -254,3 +254,15 @@ fn the_review_names_what_stays_and_why() {
         ]
     );
 }
+
+#[test]
+fn a_halo_with_clamped_edges() {
+    let source = "kernel void k(global float *c, global const float *a, int w, int h) {
+        int x = get_global_id(0), y = get_global_id(1), u = get_local_id(0), v = get_local_id(1);
+        for (int j = v; j < 18; j += 16)
+            for (int i = u; i < 18; i += 16)
+                *c += a[clamp(y - v + j - 1, 0, h - 1) * w + clamp(x - u + i - 1, 0, w - 1)];
+    }";
+    let launch = launch(&[4, 4 * 600, 30, 20], [32, 32]).in_groups([16, 16]);
+    tight(source, launch, &[1]);
+}

@@ -31,8 +31,9 @@ impl Int {
         [Self::Uchar, Self::Ushort, Self::Uint, Self::Ulong][self as usize / 2]
     }
 
+    /// Rust 1.95 miscompiles `self.max(Self::Int)` here when it optimises.
     pub fn promoted(self) -> Self {
-        self.max(Self::Int)
+        if self.size() < 4 { Self::Int } else { self }
     }
 
     /// The usual arithmetic conversions, for which the types are declared in this order.

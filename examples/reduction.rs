@@ -1,14 +1,10 @@
 //! Sums a buffer in local memory, one pass for each factor of the work-group's size.
 
+#![forbid(unsafe_code)]
+
 use clkernel::{Device, Local, NdRange, Queue, cl_kernel};
 
 cl_kernel! {
-    #![unsafe(contract(sum_groups:
-        count <= terms.len(),
-        local[0] <= tile.len(),
-        global[0] / local[0] <= sums.len()
-    ))]
-
     /// Writes the sum of each work-group's terms.
     kernel void sum_groups(global const ulong *terms, ulong count, global ulong *sums, local ulong *tile) {
         size_t i = get_local_id(0);
@@ -30,8 +26,7 @@ fn main() -> clkernel::Result<()> {
     while terms.len() > 1 {
         let mut sums = queue.zeros(terms.len().div_ceil(group))?;
         let range = NdRange::new(terms.len()).local(group).round_up();
-        sum_groups(&terms, terms.len() as u64, &mut sums, Local::new(group))
-            .launch(&queue, range)?;
+        sum_groups(&terms, terms.len() as u64, &mut sums, Local::new(group)).run(&queue, range)?;
         terms = sums;
     }
 

@@ -22,7 +22,9 @@ const WATCHED_COMMANDS: u32 = 16;
 
 static EPOCHS: AtomicU64 = AtomicU64::new(1);
 
+/// It fills a word, so that an argument which holds one is copied in whole words.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(usize)]
 pub enum Access {
     Read,
     Write,

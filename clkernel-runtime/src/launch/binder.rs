@@ -117,13 +117,9 @@ impl<'a> Binder<'a> {
     // Inlining makes the length a constant, and the key a register.
     #[inline(always)]
     pub(super) fn value(&mut self, bytes: &[u8], alignment: usize) -> Result<()> {
-        let mut key = [0; size_of::<u128>()];
-        let fits = key
-            .get_mut(..bytes.len())
-            .map(|key| key.copy_from_slice(bytes));
         let device = self.queue.device();
         self.set(
-            fits.map(|()| u128::from_ne_bytes(key)),
+            key_of(bytes),
             #[inline(always)]
             |kernel, index| {
                 // SAFETY: the guards made the device's compiler confirm that the parameter is a value.
@@ -186,6 +182,18 @@ impl<'a> Binder<'a> {
             kernel.set_local(index, bytes)
         })
     }
+}
+
+/// What identifies a value, if it is small enough.
+#[inline(always)]
+fn key_of(bytes: &[u8]) -> Option<u128> {
+    // Where the length is not a constant, this spares the commonest a copy through memory.
+    if let Ok(word) = bytes.try_into() {
+        return Some(u32::from_ne_bytes(word).into());
+    }
+    let mut key = [0; size_of::<u128>()];
+    key.get_mut(..bytes.len())?.copy_from_slice(bytes);
+    Some(u128::from_ne_bytes(key))
 }
 
 /// PoCL aborts the process where other drivers return an error.

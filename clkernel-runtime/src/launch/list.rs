@@ -84,7 +84,7 @@ impl<'a> ArgList<'a> {
     }
 
     /// Like [`push`](Self::push), for a chain of calls.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     pub fn with(mut self, argument: impl IntoArg<'a>) -> Self {
         self.push(argument);
@@ -96,8 +96,8 @@ impl<'a> ArgList<'a> {
         /// Most kernels' arguments then take one allocation.
         const USUAL: usize = 8;
 
-        if self.items.is_empty() {
-            self.items.reserve(USUAL);
+        if self.items.capacity() == 0 {
+            self.items = Vec::with_capacity(USUAL);
         }
         let ty = RustType {
             id: TypeId::of::<T>(),
@@ -125,6 +125,7 @@ impl fmt::Debug for ArgList<'_> {
 }
 
 impl Bind for ArgList<'_> {
+    #[inline]
     fn each(&self, visit: &mut impl FnMut(Argument<'_>) -> Result<()>) -> Result<()> {
         let mut values = &self.values[..];
         self.items.iter().try_for_each(|item| match item.argument {
@@ -144,8 +145,8 @@ impl<'a, T: Pod> Listable<'a> for T {
         /// Most kernels' values then take one allocation.
         const USUAL: usize = 64;
 
-        if list.values.is_empty() {
-            list.values.reserve(USUAL);
+        if list.values.capacity() == 0 {
+            list.values = Vec::with_capacity(USUAL);
         }
         list.values.extend_from_slice(bytemuck::bytes_of(&self));
         list.add::<T>(Argument::Value(&[], align_of::<T>()));

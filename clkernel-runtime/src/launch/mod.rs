@@ -30,7 +30,7 @@ pub(crate) use range::padded;
 pub use range::{Dims, NdRange};
 pub(crate) use table::KernelTable;
 
-use self::args::{AnyArgs, Arguments, Bind};
+use self::args::{Arguments, Bind};
 use self::submit::Submission;
 use self::table::Key;
 use crate::{BuildOptions, Device, Error, Program, Queue, Result, driver};
@@ -182,11 +182,8 @@ impl<'a, A: Args> Launch<'a, A> {
     where
         A: Runnable,
     {
-        run::run(
-            &self.submission(queue, &range.into(), false),
-            self.any_args(),
-        )
-        .map(drop)
+        self.checked(&self.submission(queue, &range.into(), false))
+            .map(drop)
     }
 
     /// Like [`run`](Self::run), but waits for the kernel, reports its fault, and gives the time that
@@ -198,10 +195,7 @@ impl<'a, A: Args> Launch<'a, A> {
     where
         A: Runnable,
     {
-        let event = run::run(
-            &self.submission(queue, &range.into(), true),
-            self.any_args(),
-        )?;
+        let event = self.checked(&self.submission(queue, &range.into(), true))?;
         duration(queue, event)
     }
 
@@ -253,10 +247,10 @@ impl<'a, A: Args> Launch<'a, A> {
     }
 
     #[inline]
-    fn any_args(&self) -> &dyn AnyArgs {
+    fn checked(&self, call: &Submission<'_>) -> Result<Option<driver::Event>> {
         match &self.list {
-            Some(list) => list,
-            None => &*self.args,
+            Some(list) => run::run_list(call, list),
+            None => run::run(call, &*self.args),
         }
     }
 

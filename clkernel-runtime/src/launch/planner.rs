@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::args::{AnyArgs, Argument};
+use super::args::{Argument, Bind};
 use super::grouping::Grouping;
 use super::padding;
 use super::submit::Submission;
@@ -105,25 +105,28 @@ impl Planner {
     pub(super) fn decide(
         &mut self,
         call: &Submission<'_>,
-        args: &dyn AnyArgs,
+        args: &impl Bind,
     ) -> Result<Option<Variant>> {
         if self.range.as_ref() != Some(call.range) {
             self.take_range(call.range, call.queue.device())?;
         }
         if call.key.options.is_none() {
-            args.check_contract(&self.shape.asked)?;
+            args.check(&self.shape.asked)?;
         }
         if self.shape.asked.global.contains(&0) {
             return Ok(None);
         }
 
         let (mut parameter, mut may_overlap) = (0, false);
-        args.visit(&mut |argument| {
-            self.take_argument(parameter, argument);
-            may_overlap |= matches!(argument, Argument::Buffer(region, _) if region.is_alias);
-            parameter += 1;
-            Ok(())
-        })?;
+        args.for_each(
+            #[inline(always)]
+            |argument| {
+                self.take_argument(parameter, argument);
+                may_overlap |= matches!(argument, Argument::Buffer(region, _) if region.is_alias);
+                parameter += 1;
+                Ok(())
+            },
+        )?;
         let doubted = match self.doubted {
             Some(doubted) => doubted,
             None => self.judge(&call.key.spec().name)?,
@@ -146,7 +149,7 @@ impl Planner {
         Ok(doubted)
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_argument(&mut self, parameter: usize, argument: Argument<'_>) {
         self.bytes[parameter] = argument.memory_bytes() as u64;
         for (slot, input) in &self.inputs[parameter] {

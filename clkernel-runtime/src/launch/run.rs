@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::args::AnyArgs;
+use super::args::{AnyArgs, Bind};
 use super::binder::{Binder, KernelObject};
 use super::divert;
 use super::planner::Planner;
@@ -11,7 +11,7 @@ use crate::driver::{self, Event};
 use crate::fault::{Record, Tag};
 use crate::frontend::{Hidden, Variant};
 use crate::program::{CheckedKernel, Form, Outline, check_address_bits, serves};
-use crate::{Queue, Result};
+use crate::{ArgList, Queue, Result};
 
 /// One queue's state for one checked kernel.
 pub(super) struct Runner {
@@ -30,6 +30,15 @@ struct FormObject {
 
 /// Gives an event if the launch is timed and its range is not empty.
 pub(super) fn run(call: &Submission<'_>, args: &dyn AnyArgs) -> Result<Option<Event>> {
+    run_with(call, &args)
+}
+
+/// Like `run`, with no indirect call for each argument.
+pub(super) fn run_list(call: &Submission<'_>, list: &ArgList<'_>) -> Result<Option<Event>> {
+    run_with(call, list)
+}
+
+fn run_with(call: &Submission<'_>, args: &impl Bind) -> Result<Option<Event>> {
     driver::usable()?;
     let refused = |cause| call.refused(cause);
     // Whatever is missing is built without the lock, so that other kernels can be launched meanwhile.
@@ -56,7 +65,7 @@ pub(super) fn run(call: &Submission<'_>, args: &dyn AnyArgs) -> Result<Option<Ev
 
         let event = found.launch(call, args, &runner.planner)?;
         drop(tables);
-        args.visit(&mut |argument| {
+        args.for_each(|argument| {
             argument.record(call.queue);
             Ok(())
         })?;
@@ -69,7 +78,7 @@ fn add_runner(call: &Submission<'_>, args: &dyn AnyArgs) -> Result<()> {
     let (key, device) = (call.key, call.queue.device());
     check_address_bits(device, key.spec())?;
     let first = |outline: &Outline| {
-        let decided = Planner::new(call, outline).decide(call, args);
+        let decided = Planner::new(call, outline).decide(call, &args);
         decided.ok().flatten().unwrap_or(outline.base)
     };
     let products = key.program.products(device, key.options())?;
@@ -123,12 +132,15 @@ impl FormObject {
     fn launch(
         &mut self,
         call: &Submission<'_>,
-        args: &dyn AnyArgs,
+        args: &impl Bind,
         planner: &Planner,
     ) -> Result<Option<Event>> {
         let binder = Binder::new(call.queue, &mut self.object);
         let mut binder = binder.map_err(|cause| call.refused(cause))?;
-        let bound = args.visit(&mut |argument| binder.bind(argument));
+        let bound = args.for_each(
+            #[inline(always)]
+            |argument| binder.bind(argument),
+        );
         let bound = bound.and_then(|()| {
             let mut hidden = self.form.hidden.iter();
             hidden.try_for_each(|hidden| bind_hidden(&mut binder, hidden, planner, &self.record))

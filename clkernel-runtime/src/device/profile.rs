@@ -55,6 +55,8 @@ pub(crate) struct Profile {
     pub stacks_sub_buffers: bool,
     /// Its fill may read the pattern after the call has returned, and has given wrong data.
     pub fills_wrongly: bool,
+    /// How far into a buffer its fill reaches without hanging or losing the context.
+    pub max_fill_end: Option<usize>,
     /// It refuses every copy between a buffer and a 1D image array.
     pub no_1d_array_copies: bool,
     /// A large transfer of ordinary memory blocks its caller even if asked not to, unless it has
@@ -121,6 +123,7 @@ impl Profile {
             caches_without_log: true,
             searches_for_group: true,
             stacks_sub_buffers: true,
+            max_fill_end: Some(i32::MAX as usize),
             no_1d_array_copies: true,
             blocks_on_ordinary_memory: true,
             staging_threads: Some(thread::available_parallelism().map_or(1, NonZero::get)),

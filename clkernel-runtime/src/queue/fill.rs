@@ -29,8 +29,10 @@ impl Queue {
         };
         let (mem, offset, bytes) = (allocation.mem(), region.offset, region.bytes);
         let uses = [(allocation, Access::Write)];
+        let profile = self.device().profile();
+        let is_in_reach = profile.max_fill_end.is_none_or(|end| offset + bytes <= end);
         let driver_can = |&period: &usize| {
-            offset.is_multiple_of(period) && !self.device().profile().fills_wrongly
+            offset.is_multiple_of(period) && is_in_reach && !profile.fills_wrongly
         };
         if let Some(period) = period(value).filter(driver_can) {
             // Drivers fill words faster than bytes.

@@ -1,7 +1,7 @@
 //! Programs with a SPIR-V module.
 
 use clkernel::{BuildOptions, cl_kernel};
-use clkernel_testkit::{Layer, role, under_layer};
+use clkernel_testkit::{Layer, ignore, role, under_layer};
 use opencl3::device::{self, CL_DEVICE_IL_VERSION, CL_DEVICE_TYPE_ALL, CL_DEVICE_VERSION};
 use opencl3::error_codes::CL_INVALID_VALUE;
 
@@ -88,6 +88,13 @@ fn run_time_defines_use_the_source() {
 fn a_refused_module_gives_way_to_the_source() {
     let Some(layer) = under_layer() else { return };
     promise(layer, "SPIR-V_1.2");
+    if device::Device::new(device().as_raw())
+        .address_bits()
+        .unwrap()
+        == 32
+    {
+        return ignore("it is offered no module with 64-bit addresses");
+    }
     let trace = tell(layer, || run_affine(&BuildOptions::new(), [13, 16]));
     assert_eq!(trace.spans[0].field("origin"), "source");
     let [warning] = trace.warnings()[..] else {

@@ -1,6 +1,5 @@
 //! Frames that are written, worked on and read through two buffers, beside each stage alone.
 
-use std::thread;
 use std::time::Duration;
 
 use clkernel::{Buffer, Device, DeviceKind, PinnedBuffer, Queue, Result, cl_kernel};
@@ -110,22 +109,18 @@ fn alone<'a>(
     }))
 }
 
-/// Writes and reads at once, which share the bus, with no kernel between them.
+/// A write and a read at once, which share the bus, with no kernel between them.
 fn both_ways<'a>(job: Job, up: Queue, down: Queue) -> Result<Trial<'a>> {
     let mut slot = job.slot(&up)?;
-    let (input, mut output) = (up.pinned(job.sent)?, up.pinned(job.fetched)?);
+    let mut hosts = Some((up.pinned(job.sent)?, up.pinned(job.fetched)?));
+    let mut frame = move || {
+        let (input, output) = hosts.take().unwrap();
+        let sending = up.write_async(&mut slot.input, input);
+        let fetching = down.read_async(&slot.output, output);
+        hosts = Some((sending.wait().unwrap(), fetching.wait().unwrap()));
+    };
     Ok(Box::new(move || {
-        let Slot {
-            input: to,
-            output: from,
-        } = &mut slot;
-        let frames = || 0..job.frames;
-        timed(|| {
-            thread::scope(|scope| {
-                scope.spawn(|| frames().for_each(|_| up.write(to, &input).unwrap()));
-                frames().for_each(|_| down.read(from, &mut output).unwrap());
-            });
-        })
+        timed(|| (0..job.frames).for_each(|_| frame()))
     }))
 }
 
@@ -167,7 +162,7 @@ fn rounds_of_a_write(device: &Device, job: Job) -> Result<f64> {
 
 pub fn run(device: &Device) -> Result<()> {
     let (frames, sent, rounds) = match device.kind() {
-        DeviceKind::Gpu => (80, 8 << 20, 1000),
+        DeviceKind::Gpu => (60, 8 << 20, 1000),
         _ => (10, 1 << 18, 10),
     };
     let job = Job {
@@ -177,10 +172,13 @@ pub fn run(device: &Device) -> Result<()> {
         rounds,
     };
     let even = rounds_of_a_write(device, job)?;
+    // The stages' lengths are in writes.
     for (title, fetched, kernel_to_write) in [
-        ("stream, kernel is slowest", sent, 1.5),
-        ("stream, write is slowest", sent / 4, 0.7),
-        ("stream, three even stages", sent, 1.0),
+        ("stream, kernel 2, read 1", sent, 2.0),
+        ("stream, kernel 1.5, read 1", sent, 1.5),
+        ("stream, kernel 1, read 1", sent, 1.0),
+        ("stream, kernel .7, read 1/4", sent / 4, 0.7),
+        ("stream, kernel .7, read 1/64", sent / 64, 0.7),
     ] {
         let rounds = (even * kernel_to_write).ceil() as u32;
         let job = Job {

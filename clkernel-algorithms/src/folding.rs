@@ -33,6 +33,7 @@ impl<'a> Folding<'a> {
             Job::Scan(_) | Job::Select { .. } if launcher.is_single_pass() => launcher.each_tile(),
             _ => launcher.few_parts(),
         };
+        launcher.shape.admit(parts, queue.device())?;
         let (shared, stamp) = if launcher.is_single_pass() {
             slots(&launcher, parts.count, identity.len())?
         } else {
@@ -73,7 +74,7 @@ impl<'a> Folding<'a> {
             Given::Word(self.stamp),
         ];
         // SAFETY: the inputs are `len` long, and `shared` was made for these parts.
-        unsafe { (self.launcher).launch(step, count, &[&first, further].concat()) }
+        unsafe { (self.launcher).launch_with(step, count, &first, further) }
     }
 
     /// Leaves the totals of the first `count` parts for the next launch, unless that needs none.

@@ -82,6 +82,11 @@ impl Job {
 }
 
 impl Fold {
+    /// Whether terms may be taken in any order.
+    pub(crate) fn commutes(&self) -> bool {
+        !matches!(self, Self::Custom { .. })
+    }
+
     /// The bytes of what is combined.
     pub(crate) fn value_size(&self) -> usize {
         match self {

@@ -66,8 +66,20 @@ impl<'a> Launcher<'a> {
     /// In `groups` work-groups, the kernel stays within what it is given, and writes only what may
     /// be written.
     pub(crate) unsafe fn launch(&self, step: Step, groups: usize, given: &[Given]) -> Result<()> {
-        let mut arguments = Vec::with_capacity(2 * given.len());
-        for given in given {
+        // SAFETY: the caller's condition is passed on.
+        unsafe { self.launch_with(step, groups, given, &[]) }
+    }
+
+    /// Like [`launch`](Self::launch), with the arguments in two lists.
+    pub(crate) unsafe fn launch_with(
+        &self,
+        step: Step,
+        groups: usize,
+        first: &[Given],
+        further: &[Given],
+    ) -> Result<()> {
+        let mut arguments = Vec::with_capacity(2 * (first.len() + further.len()));
+        for given in first.iter().chain(further) {
             match given {
                 Given::View(memory) => arguments.extend([memory.buffer(), memory.offset()]),
                 Given::Buffer(memory) => arguments.push(memory.buffer()),

@@ -85,7 +85,11 @@ fn kernels(job: &Job, path: Path) -> Vec<&'static str> {
         (Path::Runs, Job::Reduce(_)) => vec![RUNS],
         (Path::Runs, Job::Scan(_)) => vec![RUNS, file!("runs/scan.cl")],
         (Path::Runs, Job::Select { .. }) => vec![RUNS, file!("runs/select.cl")],
-        (Path::Runs, Job::Sort { .. }) => vec![file!("runs/sort.cl")],
+        (Path::Runs, Job::Sort { .. }) => vec![
+            file!("runs/sides.cl"),
+            file!("runs/sort.cl"),
+            file!("runs/merge.cl"),
+        ],
         (_, Job::Reduce(_)) => vec![group, TILES],
         (_, Job::Scan(_)) => vec![group, TILES, carry, file!("tiles/scan.cl")],
         (_, Job::Select { .. }) => vec![group, TILES, carry, file!("tiles/select.cl")],
@@ -275,14 +279,6 @@ impl<'a> Writer<'a> {
         let word_size = word(layout).size();
         match (unsigned(word_size), layout.size() / word_size) {
             (word, 1) => self.name_type(names, word),
-            // rusticl 22 miscompiles copies of small structs that hold arrays.
-            (word, count) if layout.size() <= LARGE_VALUE => {
-                let members: Vec<_> = (0..count).map(|n| format!("word{n}")).collect();
-                self.name_type(
-                    names,
-                    &format!("struct {{ {word} {}; }}", members.join(", ")),
-                );
-            }
             (word, count) => self.name_type(names, &format!("struct {{ {word} words[{count}]; }}")),
         }
     }

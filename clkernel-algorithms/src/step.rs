@@ -21,6 +21,8 @@ steps! {
     CountAll: "count_all", 5;
     Place: "place", 2;
     Scatter: "scatter", 12;
+    Runs: "runs", 11;
+    Merge: "merge", 11;
     Number: "number", 3;
     Gather: "gather", 7;
 }

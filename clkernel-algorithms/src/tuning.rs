@@ -2,9 +2,11 @@
 
 use std::cell::Cell;
 
-use clkernel_runtime::{Device, DeviceKind};
+use clkernel_runtime::__private::library;
+use clkernel_runtime::{Device, DeviceKind, ErrorKind, Result};
 
-use crate::job::{Job, Values};
+use crate::job::{Fold, Job, Values};
+use crate::source::word;
 
 /// The values of one digit of a sort.
 pub(crate) const DIGITS: usize = 256;
@@ -21,8 +23,10 @@ const LOCAL_MEMORY: usize = 32 << 10;
 /// Every part reads the totals of those before it, so there must not be many.
 const MAX_PARTS: usize = 2048;
 
-/// The most tiles in a part, where loops must be short.
-const MAX_ROUNDS: usize = 128;
+/// What keeps llvmpipe's loops short enough: the size of a part, and the number of runs.
+const LLVMPIPE_TILES: usize = 128;
+const LLVMPIPE_RUN_BYTES: usize = 16 << 10;
+const LLVMPIPE_RUNS: usize = 1 << 15;
 
 /// A family of kernels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -99,10 +103,10 @@ impl Shape {
         let forced = FORCED.get();
         let wide = forced.wide || len >= WIDE_FROM;
         let size = element_size(job, wide);
-        let path = path(device, size, forced.path);
+        let path = path(device, job, size, forced.path);
         let tile = match path {
             Path::Runs => Tile { group: 1, items: 1 },
-            _ => forced.tile.unwrap_or_else(|| tile(job, path, size, device)),
+            _ => forced.tile.unwrap_or_else(|| tile(job, path, wide, device)),
         };
         Self {
             path,
@@ -119,21 +123,47 @@ impl Shape {
 
     /// Enough parts to keep the device busy. `len` is not zero.
     pub(crate) fn few_parts(self, job: &Job, device: &Device, len: usize) -> Parts {
-        let (for_each_unit, least_bytes) = match (self.path, job) {
-            // A shorter run ends before another core has woken up.
-            (Path::Runs, Job::Reduce(_) | Job::Scan(_)) => (4, 512 << 10),
-            (Path::Runs, _) => (4, 128 << 10),
-            (Path::Nvidia, Job::Sort { .. }) => (4, 1),
-            _ => (8, 1),
-        };
-        let worthwhile = len.saturating_mul(element_size(job, self.wide)) / least_bytes;
-        let busy = (device.compute_units() * for_each_unit).min(MAX_PARTS);
-        let most = FORCED.get().parts.unwrap_or(busy.min(worthwhile));
+        let most = (FORCED.get().parts).unwrap_or_else(|| self.most_parts(job, device, len));
         let mut span = len.div_ceil(most.max(1)).next_multiple_of(self.tile.len());
-        if cuts_loops_short(device) {
-            span = span.min(MAX_ROUNDS * self.tile.len());
+        if is_llvmpipe(device) {
+            span = span.min(match self.path {
+                Path::Runs => LLVMPIPE_RUN_BYTES.div_ceil(element_size(job, self.wide)),
+                _ => LLVMPIPE_TILES * self.tile.len(),
+            });
         }
         Parts::new(len, span)
+    }
+
+    fn most_parts(self, job: &Job, device: &Device, len: usize) -> usize {
+        let for_each_unit = |parts: usize| (parts * device.compute_units()).min(MAX_PARTS);
+        // A shorter run ends before another core has woken up.
+        let runs_of = |bytes: usize| len.saturating_mul(element_size(job, self.wide)) / bytes;
+        match (self.path, job) {
+            (Path::Runs, Job::Reduce(_) | Job::Scan(_)) => for_each_unit(4).min(runs_of(512 << 10)),
+            (Path::Runs, Job::Select { .. }) => for_each_unit(4).min(runs_of(128 << 10)),
+            // Twice as many would take another merge.
+            (Path::Runs, Job::Sort { .. }) => for_each_unit(1).min(runs_of(32 << 10)),
+            // Only the writes of neighbouring tiles that run together meet in the cache.
+            (Path::Portable, Job::Sort { values, .. }) if *values != Values::None => len,
+            (Path::Nvidia, Job::Sort { .. }) => for_each_unit(4),
+            // Each work-item of the last part then waits for one other part.
+            (Path::Nvidia, Job::Reduce(fold)) if fold.commutes() => {
+                for_each_unit(2).min(self.tile.group)
+            }
+            _ => for_each_unit(8),
+        }
+    }
+
+    /// Refuses more parts than the device can go through.
+    pub(crate) fn admit(self, parts: Parts, device: &Device) -> Result<()> {
+        if self.path != Path::Runs || parts.count <= LLVMPIPE_RUNS || !is_llvmpipe(device) {
+            return Ok(());
+        }
+        let (len, most) = (parts.len, parts.span * LLVMPIPE_RUNS);
+        let message = format!(
+            "{device} ends long loops early, so it can take {most} such elements, not {len}"
+        );
+        Err(library::error(ErrorKind::Unsupported, message))
     }
 
     /// A part for each tile.
@@ -166,23 +196,35 @@ fn element_size(job: &Job, wide: bool) -> usize {
     }
 }
 
-fn path(device: &Device, element_size: usize, forced: Option<Path>) -> Path {
+fn path(device: &Device, job: &Job, element_size: usize, forced: Option<Path>) -> Path {
     let takes_tiles = element_size <= MAX_TILED_SIZE
+        && !(is_llvmpipe(device) && may_tile_structs(job))
         && device.max_work_group_size() >= DIGITS
         && device.local_memory_size() >= LOCAL_MEMORY;
     // PoCL drives NVIDIA's GPUs too, with another compiler.
     let takes_ptx = device.platform() == "NVIDIA CUDA";
     match forced {
         _ if !takes_tiles => Path::Runs,
+        // Its loops would end before a run is sorted.
+        _ if is_llvmpipe(device) && matches!(job, Job::Sort { .. }) => Path::Portable,
         Some(path @ (Path::Runs | Path::Portable)) => path,
         _ if takes_ptx => Path::Nvidia,
-        _ if device.kind() == DeviceKind::Cpu && !cuts_loops_short(device) => Path::Runs,
+        _ if device.kind() == DeviceKind::Cpu && !is_llvmpipe(device) => Path::Runs,
         _ => Path::Portable,
     }
 }
 
-/// llvmpipe silently ends a work-item's loops after 65,535 rounds in all.
-fn cuts_loops_short(device: &Device) -> bool {
+/// llvmpipe takes minutes to compile tiles of structs, and gets them wrong.
+fn may_tile_structs(job: &Job) -> bool {
+    match job {
+        Job::Reduce(fold) | Job::Scan(fold) => matches!(fold, Fold::Custom { .. }),
+        Job::Select { element, .. } => *element != word(*element),
+        Job::Sort { .. } => false,
+    }
+}
+
+/// It silently ends a work-item's loops after 65,535 rounds in all, so it gets tiles, in short parts.
+fn is_llvmpipe(device: &Device) -> bool {
     device.name().starts_with("llvmpipe")
 }
 
@@ -192,23 +234,23 @@ fn local_memory(device: &Device) -> usize {
     device.local_memory_size() / share
 }
 
-/// The table of tiles. NVIDIA's were tuned on an H200, with `algorithms sweep` in the benchmarks.
-fn tile(job: &Job, path: Path, size: usize, device: &Device) -> Tile {
+/// The table of tiles. NVIDIA's were tuned on an H100, with `algorithms sweep` in the benchmarks.
+fn tile(job: &Job, path: Path, wide: bool, device: &Device) -> Tile {
     // Only the size of a register matters to smaller elements.
-    let size = size.max(4);
+    let size = element_size(job, wide).max(4);
     let of_bytes = |group: usize, bytes_each: usize| Tile {
         group: group.min(1 << (32 * group / size).ilog2()),
         items: largest_odd(bytes_each / size),
     };
     match (path, job) {
-        (Path::Nvidia, Job::Sort { values, .. }) => Tile {
-            group: DIGITS,
-            items: match (size, values) {
-                (4, Values::None) => 32,
-                (4, _) => 24,
-                _ => 144 / size,
-            },
-        },
+        (Path::Nvidia, Job::Sort { .. }) => {
+            // What is left of 48 KiB beside the tables.
+            let room = if wide { 37 << 10 } else { 38 << 10 };
+            Tile {
+                group: DIGITS,
+                items: (room / DIGITS / size).min(32),
+            }
+        }
         (_, Job::Sort { key, values }) => {
             /// The counters, and the other tables beside the tile.
             const TABLES: usize = 13 << 10;
@@ -221,6 +263,7 @@ fn tile(job: &Job, path: Path, size: usize, device: &Device) -> Tile {
         }
         (Path::Nvidia, Job::Scan(_) | Job::Select { .. }) if size == 8 => of_bytes(256, 168),
         (Path::Nvidia, Job::Scan(_) | Job::Select { .. }) => of_bytes(256, 124),
+        (Path::Nvidia, Job::Reduce(fold)) if fold.commutes() => of_bytes(256, 124),
         _ if local_memory(device) < LOCAL_MEMORY => of_bytes(64, 60),
         _ => of_bytes(256, 60),
     }

@@ -2,9 +2,10 @@
 
 use clkernel::algorithms::__private::{Forced, Path};
 use clkernel::vector::Float4;
-use clkernel::{Queue, Result, algorithms, f16};
+use clkernel::{DeviceKind, Queue, Result, algorithms, f16};
 
-use crate::checks::{Host, dots, extremes, flagged, sorts, sorts_pairs, sums};
+use crate::checks::{Host, dots, extremes, flagged, sums};
+use crate::sorts::{sorts, sorts_pairs};
 use crate::{FEW_PARTS, PORTABLE, functions, on_both_paths, queue, under};
 
 fn numbers<T: Host>(queue: &Queue) {
@@ -58,6 +59,7 @@ campaign! {
     predicates: functions::selects;
     maps: functions::maps;
     zips: functions::zips;
+    disorder: functions::survives_disorder;
     faults: functions::survives_faults;
 }
 
@@ -86,7 +88,9 @@ fn lengths_beyond_32_bits() {
     if (queue().device().max_buffer_size() as u64) < LEN + LEN / 8 {
         return clkernel_testkit::ignore("no buffer is that large");
     }
-    for path in [None, Some(Path::Portable)] {
+    // A CPU would spend many minutes on tiles.
+    let portable = (queue().device().kind() != DeviceKind::Cpu).then_some(Some(Path::Portable));
+    for path in [None].into_iter().chain(portable) {
         under(
             Forced {
                 path,
@@ -100,14 +104,16 @@ fn lengths_beyond_32_bits() {
 fn long_bytes(queue: &Queue, len: usize) -> Result<()> {
     let at =
         |buffer: &clkernel::Buffer<u8>, index| queue.download(&buffer.slice(index..index + 2)?);
-    let (mut x, mut to) = (queue.zeros::<u8>(len)?, queue.zeros(len)?);
-    queue.fill(&mut x, 1)?;
-    queue.write(&mut x.slice_mut(len - 2..)?, &[0, 7])?;
+    let mut host = vec![1u8; len];
+    host[len - 2..].copy_from_slice(&[0, 7]);
+    let x = queue.upload(&host)?;
+    drop(host);
+    let mut to = queue.duplicate(&x)?;
     assert_eq!(algorithms::sum(queue, &x)?, (len + 5) as u8);
     assert_eq!(algorithms::max(queue, &x)?, Some(7));
 
     assert_eq!(algorithms::select_flagged(queue, &mut to, &x, &x)?, len - 1);
-    assert_eq!(at(&to, len - 2)?, [7, 0]);
+    assert_eq!(at(&to, len - 3)?, [1, 7]);
 
     // Now the bytes count up from 1, but for the last two.
     algorithms::inclusive_sum(queue, &mut to, &x)?;

@@ -7,6 +7,7 @@ use crate::{FEW_PARTS, on_both_paths, queue, under};
 
 cl_kernel! {
     #![export(then, is_odd, placed, later_peak, difference, add, wild, recursive, then_each)]
+    #![export(mix, is_blank)]
 
     /// The function `a * x + b`.
     typedef struct { uint a, b; } Affine;
@@ -32,6 +33,14 @@ cl_kernel! {
         table[x] = x;
         return table[x / (x & 1)];
     }
+
+    uint mix(uint a, uint b) {
+        uint table[4] = {a, b, a / b, a - b};
+        return table[(a ^ b) % 7] * 31 + b;
+    }
+
+    typedef struct { uint words[1 << 22]; } Huge;
+    bool is_blank(Huge huge) { return huge.words[huge.words[0]] == 0; }
 
     int recursive(int a, int b) { return a > 0 ? recursive(a - 1, b) : b; }
 }
@@ -146,6 +155,61 @@ pub fn survives_faults(queue: &Queue) {
     from.assert_holds(&host);
 }
 
+/// The operator is not associative, has no identity, and faults.
+pub fn survives_disorder(queue: &Queue) {
+    at_edges(queue, |len, random| {
+        let host: Vec<_> = (0..len).map(|_| random.u32(..9)).collect();
+        let (from, mut to) = (Fenced::new(queue, &host), Fenced::new(queue, &host));
+        algorithms::inclusive_scan(queue, &mut to.view_mut(), &from.view(), 5, mix).unwrap();
+        to.assert_holds(&queue.download(&to.view()).unwrap());
+        from.assert_holds(&host);
+    });
+}
+
+#[test]
+fn each_form_gives_its_result() -> Result<()> {
+    let queue = queue();
+    let host = [Affine { a: 2, b: 1 }, Affine { a: 3, b: 4 }];
+    let both = Affine { a: 6, b: 7 };
+    let (mut x, mut to) = (queue.upload(&host)?, queue.zeros(2)?);
+    algorithms::inclusive_scan(&queue, &mut to, &x, UNCHANGED, then)?;
+    assert_eq!(queue.download(&to)?, [host[0], both]);
+    algorithms::reduce_into(&queue, &mut to.slice_mut(..1)?, &x, UNCHANGED, then)?;
+    assert_eq!(queue.download(&to)?, [both, both]);
+    algorithms::exclusive_scan_in_place(&queue, &mut x, UNCHANGED, then)?;
+    assert_eq!(queue.download(&x)?, [UNCHANGED, host[0]]);
+
+    let (heights, mut peak) = (queue.upload(&[1.0, 3.0, 2.0])?, queue.zeros(1)?);
+    algorithms::map_reduce_into(
+        &queue,
+        &mut peak,
+        &heights,
+        placed,
+        Peak::default(),
+        later_peak,
+    )?;
+    assert_eq!(queue.download(&peak)?[0].index, 1);
+    let (x, y) = (queue.upload(&[5, -9])?, queue.upload(&[1, 2])?);
+    assert_eq!(
+        algorithms::zip_reduce(&queue, &x, &y, difference, 0, add)?,
+        -7
+    );
+    Ok(())
+}
+
+#[test]
+fn an_element_too_large_for_a_stack_is_refused() -> Result<()> {
+    let queue = queue();
+    if !queue.device().platform().starts_with("Portable") {
+        clkernel_testkit::ignore("only PoCL's stacks are known to be that small");
+        return Ok(());
+    }
+    let (from, mut to) = (queue.zeros::<Huge>(1)?, queue.zeros(1)?);
+    let error = algorithms::select(&queue, &mut to, &from, is_blank).unwrap_err();
+    assert!(error.to_string().contains("private memory"), "{error}");
+    Ok(())
+}
+
 #[test]
 fn an_operator_need_not_commute() {
     on_both_paths(composes);
@@ -165,6 +229,7 @@ fn maps_see_elements_and_their_indices() {
 #[test]
 fn a_function_that_faults_does_no_harm() {
     under(FEW_PARTS, survives_faults);
+    under(FEW_PARTS, survives_disorder);
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod errors;
 mod functions;
 mod numbers;
 mod queues;
+mod sorts;
 
 use clkernel::algorithms::__private::{Forced, Path, force};
 use clkernel::{Device, Queue};

@@ -2,7 +2,7 @@
 
 use clkernel::{Result, algorithms, f16};
 
-use crate::checks::{assert_same, dots, extremes, flagged, sorts, sorts_pairs, sums};
+use crate::checks::{assert_same, dots, extremes, flagged, sums};
 use crate::{FEW_PARTS, on_both_paths, queue, under};
 
 #[test]
@@ -31,10 +31,18 @@ fn flags_select_in_order() {
 }
 
 #[test]
-fn sorts_are_stable_and_total() {
-    on_both_paths(sorts_pairs::<f32, u32>);
-    under(FEW_PARTS, sorts::<i64>);
-    under(FEW_PARTS, sorts_pairs::<i8, [u32; 5]>);
+fn each_form_gives_its_result() -> Result<()> {
+    let queue = queue();
+    let (mut x, mut to) = (queue.upload(&[1.0f32, 4.0, 2.0])?, queue.zeros(3)?);
+    assert_eq!(algorithms::dot(&queue, &x, &x)?, 21.0);
+    algorithms::sum_into(&queue, &mut to.slice_mut(..1)?, &x)?;
+    algorithms::max_into(&queue, &mut to.slice_mut(2..)?, &x)?;
+    assert_eq!(queue.download(&to)?, [7.0, 0.0, 4.0]);
+    algorithms::exclusive_sum(&queue, &mut to, &x)?;
+    assert_eq!(queue.download(&to)?, [0.0, 1.0, 5.0]);
+    algorithms::inclusive_sum_in_place(&queue, &mut x)?;
+    assert_eq!(queue.download(&x)?, [1.0, 5.0, 7.0]);
+    Ok(())
 }
 
 #[test]

@@ -16,6 +16,9 @@
 #define VIEW(name) global uchar *name##_buffer, ulong name##_offset
 #define OPEN(type, name) global type *name = (global type *)(name##_buffer + name##_offset)
 
+/* The one element of a view. rusticl 22 crashes on a struct if it can tell that the index is 0. */
+#define ONLY(view) view[get_group_id(1)]
+
 /* A kernel's arguments have little room, so a large identity comes in a buffer. */
 #ifdef LARGE_VALUE
 #define IDENTITY_PARAMETER global const Value *identity_argument
@@ -30,10 +33,9 @@
 #define FOLD_PARAMETERS \
     VIEW(x), VIEW(y), ulong len, ulong span, IDENTITY_PARAMETER, global uchar *parts, uint stamp
 
-/* The parameters of a pass of a sort. */
-#define PASS_PARAMETERS \
-    VIEW(keys), VIEW(sorted_keys), VIEW(payloads), VIEW(sorted_payloads), ulong len, ulong span, \
-    uint pass, global Index *counts
+/* The first parameters of a kernel that moves the keys of a sort. */
+#define SORT_PARAMETERS \
+    VIEW(keys), VIEW(sorted_keys), VIEW(payloads), VIEW(sorted_payloads), ulong len, ulong span
 
 /* Each work-group has a part: `span` elements in a row, or what is left of `len`. */
 INLINE size_t part_start(ulong span) {

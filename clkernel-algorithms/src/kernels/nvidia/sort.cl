@@ -9,9 +9,6 @@
 #define add_to_count atomic_add
 #endif
 
-/* How many earlier tiles are read at once. Tiles start faster than a load returns. */
-#define LOOK 4
-
 /* How many keys a work-item has in flight while it counts. */
 #define COUNTED_AT_ONCE 8
 
@@ -50,25 +47,48 @@ KERNEL(count_all)(VIEW(keys), ulong len, ulong span, global Index *counts) {
 /* The work-item's digit's count in all earlier tiles, and all keys with lower digits. */
 INLINE Index look_back(volatile global const Index *column, uint pass) {
     Index before = 0;
-    for (int tile = get_group_id(0) - 1;;) {
-        Index found[LOOK];
-        UNROLLED for (int k = 0; k < LOOK; k++) found[k] = column[(size_t)max(tile - k, 0) * DIGITS];
-        UNROLLED for (int k = 0; k < LOOK; k++) {
-            uint state = found[k] % (1 << STATE_BITS);
-            if (state == RUNNING_COUNT(pass)) return before + (found[k] >> STATE_BITS);
-            if (state != OWN_COUNT) break;
-            before += found[k] >> STATE_BITS;
+    for (size_t tile = get_group_id(0) - 1;;) {
+        Index found = column[tile * DIGITS];
+        uint state = found % (1 << STATE_BITS);
+        if (state == RUNNING_COUNT(pass)) return before + (found >> STATE_BITS);
+        if (state == OWN_COUNT) {
+            before += found >> STATE_BITS;
             tile--;
         }
     }
 }
 
-/* `digit_of` in a form that the compiler does not keep in a register from one use to the next. */
+/* Each hexadecimal digit of `selector` picks a byte: 0 to 3 from `low`, and 4 to 7 from `high`. The
+   compiler cannot see through this, so it keeps no operand in a register for later. */
+INLINE uint pick_bytes(uint low, uint high, uint selector) {
+    uint bytes;
+    asm volatile("prmt.b32 %0, %1, %2, %3;" : "=r"(bytes) : "r"(low), "r"(high), "r"(selector));
+    return bytes;
+}
+
+/* `digit_of`, worked out anew at each use. */
 INLINE uint fresh_digit(Key key, uint pass) {
     ulong bits = ordered(key);
-    uint word = PASSES > 4 && pass >= 4 ? bits >> 32 : bits, digit;
-    asm volatile("prmt.b32 %0, %1, 0, %2;" : "=r"(digit) : "r"(word), "r"(0x4440 + pass % 4));
-    return digit;
+    return pick_bytes(PASSES > 4 && pass >= 4 ? bits >> 32 : bits, 0, 0x4440 + pass % 4);
+}
+
+/* To leave room for more work-groups, two places share a register, and four digits. They are put in
+   rising order of `k`. */
+INLINE void put_place(uint *places, uint k, uint place) {
+    places[k / 2] = k % 2 ? pick_bytes(places[k / 2], place, 0x5410) : place;
+}
+
+INLINE uint get_place(const uint *places, uint k) {
+    return pick_bytes(places[k / 2], 0, k % 2 ? 0x4432 : 0x4410);
+}
+
+INLINE void put_digit(uint *digits, uint k, uint digit) {
+    uint byte = k % 4, selector = 0x3210 + ((4 - byte) << 4 * byte);
+    digits[k / 4] = byte ? pick_bytes(digits[k / 4], digit, selector) : digit;
+}
+
+INLINE uint get_digit(const uint *digits, uint k) {
+    return (digits[k / 4] >> k % 4 * 8) % DIGITS;
 }
 
 INLINE uint lanes_with_digit(uint digit) {
@@ -150,8 +170,11 @@ INLINE void sort_tile(local Shared *shared, const Key *keys, uint *places, uint 
     }
 #endif
     UNROLLED for (uint k = 0; k < ITEMS; k++) {
-        places[k] = take_place(next, fresh_digit(keys[k], pass));
-        shared->tile.keys[places[k]] = keys[k];
+        uint place = take_place(next, fresh_digit(keys[k], pass));
+        shared->tile.keys[place] = keys[k];
+#ifdef PAIRS
+        put_place(places, k, place);
+#endif
     }
 }
 
@@ -168,14 +191,16 @@ INLINE void scatter_tile(global const Key *from_keys, global Key *to_keys,
     // The first tile starts each digit's running count at the number of keys with lower digits.
     bool is_first = get_group_id(0) == 0;
     Index before = 0;
-    if (is_first) before = scan_group(HAS_DIGIT ? counts[pass * DIGITS + ME] : 0, 0, &shared->room).before;
+    if (is_first) {
+        before = scan_group(HAS_DIGIT ? counts[pass * DIGITS + ME] : 0, 0, &shared->room).before;
+    }
 
     volatile global Index *column = counts + PASSES * DIGITS + ME;
     volatile global Index *own = column + get_group_id(0) * DIGITS;
     uint count = count_in_tile(shared, keys, pass);
     if (HAS_DIGIT) *own = (before + count) << STATE_BITS | (is_first ? RUNNING_COUNT(pass) : OWN_COUNT);
 
-    uint first = assign_places(shared, count), places[ITEMS];
+    uint first = assign_places(shared, count), places[(ITEMS + 1) / 2];
     sort_tile(shared, keys, places, pass);
 #ifdef PAIRS
     // These loads overlap the look back.
@@ -192,28 +217,29 @@ INLINE void scatter_tile(global const Key *from_keys, global Key *to_keys,
     if (HAS_DIGIT) shared->shifts[ME] = before - first;
     sync_group();
 
-    // Four digits share a register.
-    uint digits[(ITEMS + 3) / 4] = {0};
+    uint digits[(ITEMS + 3) / 4];
     UNROLLED for (uint k = 0; k < ITEMS; k++) {
         Key key = shared->tile.keys[STORED(k)];
         uint digit = fresh_digit(key, pass);
-        digits[k / 4] |= digit << k % 4 * 8;
+#ifdef PAIRS
+        put_digit(digits, k, digit);
+#endif
         if (whole || STORED(k) < len) to_keys[shared->shifts[digit] + STORED(k)] = key;
     }
 #ifdef PAIRS
     sync_group();
     UNROLLED for (uint k = 0; k < ITEMS; k++) {
-        if (whole || LOADED(k) < len) shared->tile.payloads[places[k]] = payloads[k];
+        if (whole || LOADED(k) < len) shared->tile.payloads[get_place(places, k)] = payloads[k];
     }
     sync_group();
     UNROLLED for (uint k = 0; k < ITEMS; k++) {
-        Index place = shared->shifts[(digits[k / 4] >> k % 4 * 8) % DIGITS] + STORED(k);
+        Index place = shared->shifts[get_digit(digits, k)] + STORED(k);
         if (whole || STORED(k) < len) to_payloads[place] = shared->tile.payloads[STORED(k)];
     }
 #endif
 }
 
-KERNEL(scatter)(PASS_PARAMETERS) {
+KERNEL(scatter)(SORT_PARAMETERS, uint pass, global Index *counts) {
     OPEN(const Key, keys);
     OPEN(Key, sorted_keys);
     OPEN(const Payload, payloads);

@@ -8,7 +8,7 @@
 #define NIBBLES 16
 
 INLINE global Index *row_of(global Index *counts, uint digit, uint parts) {
-    return counts + DIGITS + digit * parts;
+    return counts + DIGITS + (size_t)digit * parts;
 }
 
 KERNEL(count)(VIEW(keys), ulong len, ulong span, uint pass, global Index *counts) {
@@ -73,8 +73,9 @@ INLINE void scan_counters(local Counters *counters, local Room *room) {
     counters->rows[ME] = row.whole + (ushort)scan_group(total, 0, room).before;
 }
 
-INLINE void sort_by_nibble(local Tile *tile, uint pass, uint shift, local Counters *counters,
-                           local Room *room) {
+/* Without `volatile`, PoCL 7 repeats loads after a barrier, when the memory has changed. */
+INLINE void sort_by_nibble(volatile local Tile *tile, uint pass, uint shift,
+                           volatile local Counters *counters, local Room *room) {
     Key keys[ITEMS];
     ushort ranks[ITEMS], origins[ITEMS];
     UNROLLED for (uint nibble = 0; nibble < NIBBLES; nibble++) counters->by_nibble[nibble][ME] = 0;
@@ -86,7 +87,7 @@ INLINE void sort_by_nibble(local Tile *tile, uint pass, uint shift, local Counte
 #endif
     }
     sync_group();
-    scan_counters(counters, room);
+    scan_counters((local Counters *)counters, room);
     sync_group();
 
     UNROLLED for (uint k = 0; k < ITEMS; k++) {
@@ -110,7 +111,7 @@ INLINE uint keys_below(local const Tile *tile, uint len, uint pass, uint digit) 
     return low;
 }
 
-KERNEL(scatter)(PASS_PARAMETERS) {
+KERNEL(scatter)(SORT_PARAMETERS, uint pass, global Index *counts) {
     OPEN(const Key, keys);
     OPEN(Key, sorted_keys);
     OPEN(const Payload, payloads);

@@ -43,13 +43,13 @@ KERNEL(fold)(FOLD_PARAMETERS, VIEW(to), uint finishes) {
     for (; i < end; i++) rest = combine(rest, term(x[i], y[i], i));
     total = combine(total, rest);
 
-    if (finishes) *to = finish(total);
+    if (finishes) ONLY(to) = finish(total);
     else ((global Value *)parts)[get_group_id(0)] = total;
 }
 
 #ifdef REDUCES
 KERNEL(finish)(global const uchar *parts, uint count, IDENTITY_PARAMETER, VIEW(to)) {
     OPEN(Output, to);
-    *to = finish(fold_first_parts(parts, count, IDENTITY));
+    ONLY(to) = finish(fold_first_parts(parts, count, IDENTITY));
 }
 #endif

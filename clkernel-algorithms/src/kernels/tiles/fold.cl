@@ -74,7 +74,7 @@ KERNEL(fold)(FOLD_PARAMETERS, VIEW(to), uint finishes) {
 #else
     if (ME == 0) ((global Value *)parts)[get_group_id(0)] = total;
 #endif
-    if (ME == 0 && finishes && is_last_part()) *to = finish(total);
+    if (ME == 0 && finishes && is_last_part()) ONLY(to) = finish(total);
 }
 #endif
 
@@ -83,6 +83,6 @@ KERNEL(finish)(global const uchar *parts, uint count, IDENTITY_PARAMETER, VIEW(t
     OPEN(Output, to);
     local Room room;
     Value total = fold_first_parts(parts, count, IDENTITY, &room);
-    if (ME == 0) *to = finish(total);
+    if (ME == 0) ONLY(to) = finish(total);
 }
 #endif

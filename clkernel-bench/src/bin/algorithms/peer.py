@@ -11,7 +11,7 @@ import numpy as np
 import pyopencl as cl
 from pyopencl import algorithm, array, scan, tools
 
-(device,) = (d for p in cl.get_platforms() for d in p.get_devices() if d.name.strip() == sys.argv[1])
+device = next(d for p in cl.get_platforms() for d in p.get_devices() if d.name.strip() == sys.argv[1])
 context = cl.Context([device])
 queue = cl.CommandQueue(context)
 pool = tools.MemoryPool(tools.ImmediateAllocator(queue))

@@ -6,7 +6,7 @@ use clkernel::{Queue, Result};
 use crate::case::Key;
 use crate::ours::Ours;
 
-const RUNS: usize = 15;
+const RUNS: usize = 21;
 
 /// Each line is `ALGORITHM BITS PATH GROUP ITEMS PARTS [FLAGS]`, where 0 leaves the usual choice.
 pub fn sweep(queue: &Queue, powers: &[u32], lines: &[&'static str]) -> Result<()> {

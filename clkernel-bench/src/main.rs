@@ -7,7 +7,6 @@ mod busy;
 mod matrix;
 mod overhead;
 mod peers;
-#[path = "../examples/conjugate_gradient/solver.rs"]
 mod solver;
 mod stream;
 mod work;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crate::matrix::Matrix;
 
 pub const TALLY_SOURCE: &str = include_str!("tally.cl");
-pub const SOLVER_SOURCE: &str = include_str!("../examples/conjugate_gradient/kernels.cl");
+pub const SOLVER_SOURCE: &str = include_str!("solver/kernels.cl");
 
 /// The work-items of a launch, unless a benchmark says otherwise.
 pub const RANGE: usize = 256;
@@ -104,7 +104,7 @@ impl System {
         Self { a, b }
     }
 
-    /// The options that give the peers the example's `float` kernels.
+    /// The options that give the peers the solver's `float` kernels.
     pub fn options() -> String {
         format!("-DT=float -DGROUP={}", crate::solver::GROUP)
     }

@@ -5,12 +5,13 @@
 mod matrix;
 mod solver;
 
+use clkernel::algorithms::Number;
 use clkernel::{Device, Queue};
 
 use matrix::Matrix;
 use solver::{Real, solve};
 
-fn solve_and_check<T: Real + From<f32> + Into<f64>>(
+fn solve_and_check<T: Real + Number + From<f32> + Into<f64>>(
     queue: &Queue,
     tolerance: f32,
 ) -> clkernel::Result<()> {

@@ -1,11 +1,13 @@
 //! Reduce, scan, select and sort beside their peers. scripts/bench-algorithms builds those.
 //!
 //! `algorithms [--powers=16,20,26] [--rounds=3] [--only=sort,pairs] [NAME=COMMAND]...` compares,
+//! `algorithms solver [--rounds=…]` times the `conjugate_gradient` example with and without them,
 //! and `algorithms sweep [--powers=…] <FILE` times the tiles that the file lists.
 
 mod case;
 mod ours;
 mod peer;
+mod solver;
 mod sweep;
 
 use std::cell::RefCell;
@@ -19,25 +21,39 @@ use self::case::{ALGORITHMS, Case, Key};
 use self::ours::Ours;
 use self::peer::Peer;
 
+enum Mode {
+    Peers,
+    Solver,
+    Sweep,
+}
+
 struct Settings {
     powers: Vec<u32>,
     rounds: usize,
     algorithms: Vec<String>,
     peers: Vec<Peer>,
-    sweeps: bool,
+    mode: Mode,
 }
 
 fn main() -> Result<()> {
     let device = Device::preferred()?;
     println!("{} ({})", device.name(), device.driver_version());
     let (queue, mut settings) = (Queue::new(&device)?, settings(&device));
-    if settings.sweeps {
-        let text = io::read_to_string(io::stdin()).unwrap().leak();
-        return sweep::sweep(&queue, &settings.powers, &Vec::from_iter(text.lines()));
-    }
-    for power in settings.powers.clone() {
-        compare_all::<u32>(&queue, power, &mut settings)?;
-        compare_all::<u64>(&queue, power, &mut settings)?;
+    // Small reads take their faster way only in a program that makes many.
+    let byte = queue.zeros::<u8>(1)?;
+    (0..1000).try_for_each(|_| queue.download(&byte).map(drop))?;
+    match settings.mode {
+        Mode::Peers => {
+            for power in settings.powers.clone() {
+                compare_all::<u32>(&queue, power, &mut settings)?;
+                compare_all::<u64>(&queue, power, &mut settings)?;
+            }
+        }
+        Mode::Solver => solver::compare_solvers(&queue, settings.rounds),
+        Mode::Sweep => {
+            let text = io::read_to_string(io::stdin()).unwrap().leak();
+            sweep::sweep(&queue, &settings.powers, &Vec::from_iter(text.lines()))?;
+        }
     }
     Ok(())
 }
@@ -48,7 +64,7 @@ fn settings(device: &Device) -> Settings {
         rounds: 3,
         algorithms: ALGORITHMS.map(String::from).into(),
         peers: Vec::new(),
-        sweeps: false,
+        mode: Mode::Peers,
     };
     for argument in env::args().skip(1) {
         match argument.split_once('=') {
@@ -62,7 +78,8 @@ fn settings(device: &Device) -> Settings {
             Some((name, command)) => settings
                 .peers
                 .push(Peer::start(name, command, device.name())),
-            None if argument == "sweep" => settings.sweeps = true,
+            None if argument == "sweep" => settings.mode = Mode::Sweep,
+            None if argument == "solver" => settings.mode = Mode::Solver,
             None => panic!("unknown argument {argument}"),
         }
     }

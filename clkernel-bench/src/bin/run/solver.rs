@@ -1,6 +1,6 @@
-//! The `conjugate_gradient` example, beside the same steps with `unsafe launch`.
+//! A conjugate-gradient solver on `run`, beside the same steps with `unsafe launch`.
 
-#[path = "../../../examples/conjugate_gradient/solver.rs"]
+#[path = "../../solver/mod.rs"]
 mod example;
 
 use clkernel::{NdRange, Queue, cl_kernel};
@@ -13,7 +13,7 @@ const GROUP: usize = example::GROUP as usize;
 
 cl_kernel! {
     #![options = "-DT=float -DGROUP=128"]
-    #include "examples/conjugate_gradient/kernels.cl"
+    #include "src/solver/kernels.cl"
 }
 
 fn solve_unchecked(queue: &Queue, a: &Matrix<f32>, b: &[f32]) -> clkernel::Result<Vec<f32>> {

@@ -73,4 +73,6 @@ mod manual {
     mod safety {}
     #[doc = include_str!("../docs/run-time-source.md")]
     mod run_time_source {}
+    #[doc = include_str!("../docs/algorithms.md")]
+    mod algorithms {}
 }

@@ -1,5 +1,6 @@
 //! From the typed tree to a [`Module`]. Whatever cannot be checked is refused here.
 
+mod access;
 mod arguments;
 mod builtin;
 mod conversion;

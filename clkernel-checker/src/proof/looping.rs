@@ -1,26 +1,20 @@
 //! Loops. From the way that each variable is changed comes a guess at its value in any round,
 //! and one run through the body shows what it takes for the guess to hold in the next.
 
-use std::collections::BTreeMap;
-
 use clkernel_syntax::Scalar;
-use clkernel_syntax::typed::{BinaryOp, UnaryOp};
+use clkernel_syntax::typed::BinaryOp;
 
 use super::atom::Meaning;
 use super::condition::Condition;
+use super::loop_form::{Changes, Test, change, changes, test};
 use super::polynomial::Polynomial;
 use super::value::{Integer, Value};
 use super::walk::Walker;
-use crate::ir::{
-    ExprId, ExprKind, Loop, ObjectId, Pool, Statement, StatementKind, Type, VariableId, visit,
-};
+use crate::ir::{ExprId, Loop, ObjectId, Statement, Type, VariableId};
 
 /// A loop of no more rounds than this is soon over, whatever has gone wrong.
 const FEW_ROUNDS: i128 = 1 << 12;
 const MANY_ROUNDS: i128 = 1 << 30;
-
-/// The statements of a loop that change each variable, by its index.
-type Changes<'a> = BTreeMap<usize, (VariableId, Vec<&'a Statement>)>;
 
 /// What is taken to hold of a variable as each round starts.
 struct Guess {
@@ -337,84 +331,5 @@ impl Claim {
             Self::AtMost(greatest) => value.minus(greatest),
             _ => None,
         }
-    }
-}
-
-fn changes(repeat: &Loop) -> Changes<'_> {
-    let mut changes = Changes::new();
-    for block in [&repeat.body, &repeat.step] {
-        visit(block, &mut |statement| {
-            for variable in statement.assigned() {
-                let entry = changes.entry(variable.index());
-                entry.or_insert((variable, Vec::new())).1.push(statement);
-            }
-        });
-    }
-    changes
-}
-
-/// `variable op limit`, while which alone a loop goes on.
-struct Test {
-    op: BinaryOp,
-    variable: VariableId,
-    limit: ExprId,
-    /// Something is added to the variable first, as in `i + 4 <= n`.
-    looks_ahead: bool,
-}
-
-fn test(pool: &Pool, repeat: &Loop) -> Option<Test> {
-    let StatementKind::If(fails, ..) = repeat.body.first()?.kind else {
-        return None;
-    };
-    let ExprKind::Unary(UnaryOp::Not, holds) = *pool.kind(fails) else {
-        return None;
-    };
-    let ExprKind::Binary(op, left, right) = *pool.kind(holds) else {
-        return None;
-    };
-    let is_stepped = |variable| {
-        repeat
-            .step
-            .iter()
-            .any(|step| step.result() == Some(variable))
-    };
-    let (counter, limit, looks_ahead) = match (unconverted(pool, left), unconverted(pool, right)) {
-        (_, &ExprKind::Read(variable)) if is_stepped(variable) => (right, left, false),
-        (&ExprKind::Binary(BinaryOp::Add, counter, _), _) => (counter, right, true),
-        _ => (left, right, false),
-    };
-    match *unconverted(pool, counter) {
-        ExprKind::Read(variable) => Some(Test {
-            op,
-            variable,
-            limit,
-            looks_ahead,
-        }),
-        _ => None,
-    }
-}
-
-fn unconverted(pool: &Pool, mut id: ExprId) -> &ExprKind {
-    while let ExprKind::Convert(inner) = *pool.kind(id) {
-        id = inner;
-    }
-    pool.kind(id)
-}
-
-/// The operator and the other operand of `variable = variable op amount`.
-fn change(pool: &Pool, statement: &Statement, variable: VariableId) -> Option<(BinaryOp, ExprId)> {
-    let StatementKind::Assign(_, _, value) = statement.kind else {
-        return None;
-    };
-
-    let is_variable =
-        |id| matches!(*unconverted(pool, id), ExprKind::Read(read) if read == variable);
-
-    match *unconverted(pool, value) {
-        ExprKind::Binary(op, left, right) if is_variable(left) => Some((op, right)),
-        ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Multiply), left, right) => {
-            is_variable(right).then_some((op, left))
-        }
-        _ => None,
     }
 }

@@ -14,6 +14,7 @@ mod entry;
 mod evaluate;
 mod export;
 mod launch;
+mod loop_form;
 mod looping;
 mod path;
 mod polynomial;

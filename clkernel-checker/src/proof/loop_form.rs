@@ -1,0 +1,93 @@
+//! What the text of a loop shows: which variables it changes, how, and on what test it ends.
+
+use std::collections::BTreeMap;
+
+use clkernel_syntax::typed::{BinaryOp, UnaryOp};
+
+use crate::ir::{ExprId, ExprKind, Loop, Pool, Statement, StatementKind, VariableId, visit};
+
+/// The statements of a loop that change each variable, by its index.
+pub type Changes<'a> = BTreeMap<usize, (VariableId, Vec<&'a Statement>)>;
+
+pub fn changes(repeat: &Loop) -> Changes<'_> {
+    let mut changes = Changes::new();
+    for block in [&repeat.body, &repeat.step] {
+        visit(block, &mut |statement| {
+            for variable in statement.assigned() {
+                let entry = changes.entry(variable.index());
+                entry.or_insert((variable, Vec::new())).1.push(statement);
+            }
+        });
+    }
+    changes
+}
+
+/// `variable op limit`, while which alone a loop goes on.
+pub struct Test {
+    pub op: BinaryOp,
+    pub variable: VariableId,
+    pub limit: ExprId,
+    /// Something is added to the variable first, as in `i + 4 <= n`.
+    pub looks_ahead: bool,
+}
+
+pub fn test(pool: &Pool, repeat: &Loop) -> Option<Test> {
+    let StatementKind::If(fails, ..) = repeat.body.first()?.kind else {
+        return None;
+    };
+    let ExprKind::Unary(UnaryOp::Not, holds) = *pool.kind(fails) else {
+        return None;
+    };
+    let ExprKind::Binary(op, left, right) = *pool.kind(holds) else {
+        return None;
+    };
+    let is_stepped = |variable| {
+        repeat
+            .step
+            .iter()
+            .any(|step| step.result() == Some(variable))
+    };
+    let (counter, limit, looks_ahead) = match (unconverted(pool, left), unconverted(pool, right)) {
+        (_, &ExprKind::Read(variable)) if is_stepped(variable) => (right, left, false),
+        (&ExprKind::Binary(BinaryOp::Add, counter, _), _) => (counter, right, true),
+        _ => (left, right, false),
+    };
+    match *unconverted(pool, counter) {
+        ExprKind::Read(variable) => Some(Test {
+            op,
+            variable,
+            limit,
+            looks_ahead,
+        }),
+        _ => None,
+    }
+}
+
+fn unconverted(pool: &Pool, mut id: ExprId) -> &ExprKind {
+    while let ExprKind::Convert(inner) = *pool.kind(id) {
+        id = inner;
+    }
+    pool.kind(id)
+}
+
+/// The operator and the other operand of `variable = variable op amount`.
+pub fn change(
+    pool: &Pool,
+    statement: &Statement,
+    variable: VariableId,
+) -> Option<(BinaryOp, ExprId)> {
+    let StatementKind::Assign(_, _, value) = statement.kind else {
+        return None;
+    };
+
+    let is_variable =
+        |id| matches!(*unconverted(pool, id), ExprKind::Read(read) if read == variable);
+
+    match *unconverted(pool, value) {
+        ExprKind::Binary(op, left, right) if is_variable(left) => Some((op, right)),
+        ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Multiply), left, right) => {
+            is_variable(right).then_some((op, left))
+        }
+        _ => None,
+    }
+}

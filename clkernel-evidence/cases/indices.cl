@@ -147,6 +147,18 @@ kernel void search(global const int *text, global int *found) {
     *found = i;
 }
 
+static ulong position_of(int wanted, global const int *text) {
+    ulong i = 0;
+    while (text[i] != wanted) i++;
+    return i;
+}
+
+//: {0,0,9,0} [1] over 1 -> gives 2
+//: {0,0,0,0} [1] over 1 -> fault text 4 4
+kernel void search_in_a_helper(global const int *text, global int *found) {
+    *found = position_of(9, text);
+}
+
 // The failed store would have ended the loop.
 //: {0,0} 1 over 1 -> gives 0 1
 //: {0,0} 2 over 1 -> fault flags 2 2

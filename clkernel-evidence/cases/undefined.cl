@@ -146,6 +146,14 @@ kernel void undefined_value_of_a_quotient(global int *out, int a, int b) {
     out[a] = 7; // <-
 }
 
+//: [3] 7 0 1e20 over 1 -> gives 7 0 2147483647
+//: [3] MIN -1 NaN over 1 -> gives MIN 0 0
+kernel void undefined_values(global int *out, int a, int b, float x) {
+    out[0] = a / b;
+    out[1] = a % b;
+    out[2] = x;
+}
+
 // Sound kernels may compute these and drop them.
 //: [4] MIN -1 0 over 1 -> gives 7
 //: [4] 5 0 0 over 1 -> gives 7

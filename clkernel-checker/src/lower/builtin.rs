@@ -176,7 +176,9 @@ impl Lowerer<'_> {
                     let is_it = self
                         .pool
                         .binary_with(BinaryOp::Equal, dimension, index.into());
+                    // In the arms, a compiler may merge the calls into one that PoCL 7 cannot link.
                     let answer = self.pool.query(query, index);
+                    let answer = self.pin(answer);
                     self.pool.select(is_it, answer, otherwise)
                 })
             }

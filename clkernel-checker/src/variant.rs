@@ -14,6 +14,8 @@ pub struct Variant {
     pub padded: bool,
     /// Only the groups at the edge of a padded range test their work-items.
     pub edges_apart: bool,
+    /// Work-items meet at a barrier wherever ways with different barriers join, as PoCL needs.
+    pub funnels: bool,
     /// The device is a CPU, where other forms of a check are fastest.
     pub cpu: bool,
     /// Keeps what the proof would remove, to test the proof. See

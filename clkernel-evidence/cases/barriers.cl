@@ -113,6 +113,38 @@ kernel void never_reached(global int *out, int n, int rounds) {
     }
 }
 
+// After a barrier that a group may skip, PoCL can lead all work-items the way of the first.
+//: [5] 5 0 over 8/8 -> gives 7 7 7 7 7
+//: [5] 8 0 over 8/8 -> fault out
+//: [5] 5 1 over 8/8 -> gives 0 1 2 3 4
+kernel void guard_after_a_return(global int *out, int n, int skips) {
+    int i = get_global_id(0);
+    if (skips) return;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (i < n) out[i] = 7;
+}
+
+//: [5] 5 1 over 8/8 -> gives 8 8 8 8 8
+//: [5] 8 1 over 8/8 -> fault out
+//: [8] 5 0 over 8/8 -> gives 1 2 3 4 5 6 7 8
+kernel void return_within_a_branch(global int *out, int n, int waits) {
+    int i = get_global_id(0);
+    if (waits) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (i >= n) return;
+        out[i] = 7;
+    }
+    out[i]++;
+}
+
+//: [5] 5 over 8/8 -> gives 5 5 5 5 5
+//: [5] 8 over 8/8 -> fault out
+kernel void guard_after_a_loop(global int *out, uint n) {
+    uint i = get_global_id(0), rounds = 0;
+    for (; rounds < n; rounds++) barrier(CLK_LOCAL_MEM_FENCE);
+    if (i < n) out[i] = rounds;
+}
+
 // PoCL 3.1 miscompiles a loop with barriers and two exits.
 //: [1] [6] [6] over 6/6 -> gives 15
 kernel void uneven_halves(global int *sum, global const int *in, local int *tile) {

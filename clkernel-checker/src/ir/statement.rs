@@ -169,6 +169,11 @@ impl Statement {
         }
     }
 
+    pub fn is_barrier(&self) -> bool {
+        matches!(&self.kind, StatementKind::Builtin(call)
+            if ["barrier", "work_group_barrier"].contains(&call.name.as_str()))
+    }
+
     /// Whether it is an atomic or volatile access, by which work-items may talk to each other.
     pub fn communicates(&self) -> bool {
         matches!(self.effect(), Some(Effect::Atomic(_)))

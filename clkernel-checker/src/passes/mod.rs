@@ -2,8 +2,9 @@
 
 mod arithmetic;
 mod checks;
+mod funnels;
+mod held;
 mod hoist;
-mod latch;
 mod padding;
 mod races;
 mod restrict;
@@ -66,9 +67,7 @@ pub fn control(module: &mut Module, policy: Policy) -> Outcome {
             });
         }
     }
-    if policy.variant.cpu && policy.variant.has(Safeguard::Votes) {
-        latch::close(module, policy);
-    }
+
     Outcome { spins, restrict }
 }
 
@@ -87,5 +86,8 @@ pub fn accesses(module: &mut Module, policy: Policy) {
     }
     if policy.variant.padded {
         padding::insert(module, policy);
+    }
+    if policy.variant.funnels && policy.variant.has(Safeguard::Votes) {
+        funnels::insert(module);
     }
 }

@@ -38,6 +38,8 @@ pub(crate) struct Profile {
     /// A test that each work-item makes turns a group's stores into masked ones, which can take
     /// four times as long.
     pub masks_slowly: bool,
+    /// After a barrier that a group may skip, it can lead all work-items the way of the first.
+    pub follows_first_item: bool,
     /// With `restrict` it no longer turns a test of a work-item's id into the bounds of its loop,
     /// and such a kernel takes three to ten times as long.
     pub stumbles_on_restrict: bool,
@@ -168,6 +170,7 @@ impl Profile {
             },
             exports_slowly: true,
             masks_slowly: info.kind == DeviceKind::Cpu,
+            follows_first_item: info.kind == DeviceKind::Cpu,
             hides_images: is_recent && info.images,
             log: LogStyle {
                 repeats_messages: true,

@@ -6,8 +6,9 @@ use clkernel_syntax::builtins::Group;
 use clkernel_syntax::typed::Extent;
 
 use crate::ir::{
-    Function, Label, Module, Pool, Search, Site, SiteId, SiteKind, Statement, StatementKind, visit,
+    Function, Label, Module, Pool, Search, Site, SiteId, SiteKind, Statement, StatementKind,
 };
+use crate::passes::held::jumps;
 
 /// A block, cut at each statement that reaches a barrier.
 pub type Outline = Vec<Piece>;
@@ -70,21 +71,6 @@ pub fn all(
             .then(|| outliner.block(&function.body, 0))
     };
     module.functions.iter().enumerate().map(outline).collect()
-}
-
-/// The labels outside these statements to which they jump, with the place of the first jump.
-pub fn jumps(statements: &[Statement]) -> Vec<(Label, Extent)> {
-    let mut inside = std::collections::HashSet::new();
-    let mut jumps = Vec::new();
-    visit(statements, &mut |statement| {
-        inside.extend(statement.labels());
-        if let StatementKind::Exit(label) = statement.kind
-            && inside.insert(label)
-        {
-            jumps.push((label, statement.extent));
-        }
-    });
-    jumps
 }
 
 impl<T: Fn(&Statement) -> bool> Outliner<'_, T> {

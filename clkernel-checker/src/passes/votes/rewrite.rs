@@ -7,9 +7,9 @@ use clkernel_syntax::typed::{BinaryOp, Extent};
 
 use super::outline::{Outline, Role};
 use crate::ir::{
-    Arm, Block, ExprId, ExprKind, Flag, Label, Module, Pool, SiteId, Statement, StatementKind,
-    Type, VariableId,
+    Arm, Block, ExprId, ExprKind, Flag, Label, Module, Pool, SiteId, Statement, StatementKind, Type,
 };
+use crate::passes::held::Held;
 
 struct Rewriter<'a> {
     pool: &'a mut Pool,
@@ -105,49 +105,27 @@ impl Rewriter<'_> {
     /// Holds back each jump until all have reached the end of the statements, and voted.
     fn vote_on_jumps(
         &mut self,
-        mut statements: Block,
+        statements: Block,
         labels: &[Label],
         passing: usize,
         site: SiteId,
         out: &mut Block,
     ) {
         let extent = self.pool.sites[site].extent;
-        let (way, end) = (self.pool.variable("way", Type::UINT), self.pool.label());
-        let onward = self.pool.zero(Type::UINT);
-        self.redirect(&mut statements, labels, way, end);
-        out.push(StatementKind::assign(way, onward).at(extent));
-        out.push(StatementKind::Labelled(statements, end).at(extent));
+        let mut held = Held::new(labels, extent, self.pool);
+        out.extend(held.start(self.pool));
+        out.push(held.enclose(statements, None, self.pool));
 
-        let way = self.pool.read(way);
-        let mut ballot = way;
+        let mut ballot = self.pool.read(held.way);
         if passing < labels.len() {
             let is_far = self
                 .pool
-                .binary_with(BinaryOp::LessEqual, way, passing as i128);
-            ballot = self.pool.select(is_far, way, onward);
+                .binary_with(BinaryOp::LessEqual, ballot, passing as i128);
+            let onward = self.pool.zero(Type::UINT);
+            ballot = self.pool.select(is_far, ballot, onward);
         }
         self.vote(site, ballot, out);
-
-        for (number, &label) in (1..).zip(labels) {
-            let taken = self.pool.binary_with(BinaryOp::Equal, way, number);
-            out.push(StatementKind::exit_if(taken, label, extent).at(extent));
-        }
-    }
-
-    fn redirect(&mut self, block: &mut Block, labels: &[Label], way: VariableId, end: Label) {
-        for mut statement in mem::take(block) {
-            for inner in statement.blocks_mut() {
-                self.redirect(inner, labels, way, end);
-            }
-            if let StatementKind::Exit(label) = &mut statement.kind
-                && let Some(index) = labels.iter().position(|other| other == label)
-            {
-                *label = end;
-                let number = self.pool.integer(index as i128 + 1, Type::UINT);
-                block.push(StatementKind::assign(way, number).at(statement.extent));
-            }
-            block.push(statement);
-        }
+        held.release(self.pool, out);
     }
 
     fn keep(&mut self, value: ExprId, extent: Extent, out: &mut Block) -> ExprId {

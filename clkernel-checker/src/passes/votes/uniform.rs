@@ -7,11 +7,12 @@ use std::slice;
 
 use clkernel_syntax::builtins::{Group, Query};
 
-use super::outline::{Outline, Piece, Role, jumps};
+use super::outline::{Outline, Piece, Role};
 use crate::ir::{
     ExprId, ExprKind, Label, Loop, Module, Pool, Search, Statement, StatementKind, VariableId,
     visit,
 };
+use crate::passes::held::jumps;
 
 type Varying = HashSet<VariableId>;
 

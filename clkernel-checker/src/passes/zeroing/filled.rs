@@ -65,7 +65,7 @@ fn first_store(module: &Module, object: ObjectId) -> Option<(Steps, u64)> {
                 block = &repeat.body;
             }
             // The votes see to it that all who pass a barrier have come the same way.
-            (_, Some(next)) if rest[..next].iter().any(is_barrier) => {
+            (_, Some(next)) if rest[..next].iter().any(Statement::is_barrier) => {
                 return ids.store(statement, object);
             }
             _ => return None,
@@ -76,11 +76,6 @@ fn first_store(module: &Module, object: ObjectId) -> Option<(Steps, u64)> {
 fn names(statement: &Statement, object: ObjectId, pool: &Pool) -> bool {
     let is_region = |kind: &ExprKind| matches!(kind, ExprKind::Region(other) if *other == object);
     (statement.expressions().into_iter()).any(|id| pool.any(id, is_region))
-}
-
-fn is_barrier(statement: &Statement) -> bool {
-    matches!(&statement.kind, StatementKind::Builtin(call)
-        if ["barrier", "work_group_barrier"].contains(&call.name.as_str()))
 }
 
 /// The variables that hold a sum of local ids for good.

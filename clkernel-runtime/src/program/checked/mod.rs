@@ -113,6 +113,7 @@ impl CheckedKernel {
         let base = Variant {
             cpu: device.kind() == DeviceKind::Cpu && !program.tuning.as_for_gpu,
             edges_apart: device.profile().masks_slowly,
+            funnels: device.profile().follows_first_item,
             audit: program.tuning.audit,
             without: program.tuning.without,
             ..Variant::default()

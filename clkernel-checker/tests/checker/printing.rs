@@ -10,7 +10,9 @@ fn text(body: &str) -> String {
         ..Variant::default()
     };
     let source = format!(
-        "kernel void k(global int *a, global int *b, int n) {{ int i = get_global_id(0); {body} }}"
+        "void put(local int *p, int i, int n) {{ p[i] = n; }}
+        void put_unless(local int *p, int i, int n) {{ if (n) return; p[i] = n; }}
+        kernel void k(global int *a, global int *b, int n) {{ int i = get_global_id(0); {body} }}"
     );
     check(&source, variant).text
 }
@@ -177,7 +179,13 @@ fn local_memory_is_cleared_unless_the_group_fills_it_first() {
             false,
         ),
         ("if (i < n) t[x] = 1; BARRIER; a[i] = t[0];", false),
-        ("t[x] = 1; a[i] = t[0]; BARRIER; a[0] = t[1];", false),
+        ("a[i] = t[0]; t[x] = 1; BARRIER; a[0] = t[1];", false),
+        ("if (x) return; t[x] = 1; a[0] = t[1];", false),
+        ("while (n-- > x) { t[x] = 1; a[0] = t[1]; }", false),
+        ("put(t, x, 0); BARRIER; a[i] = t[0];", true),
+        ("put(t + 1, x, 0); BARRIER; a[i] = t[0];", false),
+        ("put(t, 0, 0); put(t, x, 0); BARRIER; a[i] = t[0];", false),
+        ("put_unless(t, x, n); BARRIER; a[i] = t[0];", false),
         ("t[x] += 1; BARRIER; a[i] = t[0];", false),
         ("t[x + 1] = 1; BARRIER; a[i] = t[0];", false),
         ("t[2 * x] = 1; BARRIER; a[i] = t[0];", false),

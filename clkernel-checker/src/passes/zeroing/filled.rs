@@ -1,5 +1,5 @@
-//! Finds local memory that a group fills before it reads any: each work-item stores the element
-//! that its local ids pick, and a barrier follows.
+//! Finds local memory that a group fills first: each work-item starts by storing the element that
+//! its local ids pick. Only a read that races with such a store could see what was there before.
 
 use std::collections::HashMap;
 
@@ -8,15 +8,16 @@ use clkernel_syntax::typed::BinaryOp;
 
 use crate::ir::{
     Access, ExprId, ExprKind, Module, ObjectId, Pool, RegionPart, Search, Statement, StatementKind,
-    Type, VariableId, visit,
+    Type, VariableId,
 };
+use crate::passes::held::jumps;
 
 /// What each local id is multiplied by, in a sum of them.
 type Steps = [u32; 3];
 
-/// A test of the work-group's size. Where it holds, no byte of the object is read unwritten.
+/// A test of the work-group's size. Where it holds, the group fills the object.
 pub fn test(module: &mut Module, object: ObjectId) -> Option<ExprId> {
-    let (steps, element) = first_store(module, object)?;
+    let (steps, element) = Finder::new(module, object).first_store(&module.entry().body, false)?;
     let mut dimensions: Vec<(u32, u8)> = steps.into_iter().zip(0..).filter(|d| d.0 != 0).collect();
     dimensions.sort_unstable();
     if u64::from(dimensions.first()?.0) != element {
@@ -44,68 +45,110 @@ pub fn test(module: &mut Module, object: ObjectId) -> Option<ExprId> {
     (tests.into_iter()).reduce(|a, b| pool.binary(BinaryOp::And, a, b))
 }
 
-/// The steps in bytes of a store that all of the group make before any reads, and its own bytes.
-fn first_store(module: &Module, object: ObjectId) -> Option<(Steps, u64)> {
-    let pool = &module.pool;
-    let mentions = Search::new(&module.functions, |statement| {
-        names(statement, object, pool)
-    });
-
-    let mut ids = Ids::new(module);
-    let mut block = &module.entry().body[..];
-    loop {
-        let first = block.iter().position(|s| mentions.in_statement(s))?;
-        ids.learn(&block[..first]);
-        let (statement, rest) = (&block[first], &block[first + 1..]);
-        match (
-            &statement.kind,
-            rest.iter().position(|s| mentions.in_statement(s)),
-        ) {
-            (StatementKind::Loop(repeat), None) if !mentions.in_block(&repeat.step) => {
-                block = &repeat.body;
-            }
-            // The votes see to it that all who pass a barrier have come the same way.
-            (_, Some(next)) if rest[..next].iter().any(Statement::is_barrier) => {
-                return ids.store(statement, object);
-            }
-            _ => return None,
-        }
-    }
-}
-
-fn names(statement: &Statement, object: ObjectId, pool: &Pool) -> bool {
-    let is_region = |kind: &ExprKind| matches!(kind, ExprKind::Region(other) if *other == object);
-    (statement.expressions().into_iter()).any(|id| pool.any(id, is_region))
-}
-
-/// The variables that hold a sum of local ids for good.
-struct Ids<'a> {
+/// Follows the kernel to where it first names an object.
+struct Finder<'a> {
+    module: &'a Module,
     pool: &'a Pool,
+    object: ObjectId,
+    /// The parameter that stands for the object, within a helper.
+    parameter: Option<VariableId>,
     assignments: HashMap<VariableId, usize>,
+    /// The variables that hold a sum of local ids for good.
     values: HashMap<VariableId, Steps>,
 }
 
-impl<'a> Ids<'a> {
-    fn new(module: &'a Module) -> Self {
+impl<'a> Finder<'a> {
+    fn new(module: &'a Module, object: ObjectId) -> Self {
         let mut assignments = HashMap::new();
-        visit(&module.entry().body, &mut |statement| {
+        module.visit(|statement| {
             for variable in statement.assigned() {
                 *assignments.entry(variable).or_default() += 1;
             }
         });
         Self {
+            module,
             pool: &module.pool,
+            object,
+            parameter: None,
             assignments,
             values: HashMap::new(),
         }
+    }
+
+    /// The steps in bytes of a store that all of the group make before anything else touches the
+    /// object, and its own bytes. If `used_later`, it is touched after this block too.
+    fn first_store(&mut self, block: &[Statement], used_later: bool) -> Option<(Steps, u64)> {
+        let functions = &self.module.functions;
+        let uses = Search::new(functions, |statement| self.is_named_by(statement));
+        let first = block
+            .iter()
+            .position(|statement| uses.in_statement(statement))?;
+        let used_after = used_later || uses.in_block(&block[first + 1..]);
+        let used_in_step = matches!(&block[first].kind, StatementKind::Loop(repeat) if uses.in_block(&repeat.step));
+
+        // The votes see to it that a group jumps over a barrier together, or not at all.
+        let barriers = Search::new(functions, Statement::is_barrier);
+        if !jumps(&block[..first]).is_empty() && (used_later || !barriers.in_block(&block[first..]))
+        {
+            return None;
+        }
+
+        self.learn(&block[..first]);
+        match &block[first].kind {
+            StatementKind::Loop(repeat) if !used_after && !used_in_step => {
+                self.first_store(&repeat.body, false)
+            }
+            StatementKind::Call(_, function, arguments) => {
+                self.enter(&functions[*function].parameters, arguments)?;
+                self.first_store(&functions[*function].body, used_after)
+            }
+            _ => self.store(&block[first]),
+        }
+    }
+
+    fn enter(&mut self, parameters: &[VariableId], arguments: &[ExprId]) -> Option<()> {
+        let pairs = parameters.iter().copied().zip(arguments.iter().copied());
+        let (naming, others): (Vec<_>, Vec<_>) =
+            pairs.partition(|&(_, argument)| self.pool.any(argument, |kind| self.is_object(kind)));
+        let [(parameter, argument)] = naming[..] else {
+            return None;
+        };
+        if !self.is_object(self.pool.kind(argument)) || !self.is_set(parameter, 0) {
+            return None;
+        }
+        self.parameter = Some(parameter);
+        for (parameter, argument) in others {
+            if let Some(steps) = self.steps(argument).filter(|_| self.is_set(parameter, 0)) {
+                self.values.insert(parameter, steps);
+            }
+        }
+        Some(())
+    }
+
+    fn is_object(&self, kind: &ExprKind) -> bool {
+        match *kind {
+            ExprKind::Region(object) => object == self.object,
+            ExprKind::Read(variable) => self.parameter == Some(variable),
+            _ => false,
+        }
+    }
+
+    fn is_named_by(&self, statement: &Statement) -> bool {
+        let mut expressions = statement.expressions().into_iter();
+        expressions.any(|id| self.pool.any(id, |kind| self.is_object(kind)))
+    }
+
+    /// Whether a variable is set in just so many places.
+    fn is_set(&self, variable: VariableId, places: usize) -> bool {
+        !self.pool.variables[variable].addressed
+            && self.assignments.get(&variable).copied().unwrap_or(0) == places
     }
 
     fn learn(&mut self, statements: &[Statement]) {
         for statement in statements {
             if let StatementKind::Assign(variable, path, value) = &statement.kind
                 && path.is_empty()
-                && self.assignments[variable] == 1
-                && !self.pool.variables[*variable].addressed
+                && self.is_set(*variable, 1)
                 && let Some(steps) = self.steps(*value)
             {
                 self.values.insert(*variable, steps);
@@ -122,6 +165,7 @@ impl<'a> Ids<'a> {
             ExprKind::Query(Query::LocalId, dimension) => {
                 Some([0, 1, 2].map(|each| u32::from(each == dimension)))
             }
+            ExprKind::Integer(0) => Some([0; 3]),
             ExprKind::Read(variable) => self.values.get(&variable).copied(),
             ExprKind::Convert(inner) => self.steps(inner),
             ExprKind::Binary(BinaryOp::Add, a, b) => sum(self.steps(a)?, self.steps(b)?),
@@ -134,14 +178,14 @@ impl<'a> Ids<'a> {
     }
 
     /// The store to the object that a statement makes, whichever way it goes.
-    fn store(&self, statement: &Statement, object: ObjectId) -> Option<(Steps, u64)> {
+    fn store(&self, statement: &Statement) -> Option<(Steps, u64)> {
         match &statement.kind {
-            StatementKind::Store(access, _) => self.whole_element(access, object),
+            StatementKind::Store(access, _) => self.whole_element(access),
             StatementKind::If(_, then, otherwise) => {
                 let [a, b] = [then, otherwise].map(|arm| {
                     let (last, before) = arm.split_last()?;
-                    let is_plain = before.iter().all(|s| self.is_apart_from(s, object));
-                    self.store(last, object).filter(|_| is_plain)
+                    let is_plain = before.iter().all(|s| self.is_apart_from(s));
+                    self.store(last).filter(|_| is_plain)
                 });
                 a.filter(|_| a == b)
             }
@@ -149,16 +193,16 @@ impl<'a> Ids<'a> {
         }
     }
 
-    fn is_apart_from(&self, statement: &Statement, object: ObjectId) -> bool {
+    fn is_apart_from(&self, statement: &Statement) -> bool {
         matches!(
             statement.kind,
             StatementKind::Assign(..) | StatementKind::Load(..)
-        ) && !names(statement, object, self.pool)
+        ) && !self.is_named_by(statement)
     }
 
-    fn whole_element(&self, access: &Access, object: ObjectId) -> Option<(Steps, u64)> {
-        let element = self.pool.types.innermost(self.pool.objects[object].ty);
-        let is_whole = self.pool.object_of(access.region) == Some(object)
+    fn whole_element(&self, access: &Access) -> Option<(Steps, u64)> {
+        let element = self.pool.types.innermost(self.pool.objects[self.object].ty);
+        let is_whole = self.is_object(self.pool.kind(access.region))
             && matches!(element, Type::Number(_, lanes) if lanes != 3)
             && access.ty == element
             && access.path.is_empty()

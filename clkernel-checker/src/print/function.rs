@@ -8,6 +8,9 @@ use super::{FunctionPlace, Printer, scope};
 use crate::ir::{Function, FunctionId, StatementKind, Type, VariableId};
 use crate::{CheckedFunction, Safeguard};
 
+/// A longer one is cleared by a loop. For `= {}`, rusticl compiles a store to each element.
+const SHORT_ARRAY_BYTES: u64 = 1024;
+
 impl Printer<'_> {
     pub(super) fn function(&mut self, id: FunctionId) {
         let function = &self.module.functions[id];
@@ -91,7 +94,12 @@ impl Printer<'_> {
             let mut text = self.variable_declaration(variable, &name);
             let is_set = declared.initial.is_some() || self.variant.has(Safeguard::Zeroing);
             if is_set && declared.space == AddressSpace::Private {
-                text += &format!(" = {}", self.initializer(declared.initial, declared.ty));
+                let is_long = matches!(declared.ty, Type::Array(..))
+                    && self.pool.types.size(declared.ty) > SHORT_ARRAY_BYTES;
+                text += &match declared.initial {
+                    None if is_long => format!("; {}", self.clear(variable, &[], declared.ty)),
+                    initial => format!(" = {}", self.initializer(initial, declared.ty)),
+                };
             }
             self.text.line(text + ";");
         }

@@ -107,7 +107,7 @@ impl Printer<'_> {
         )
     }
 
-    fn clear(&mut self, variable: VariableId, path: &[Step], array: Type) -> String {
+    pub(super) fn clear(&mut self, variable: VariableId, path: &[Step], array: Type) -> String {
         let types = &self.pool.types;
         let element = match types.innermost(array) {
             number @ Type::Number(..) => number,

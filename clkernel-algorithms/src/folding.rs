@@ -5,6 +5,7 @@ use clkernel_runtime::Result;
 
 use crate::job::Job;
 use crate::launch::{Given, Launcher, long};
+use crate::llvmpipe;
 use crate::source::LARGE_VALUE;
 use crate::step::Step;
 use crate::tuning::Parts;
@@ -33,7 +34,7 @@ impl<'a> Folding<'a> {
             Job::Scan(_) | Job::Select { .. } if launcher.is_single_pass() => launcher.each_tile(),
             _ => launcher.few_parts(),
         };
-        launcher.shape.admit(parts, queue.device())?;
+        llvmpipe::admit(queue.device(), launcher.shape.path, parts)?;
         let (shared, stamp) = if launcher.is_single_pass() {
             slots(&launcher, parts.count, identity.len())?
         } else {

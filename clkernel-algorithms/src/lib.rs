@@ -6,7 +6,7 @@
 //! | --- | --- |
 //! | `reduce`, `scan`, `select`, `sort` | The functions. Each drops its types at once, and launches. |
 //! | `job` | What is to be computed, as plain data |
-//! | `tuning` | Which kernels a device gets for a job, and the shapes of their tiles |
+//! | `tuning`, `llvmpipe` | Which kernels a device gets for a job, and the shapes of their tiles |
 //! | `source` | A program's text: types, users' functions, and files from `kernels` |
 //! | `program`, `step` | The programs so far, and the kernels that they may have |
 //! | `launch`, `folding` | Running those kernels over the parts of an input |
@@ -15,6 +15,7 @@ mod folding;
 mod function;
 mod job;
 mod launch;
+mod llvmpipe;
 mod number;
 mod program;
 mod reduce;

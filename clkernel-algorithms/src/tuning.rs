@@ -2,11 +2,10 @@
 
 use std::cell::Cell;
 
-use clkernel_runtime::__private::library;
-use clkernel_runtime::{Device, DeviceKind, ErrorKind, Result};
+use clkernel_runtime::{Device, DeviceKind};
 
-use crate::job::{Fold, Job, Values};
-use crate::source::word;
+use crate::job::{Job, Values};
+use crate::llvmpipe;
 
 /// The values of one digit of a sort.
 pub(crate) const DIGITS: usize = 256;
@@ -23,10 +22,8 @@ const LOCAL_MEMORY: usize = 32 << 10;
 /// Every part reads the totals of those before it, so there must not be many.
 const MAX_PARTS: usize = 2048;
 
-/// What keeps llvmpipe's loops short enough: the size of a part, and the number of runs.
-const LLVMPIPE_TILES: usize = 128;
-const LLVMPIPE_RUN_BYTES: usize = 16 << 10;
-const LLVMPIPE_RUNS: usize = 1 << 15;
+/// Runs start at multiples of this, so that all are as well aligned as the first.
+const RUN_UNIT: usize = 8;
 
 /// A family of kernels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -124,11 +121,15 @@ impl Shape {
     /// Enough parts to keep the device busy. `len` is not zero.
     pub(crate) fn few_parts(self, job: &Job, device: &Device, len: usize) -> Parts {
         let most = (FORCED.get().parts).unwrap_or_else(|| self.most_parts(job, device, len));
-        let mut span = len.div_ceil(most.max(1)).next_multiple_of(self.tile.len());
-        if is_llvmpipe(device) {
+        let unit = match self.path {
+            Path::Runs => RUN_UNIT,
+            _ => self.tile.len(),
+        };
+        let mut span = len.div_ceil(most.max(1)).next_multiple_of(unit);
+        if llvmpipe::is(device) {
             span = span.min(match self.path {
-                Path::Runs => LLVMPIPE_RUN_BYTES.div_ceil(element_size(job, self.wide)),
-                _ => LLVMPIPE_TILES * self.tile.len(),
+                Path::Runs => llvmpipe::RUN_BYTES.div_ceil(element_size(job, self.wide)),
+                _ => llvmpipe::TILES * self.tile.len(),
             });
         }
         Parts::new(len, span)
@@ -152,18 +153,6 @@ impl Shape {
             }
             _ => for_each_unit(8),
         }
-    }
-
-    /// Refuses more parts than the device can go through.
-    pub(crate) fn admit(self, parts: Parts, device: &Device) -> Result<()> {
-        if self.path != Path::Runs || parts.count <= LLVMPIPE_RUNS || !is_llvmpipe(device) {
-            return Ok(());
-        }
-        let (len, most) = (parts.len, parts.span * LLVMPIPE_RUNS);
-        let message = format!(
-            "{device} ends long loops early, so it can take {most} such elements, not {len}"
-        );
-        Err(library::error(ErrorKind::Unsupported, message))
     }
 
     /// A part for each tile.
@@ -198,7 +187,7 @@ fn element_size(job: &Job, wide: bool) -> usize {
 
 fn path(device: &Device, job: &Job, element_size: usize, forced: Option<Path>) -> Path {
     let takes_tiles = element_size <= MAX_TILED_SIZE
-        && !(is_llvmpipe(device) && may_tile_structs(job))
+        && (!llvmpipe::is(device) || llvmpipe::can_tile(job))
         && device.max_work_group_size() >= DIGITS
         && device.local_memory_size() >= LOCAL_MEMORY;
     // PoCL drives NVIDIA's GPUs too, with another compiler.
@@ -206,26 +195,12 @@ fn path(device: &Device, job: &Job, element_size: usize, forced: Option<Path>) -
     match forced {
         _ if !takes_tiles => Path::Runs,
         // Its loops would end before a run is sorted.
-        _ if is_llvmpipe(device) && matches!(job, Job::Sort { .. }) => Path::Portable,
+        _ if llvmpipe::is(device) && matches!(job, Job::Sort { .. }) => Path::Portable,
         Some(path @ (Path::Runs | Path::Portable)) => path,
         _ if takes_ptx => Path::Nvidia,
-        _ if device.kind() == DeviceKind::Cpu && !is_llvmpipe(device) => Path::Runs,
+        _ if device.kind() == DeviceKind::Cpu && !llvmpipe::is(device) => Path::Runs,
         _ => Path::Portable,
     }
-}
-
-/// llvmpipe takes minutes to compile tiles of structs, and gets them wrong.
-fn may_tile_structs(job: &Job) -> bool {
-    match job {
-        Job::Reduce(fold) | Job::Scan(fold) => matches!(fold, Fold::Custom { .. }),
-        Job::Select { element, .. } => *element != word(*element),
-        Job::Sort { .. } => false,
-    }
-}
-
-/// It silently ends a work-item's loops after 65,535 rounds in all, so it gets tiles, in short parts.
-fn is_llvmpipe(device: &Device) -> bool {
-    device.name().starts_with("llvmpipe")
 }
 
 /// The local memory that a kernel may declare. rusticl 22 counts all of it twice.

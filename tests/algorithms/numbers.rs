@@ -45,6 +45,30 @@ fn each_form_gives_its_result() -> Result<()> {
     Ok(())
 }
 
+/// A CPU writes so large an output past its caches, if it is aligned.
+#[test]
+fn long_sums_are_right_at_any_alignment() -> Result<()> {
+    let queue = queue();
+    if queue.device().platform() == "Oclgrind" {
+        clkernel_testkit::ignore("it would take hours");
+        return Ok(());
+    }
+    let len = 9_000_001;
+    let (x, mut to) = (queue.upload(&vec![3; len])?, queue.zeros(len + 1)?);
+    algorithms::inclusive_sum(&queue, &mut to.slice_mut(1..)?, &x)?;
+    let sums = queue.download(&to)?;
+    assert!(
+        (0..)
+            .step_by(3)
+            .zip(&sums)
+            .all(|(sum, found)| sum == *found)
+    );
+    queue.fill(&mut to, -1)?;
+    algorithms::exclusive_sum(&queue, &mut to.slice_mut(..len)?, &x)?;
+    assert!(queue.download(&to)? == [&sums[..len], &[-1]].concat());
+    Ok(())
+}
+
 #[test]
 fn float_sums_repeat_their_bits() -> Result<()> {
     let queue = queue();

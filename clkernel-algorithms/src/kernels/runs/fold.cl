@@ -6,19 +6,40 @@
 /* Floats are summed in blocks, since a term is lost in a total that is 2^24 times as large. */
 #define BLOCK 4096
 
-INLINE Value fold_block(global const X *x, global const Y *y, size_t start, Value identity) {
+/* A core reads memory faster from several places at once, which changes the order of the terms. */
+#ifdef COMMUTES
+#define STREAMS 4
+#else
+#define STREAMS 1
+#endif
+#define STRETCH (BLOCK / STREAMS)
+
+INLINE Value across_streams(global const X *x, global const Y *y, size_t i, size_t apart) {
+    Value total = term(x[i], y[i], i);
+    UNROLLED for (uint stream = 1; stream < STREAMS; stream++) {
+        i += apart;
+        total = combine(total, term(x[i], y[i], i));
+    }
+    return total;
+}
+
+/* A block is a stretch of each stream. */
+INLINE Value fold_block(global const X *x, global const Y *y, size_t start, size_t apart,
+                        Value identity) {
     Value total = identity;
 #ifdef ROUNDS
     Value lanes[LANES];
     UNROLLED for (uint k = 0; k < LANES; k++) lanes[k] = identity;
-    for (size_t i = start; i < start + BLOCK; i += LANES) {
+    for (size_t i = start; i < start + STRETCH; i += LANES) {
         UNROLLED for (uint k = 0; k < LANES; k++) {
-            lanes[k] = combine(lanes[k], term(x[i + k], y[i + k], i + k));
+            lanes[k] = combine(lanes[k], across_streams(x, y, i + k, apart));
         }
     }
     for (uint k = 0; k < LANES; k++) total = combine(total, lanes[k]);
 #else
-    for (size_t i = start; i < start + BLOCK; i++) total = combine(total, term(x[i], y[i], i));
+    for (size_t i = start; i < start + STRETCH; i++) {
+        total = combine(total, across_streams(x, y, i, apart));
+    }
 #endif
     return total;
 }
@@ -36,11 +57,14 @@ KERNEL(fold)(FOLD_PARAMETERS, VIEW(to), uint finishes) {
     OPEN(const X, x);
     OPEN(const Y, y);
     OPEN(Output, to);
-    size_t i = part_start(span), end = part_end(span, len);
+    size_t start = part_start(span), end = part_end(span, len);
+    size_t apart = (end - start) / BLOCK * STRETCH;
 
     Value total = IDENTITY, rest = IDENTITY;
-    for (; end - i >= BLOCK; i += BLOCK) total = combine(total, fold_block(x, y, i, IDENTITY));
-    for (; i < end; i++) rest = combine(rest, term(x[i], y[i], i));
+    for (size_t i = start; i < start + apart; i += STRETCH) {
+        total = combine(total, fold_block(x, y, i, apart, IDENTITY));
+    }
+    for (size_t i = start + STREAMS * apart; i < end; i++) rest = combine(rest, term(x[i], y[i], i));
     total = combine(total, rest);
 
     if (finishes) ONLY(to) = finish(total);

@@ -9,12 +9,26 @@ INLINE VECTOR running_sums(VECTOR v) {
     return v + (VECTOR)(zero, zero, zero, zero, v.s3333);
 }
 
-INLINE Value scan_block(global const X *x, global Output *to, Value before, bool inclusive) {
+/* An output that no cache holds is written past them, which saves reading it first. */
+#define UNCACHED_BYTES (32 << 20)
+
+#ifdef __has_builtin
+#if __has_builtin(__builtin_nontemporal_store)
+#define store_uncached(vector, row, to) __builtin_nontemporal_store(vector, (global VECTOR *)to + row)
+#endif
+#endif
+#ifndef store_uncached
+#define store_uncached vstore8
+#endif
+
+INLINE Value scan_block(global const X *x, global Output *to, Value before, bool inclusive,
+                        bool uncached) {
     VECTOR within = 0;
     for (size_t row = 0; row < BLOCK / 8; row++) {
         VECTOR sums = running_sums(vload8(row, x));
         VECTOR shown = inclusive ? sums : (VECTOR)((Value)0, sums.s012, sums.s3456);
-        vstore8(before + (within + shown), row, to);
+        if (uncached) store_uncached(before + (within + shown), row, to);
+        else vstore8(before + (within + shown), row, to);
         within += sums.s77777777;
     }
     return before + within.s0;
@@ -28,9 +42,16 @@ KERNEL(accumulate)(FOLD_PARAMETERS, VIEW(to), uint inclusive) {
     Value before = fold_first_parts(parts, get_group_id(0), IDENTITY);
 
 #ifdef VECTOR
+    bool uncached = len >= UNCACHED_BYTES / sizeof(Value) && to != x
+        && (size_t)(to + i) % sizeof(VECTOR) == 0;
+    // With constant arguments each case gets a loop of its own.
+    for (; uncached && end - i >= BLOCK; i += BLOCK) {
+        before = inclusive ? scan_block(x + i, to + i, before, true, true)
+                           : scan_block(x + i, to + i, before, false, true);
+    }
     for (; end - i >= BLOCK; i += BLOCK) {
-        before = inclusive ? scan_block(x + i, to + i, before, true)
-                           : scan_block(x + i, to + i, before, false);
+        before = inclusive ? scan_block(x + i, to + i, before, true, false)
+                           : scan_block(x + i, to + i, before, false, false);
     }
 #endif
     for (; i < end; i++) {

@@ -55,7 +55,8 @@ template <class Key> struct Work {
 
 int main(int, char **arguments) {
     compute::device device = compute::system::find_device(arguments[1]);
-    compute::command_queue own(compute::context(device), device);
+    compute::context context(device);
+    compute::command_queue own(context, device);
     queue = &own;
     serve<Work>();
 }

@@ -1,7 +1,5 @@
 //! What `clkernel-algorithms` needs beyond the public interface.
 
-#![allow(clippy::missing_errors_doc, reason = "no user calls these")]
-
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex};
 

@@ -286,8 +286,10 @@ fn a_kernel_tells_its_limits() -> Result<()> {
     }
     let queue = queue();
     let limits = tiled(&mut queue.zeros(0)?).limits(queue.device())?;
+    // rusticl 22 counts local memory twice.
+    let is_doubled = queue.device().platform() == "rusticl" && limits.local_memory_size() == 4000;
     assert!(
-        (2000..2200).contains(&limits.local_memory_size()),
+        is_doubled || (2000..2200).contains(&limits.local_memory_size()),
         "{limits:?}"
     );
     assert!((1..=limits.max_work_group_size()).contains(&limits.preferred_multiple()));

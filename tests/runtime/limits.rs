@@ -21,12 +21,15 @@ cl_kernel! {
 #[cfg(target_pointer_width = "64")]
 #[test]
 fn more_work_groups_than_the_driver_can_count_are_refused() -> Result<()> {
+    use std::time::Duration;
+
     use clkernel::NdRange;
     use clkernel_testkit::Child;
 
     use crate::{assert_usable, invalid};
 
-    if !Child::new().enter() {
+    // A CPU driver that can count them runs twelve billion work-items.
+    if !Child::new().limit(Duration::from_secs(900)).enter() {
         return Ok(());
     }
     let queue = queue();

@@ -202,7 +202,11 @@ fn private_memory_never_overflows_a_cpus_stack() -> Result<()> {
         return Ok(());
     }
     let queue = queue();
-    let len = queue.device().max_work_group_size().min(1024);
+    let len = match queue.device().platform() {
+        // A simulator keeps private memory on the heap, and would take minutes.
+        "Oclgrind" => 4,
+        _ => queue.device().max_work_group_size().min(1024),
+    };
     let mut x = queue.zeros(8 * len)?;
     hoard(&mut x).run(&queue, 8 * len)?;
     hoard(&mut x).launch(&queue, 8 * len)?;

@@ -42,6 +42,8 @@ type Contents = BTreeMap<String, Option<Vec<u8>>>;
 
 struct State {
     next_poll: Instant,
+    /// When a mistake is looked at again although no watched file has changed.
+    next_retry: Instant,
     /// As they were when they were last analysed.
     analysed: Contents,
     /// As they were at the last poll, if they had not settled.
@@ -69,6 +71,7 @@ impl Reloader {
         let contents = files.map(|file| (file.name.to_string(), Some(file.bytes.to_vec())));
         let state = Mutex::new(State {
             next_poll: Instant::now(),
+            next_retry: Instant::now(),
             analysed: contents.collect(),
             unsettled: None,
             complaint: None,
@@ -105,12 +108,11 @@ impl Reloader {
 
     fn edits(&self, spec: &ProgramSpec) -> Vec<Arc<Files>> {
         let mut state = lock(&self.state);
-        let start = Instant::now();
-        if start >= state.next_poll
+        if Instant::now() >= state.next_poll
             && let Some(original) = &spec.original
         {
             state.poll(spec, original, self.folder);
-            state.next_poll = Instant::now() + POLL.max(start.elapsed());
+            state.next_poll = Instant::now() + POLL;
         }
         state.edits.clone()
     }
@@ -131,7 +133,9 @@ impl State {
         let contents: Contents = self.analysed.keys().map(read).collect();
         let earlier = self.unsettled.take();
         // A mistake may be mended in a file that is not watched yet.
-        if contents == self.analysed && self.complaint.is_none() {
+        let start = Instant::now();
+        let retries = self.complaint.is_some() && start >= self.next_retry;
+        if contents == self.analysed && !retries {
             return;
         }
         let is_settled = contents.keys().all(|name| is_old(&folder.join(name)));
@@ -150,6 +154,7 @@ impl State {
                     complain(&spec.name, &error);
                 }
                 self.complaint = text;
+                self.next_retry = Instant::now() + start.elapsed();
             }
         }
     }

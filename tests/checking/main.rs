@@ -70,6 +70,18 @@ fn random_programs_do_what_the_interpreter_says() {
     }
 }
 
+/// Without its added barriers, PoCL writes out of bounds for the first two and aborts on the third.
+#[test]
+fn barriers_that_a_group_may_skip_defeat_no_check() {
+    if child().enter() {
+        hold(
+            [30, 78, 98].map(Job::Random),
+            Settings::default(),
+            &["programs"],
+        );
+    }
+}
+
 #[test]
 fn no_proved_check_fires_in_an_audit() {
     if child().enter() {

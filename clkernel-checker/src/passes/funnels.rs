@@ -106,6 +106,17 @@ impl<T: Fn(&Statement) -> bool> Funneller<'_, T> {
                 }
             }
         }
+        if matches!(
+            statement.kind,
+            StatementKind::If(..) | StatementKind::Switch(..)
+        ) {
+            // Without these, PoCL 3.1 can abort on a choice among three ways.
+            for arm in statement.blocks_mut() {
+                if arm.first().is_some_and(|first| !first.is_barrier()) {
+                    arm.insert(0, self.pool.barrier().at(extent));
+                }
+            }
+        }
         out.extend(held.start(self.pool));
         out.push(statement);
         out.push(self.pool.barrier().at(extent));

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+pub use crate::frontend::LineRun;
+
 /// A text in a description.
 pub type Text = Cow<'static, str>;
 
@@ -60,17 +62,6 @@ pub struct IncludedFile {
     pub name: Text,
     /// Its contents.
     pub bytes: List<u8>,
-}
-
-/// The lines of a source from `start` up to the next run, as a `#line` directive declares them.
-#[derive(Clone, Debug)]
-pub struct LineRun {
-    /// The first line in `ProgramSpec::source`, counted from 1.
-    pub start: u32,
-    /// The user's file, or the name that stands for the guards: its line `n` is `guards[n - 1]`.
-    pub file: Text,
-    /// The line of `file` that stands at `start`.
-    pub line: u32,
 }
 
 /// A kernel's signature, as parsed when the program was described.

@@ -90,7 +90,7 @@ impl<'a> Text<'a> {
                     number += 1;
                     runs.push(LineRun {
                         start: number,
-                        file: place.file,
+                        file: place.file.into(),
                         line: place.line,
                     });
                 }

@@ -2,22 +2,17 @@
 
 use clkernel_syntax::{Analysis, Guards, Kernel, ParamKind, Space};
 
-use crate::spec::{KernelSpec, LineRun, ParamSpec, ProgramSpec, Text};
+use crate::spec::{KernelSpec, ParamSpec, ProgramSpec, Text};
 
 /// What the macro would have written for this program.
 pub fn describe(name: &str, analysis: &Analysis, guards: Guards) -> ProgramSpec {
     let source = analysis.device_source(guards);
-    let lines = source.lines.into_iter().map(|run| LineRun {
-        start: run.start,
-        file: run.file.into(),
-        line: run.line,
-    });
     ProgramSpec {
         name: name.to_owned().into(),
         source: source.text.into(),
         defines_end: source.defines_end,
         flags: source.flags.into_iter().map(Text::from).collect(),
-        lines: lines.collect(),
+        lines: source.lines.into(),
         guards: source.guards.into_iter().map(Text::from).collect(),
         kernels: analysis.kernels.iter().map(describe_kernel).collect(),
         spirv: None,

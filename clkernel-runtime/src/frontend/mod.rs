@@ -12,6 +12,7 @@ pub use clkernel_checker::Safeguard;
 pub(crate) use clkernel_checker::{
     Hidden, Input, Location, Plan, RECORD_WORDS, Report, Variant, Verdict, allows_flag,
 };
+pub use clkernel_syntax::LineRun;
 pub(crate) use clkernel_syntax::typed::Assumption;
 pub(crate) use clkernel_syntax::{GUARD_FILE, RUN_TIME_DEFINES, closest};
 pub(crate) use define::directives;

@@ -75,7 +75,9 @@ impl<'a> Reading<'a> {
             );
             Error::new(ErrorKind::Uncheckable, message)
         })?;
-        let lines = lines.into_iter().map(|run| (run.start, run.file, run.line));
+        let lines = lines
+            .into_iter()
+            .map(|run| (run.start, run.file.into_owned(), run.line));
         let attributes = self.program.functions[kernel].kernel.unwrap_or_default();
         Ok(Printout {
             text,

@@ -6,6 +6,7 @@ mod marker;
 mod script;
 mod write;
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use crate::interface::Reached;
@@ -51,8 +52,8 @@ pub struct DeviceSource {
 pub struct LineRun {
     /// The first line in [`DeviceSource::text`], counted from 1.
     pub start: u32,
-    /// The user's file, or [`GUARD_FILE`].
-    pub file: String,
+    /// The user's file, or [`GUARD_FILE`], whose line `n` is guard `n - 1`. Generated code borrows it.
+    pub file: Cow<'static, str>,
     /// The line of `file` that stands at `start`.
     pub line: u32,
 }

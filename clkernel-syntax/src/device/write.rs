@@ -90,7 +90,7 @@ impl Writer<'_> {
         self.lines(&format!("#line {line} {}\n", quote(file)));
         self.out.lines.push(LineRun {
             start: self.line,
-            file: file.to_owned(),
+            file: file.to_owned().into(),
             line,
         });
     }

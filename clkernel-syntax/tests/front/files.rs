@@ -117,7 +117,7 @@ fn the_line_table_leads_from_each_line_of_the_source_to_the_users() {
             .rfind(|run| run.start <= number)
             .unwrap();
         (
-            run.file.as_str(),
+            &*run.file,
             run.line + number - run.start,
             text.find(needle).unwrap() + 1,
         )

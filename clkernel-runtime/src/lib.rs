@@ -15,6 +15,7 @@ mod frontend;
 mod image;
 mod interop;
 mod launch;
+#[allow(clippy::missing_errors_doc, reason = "users never see it")]
 mod library;
 mod lock;
 mod memory;

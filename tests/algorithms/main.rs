@@ -6,6 +6,7 @@
 mod campaign;
 mod checks;
 mod errors;
+mod exports;
 mod functions;
 mod numbers;
 mod queues;

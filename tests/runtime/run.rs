@@ -116,6 +116,17 @@ fn a_padded_range_runs_each_work_item_once_and_keeps_its_size() -> Result<()> {
 }
 
 #[test]
+fn the_padding_stays_out_of_a_kernel_with_a_loop() -> Result<()> {
+    let queue = queue();
+    let (from, mut to) = (queue.upload(&[1; 256])?, queue.zeros(256)?);
+    stir(3, &from, &mut to).run(&queue, 200)?;
+    let mut expected = [0; 256];
+    crate::stir_on_host(3, &[1; 200], &mut expected);
+    assert_eq!(queue.download(&to)?, expected);
+    Ok(())
+}
+
+#[test]
 fn a_changing_length_keeps_its_work_group() -> Result<()> {
     let queue = queue();
     let (x, mut y) = (queue.zeros(5000)?, queue.zeros(5000)?);

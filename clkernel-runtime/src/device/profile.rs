@@ -169,7 +169,9 @@ impl Profile {
                 ..CallRules::ORDINARY
             },
             exports_slowly: true,
-            masks_slowly: info.kind == DeviceKind::Cpu,
+            // The remedy, a work-item's test within its group's, is unsafe on PoCL 7: before a loop
+            // it takes the two for uniform, and lets the padding run. Only 3 is known to be right.
+            masks_slowly: info.kind == DeviceKind::Cpu && major_version(info) <= 3,
             follows_first_item: info.kind == DeviceKind::Cpu,
             hides_images: is_recent && info.images,
             log: LogStyle {

@@ -50,10 +50,17 @@ impl Printer<'_> {
             align if align <= self.pool.types.layout(declared.ty).align => String::new(),
             align => format!(" __attribute__((aligned({align})))"),
         };
-        format!(
-            "{space}{volatile}{}{align}",
-            self.declaration(declared.ty, name)
-        )
+        let types = &self.pool.types;
+        let declaration = match declared.ty {
+            // It is indexed as one row, which Oclgrind would take for an overrun of its first.
+            array @ Type::Array(..) if declared.space == AddressSpace::Local => {
+                let element = types.innermost(array);
+                let count = types.size(array) / types.size(element).max(1);
+                format!("{} {name}[{count}]", self.type_name(element))
+            }
+            ty => self.declaration(ty, name),
+        };
+        format!("{space}{volatile}{declaration}{align}")
     }
 
     pub(super) fn argument(&mut self, object: ObjectId) -> String {

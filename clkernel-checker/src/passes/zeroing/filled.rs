@@ -15,8 +15,9 @@ use crate::passes::held::jumps;
 /// What each local id is multiplied by, in a sum of them.
 type Steps = [u32; 3];
 
-/// A test of the work-group's size. Where it holds, the group fills the object.
-pub fn test(module: &mut Module, object: ObjectId) -> Option<ExprId> {
+/// Tests of the work-group's size, without those that its required size passes. Where they hold,
+/// the group fills the object.
+pub fn tests(module: &mut Module, object: ObjectId) -> Option<Vec<ExprId>> {
     let (steps, element) = Finder::new(module, object).first_store(&module.entry().body, false)?;
     let mut dimensions: Vec<(u32, u8)> = steps.into_iter().zip(0..).filter(|d| d.0 != 0).collect();
     dimensions.sort_unstable();
@@ -25,24 +26,32 @@ pub fn test(module: &mut Module, object: ObjectId) -> Option<ExprId> {
     }
 
     // Each dimension must span a step of the next, and the last one the whole object.
-    let pool = &mut module.pool;
+    let (pool, required) = (&mut module.pool, module.kernel.attributes.required_size);
     let region = pool.region(object);
-    let mut needed = pool.add(
-        ExprKind::RegionPart(RegionPart::Readable(1), region),
-        Type::ULONG,
-    );
+    let mut needed = match pool.fixed_bytes(object) {
+        Some(bytes) => pool.integer(bytes.into(), Type::ULONG),
+        None => pool.add(
+            ExprKind::RegionPart(RegionPart::Readable(1), region),
+            Type::ULONG,
+        ),
+    };
     let mut tests = Vec::new();
     for &(step, dimension) in dimensions.iter().rev() {
         if u64::from(step) % element != 0 {
             return None;
         }
-        let size = pool.query(Query::LocalSize, dimension);
-        let size = pool.convert(size, Type::ULONG);
-        let span = pool.binary_with(BinaryOp::Multiply, size, step.into());
-        tests.push(pool.binary(BinaryOp::GreaterEqual, span, needed));
+        let known = required.map(|sizes| i128::from(sizes[usize::from(dimension)]));
+        let passes = (known.zip(pool.constant(needed)))
+            .is_some_and(|(size, needed)| size * i128::from(step) >= needed);
+        if !passes {
+            let size = pool.query(Query::LocalSize, dimension);
+            let size = pool.convert(size, Type::ULONG);
+            let span = pool.binary_with(BinaryOp::Multiply, size, step.into());
+            tests.push(pool.binary(BinaryOp::GreaterEqual, span, needed));
+        }
         needed = pool.integer(step.into(), Type::ULONG);
     }
-    (tests.into_iter()).reduce(|a, b| pool.binary(BinaryOp::And, a, b))
+    Some(tests)
 }
 
 /// Follows the kernel to where it first names an object.

@@ -16,14 +16,14 @@ pub fn insert(module: &mut Module, policy: Policy) {
     let extent = module.entry().extent;
     let (mut always, mut sometimes, mut tests) = (Block::new(), Block::new(), Vec::new());
     for object in local_objects(module) {
-        let test = filled::test(module, object);
-        let out = if test.is_some() {
-            &mut sometimes
-        } else {
-            &mut always
+        let own = filled::tests(module, object);
+        let out = match &own {
+            Some(tests) if tests.is_empty() => continue,
+            Some(_) => &mut sometimes,
+            None => &mut always,
         };
         clear(object, policy.variant.cpu, &mut module.pool, extent, out);
-        tests.extend(test);
+        tests.extend(own.into_iter().flatten());
     }
 
     let pool = &mut module.pool;

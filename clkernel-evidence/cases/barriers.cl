@@ -172,3 +172,49 @@ kernel void tiled(global int *c, global const int *a, global const int *b, int n
     }
     c[y * n + x] = sum;
 }
+
+// PoCL can take a place that a uniform branch leads to for one that the whole group reaches, though
+// a divergent branch leads there too. It then runs a loop there for all work-items or none.
+//: [5] [3] 5 1 3 over 8/8 -> gives 3 3 3 3 3
+//: [8] [3] 5 1 3 over 8/8 -> gives 3 3 3 3 3 5 6 7
+//: [8] [3] 5 0 3 over 8/8 -> gives 3 3 3 3 3 3 3 3
+//: [5] [3] 5 0 3 over 8/8 -> fault out
+kernel void optional_guard(global int *out, global const int *in, uint n, int guards, int rounds) {
+    if (guards && get_global_id(0) >= n) return;
+    int sum = 0;
+    for (int k = 0; k < rounds; k++) sum += in[k];
+    out[get_global_id(0)] = sum;
+}
+
+//: [8] [8] 1 3 over 8/8 -> gives 3 3 3 3 4 5 6 7
+kernel void optional_guard_after_a_barrier(global int *out, global const int *in, int guards, int rounds) {
+    int i = get_global_id(0), sum = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (guards && in[i] >= 3) return;
+    for (int k = 0; k < rounds; k++) sum += in[k];
+    out[i] = sum;
+}
+
+//: [8] [8] 0 3 over 8/8 -> gives 3 3 3 3 4 5 6 7
+kernel void optional_guard_before_a_barrier(global int *out, global const int *in, int all, int rounds) {
+    int i = get_global_id(0), sum = 0;
+    if (all || in[i] < 3) {
+        for (int k = 0; k < rounds; k++) sum += in[k];
+        out[i] = sum;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+int sum_of(global const int *in, int rounds) {
+    int sum = 0;
+    for (int k = 0; k < rounds; k++) sum += in[k];
+    return sum;
+}
+
+//: [8] [8] 1 3 over 8/8 -> gives 3 3 3 3 4 5 6 7
+kernel void optional_guard_before_a_call(global int *out, global const int *in, int guards, int rounds) {
+    int i = get_global_id(0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (guards && in[i] >= 3) return;
+    out[i] = sum_of(in, rounds);
+}

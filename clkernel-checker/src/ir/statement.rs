@@ -174,6 +174,15 @@ impl Statement {
             if ["barrier", "work_group_barrier"].contains(&call.name.as_str()))
     }
 
+    /// Whether it is an `if` that only jumps.
+    pub fn is_plain_jump(&self) -> bool {
+        let StatementKind::If(_, then, otherwise) = &self.kind else {
+            return false;
+        };
+        otherwise.is_empty()
+            && matches!(&then[..], [only] if matches!(only.kind, StatementKind::Exit(_)))
+    }
+
     /// Whether it is an atomic or volatile access, by which work-items may talk to each other.
     pub fn communicates(&self) -> bool {
         matches!(self.effect(), Some(Effect::Atomic(_)))

@@ -167,11 +167,7 @@ impl<T: Fn(&Statement) -> bool> Funneller<'_, T> {
     }
 
     fn is_jump(&self, statement: &Statement) -> bool {
-        let StatementKind::If(_, then, otherwise) = &statement.kind else {
-            return false;
-        };
-        let only_jumps = matches!((&then[..], &otherwise[..]), ([only], []) if matches!(only.kind, StatementKind::Exit(_)));
-        only_jumps && !self.may_branch(statement)
+        statement.is_plain_jump() && !self.may_branch(statement)
     }
 
     fn may_branch(&self, statement: &Statement) -> bool {

@@ -8,6 +8,7 @@ mod hoist;
 mod padding;
 mod races;
 mod restrict;
+mod shields;
 mod steady;
 mod stops;
 mod votes;
@@ -89,5 +90,6 @@ pub fn accesses(module: &mut Module, policy: Policy) {
     }
     if policy.variant.funnels && policy.variant.has(Safeguard::Votes) {
         funnels::insert(module);
+        shields::insert(module);
     }
 }

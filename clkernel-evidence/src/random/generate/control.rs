@@ -125,6 +125,21 @@ impl Generator {
         Some(vec![declaration, Statement::If(fails, exit, Vec::new())])
     }
 
+    /// A loop that one test lets the whole group into, and another only some of it.
+    pub fn loop_after_mixed_tests(&mut self) -> Option<Block> {
+        let flag = self.uniform_condition();
+        let mine = self.load(0).with(BitAnd, 1);
+        if self.rng.bool() {
+            let exit = Statement::If(flag.with(And, mine), vec![self.exit()?], Vec::new());
+            return Some([vec![exit], self.any_loop()].concat());
+        }
+        let repeat = self.nested(|this| {
+            this.scope.diverged = true;
+            this.any_loop()
+        });
+        Some(vec![Statement::If(flag.with(Or, mine), repeat, Vec::new())])
+    }
+
     /// Each work-item writes local memory, and reads what another wrote.
     pub fn exchange(&mut self) -> Option<Block> {
         if self.scope.in_helper || !self.may_wait() {

@@ -28,9 +28,10 @@ impl Generator {
     }
 
     fn compound(&mut self) -> Option<Block> {
-        match self.rng.u32(..19) {
+        match self.rng.u32(..21) {
             16 | 17 => Some(self.cursor()),
             18 => Some(self.stepping_loop()),
+            19 | 20 => self.loop_after_mixed_tests(),
             0..=2 => Some(self.guarded()),
             3 | 4 => Some(vec![self.branch()]),
             5 => Some(vec![self.switch()]),

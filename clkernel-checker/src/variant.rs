@@ -9,13 +9,18 @@ pub struct Variant {
     pub doubted: u64,
     /// No argument that the kernel may write overlaps another.
     pub disjoint: bool,
+    /// No parameter is declared `restrict`, even where they are disjoint.
+    pub without_restrict: bool,
     /// The range may be larger than [`Hidden::GlobalSize`](crate::Hidden::GlobalSize). It needs
     /// [`Plan::paddable`](crate::Plan::paddable).
     pub padded: bool,
     /// Only the groups at the edge of a padded range test their work-items.
     pub edges_apart: bool,
-    /// Work-items meet at a barrier wherever ways with different barriers join, as PoCL needs.
+    /// Work-items meet at a barrier wherever ways with different barriers join, and no branch passes
+    /// for uniform, as PoCL needs.
     pub funnels: bool,
+    /// The kernel asks for each global id once, at its start.
+    pub ids_once: bool,
     /// The device is a CPU, where other forms of a check are fastest.
     pub cpu: bool,
     /// Keeps what the proof would remove, to test the proof. See

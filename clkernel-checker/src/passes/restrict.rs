@@ -24,7 +24,8 @@ pub fn parameters(module: &Module, policy: Policy) -> HashSet<ObjectId> {
             })
     };
 
-    if !policy.variant.disjoint || module.any(|each| synchronises(each) || chooses(each)) {
+    let is_wanted = policy.variant.disjoint && !policy.variant.without_restrict;
+    if !is_wanted || module.any(|each| synchronises(each) || chooses(each)) {
         return HashSet::new();
     }
     pool.objects

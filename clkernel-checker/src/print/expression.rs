@@ -272,7 +272,7 @@ impl Printer<'_> {
             Query::GlobalSize if self.variant.padded => {
                 return self.cast(ty, (format!("ck->size[{dimension}]"), Binding::Postfix));
             }
-            Query::GlobalId => ("get_global_id", true),
+            Query::GlobalId => return (self.global_id(dimension), Binding::Postfix),
             Query::GlobalSize => ("get_global_size", true),
             Query::GlobalOffset => ("get_global_offset", true),
             Query::LocalId => ("get_local_id", true),

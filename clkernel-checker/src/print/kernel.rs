@@ -147,6 +147,9 @@ impl Printer<'_> {
         if self.variant.padded {
             fields.push(".size = {ck_size0, ck_size1, ck_size2}");
         }
+        if self.variant.ids_once {
+            fields.push(".id = {get_global_id(0), get_global_id(1), get_global_id(2)}");
+        }
         if can_fault {
             fields.push(".record = ck_record, .tag = ck_tag");
         }

@@ -17,6 +17,7 @@ mod types;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use clkernel_syntax::LineRun;
+use clkernel_syntax::builtins::Query;
 use clkernel_syntax::typed::Program;
 
 use crate::ir::{ExprKind, Label, Module, Pool, Search, Statement, StatementKind, VariableId};
@@ -73,7 +74,8 @@ impl<'a> Printer<'a> {
     ) -> Self {
         let uses_state = |statement: &Statement| {
             let reads_state = |kind: &ExprKind| match kind {
-                ExprKind::Query(clkernel_syntax::builtins::Query::GlobalSize, _) => variant.padded,
+                ExprKind::Query(Query::GlobalSize, _) => variant.padded,
+                ExprKind::Query(Query::GlobalId, _) => variant.ids_once,
                 other => matches!(other, ExprKind::Flag(_)),
             };
             matches!(

@@ -24,9 +24,17 @@ typedef struct {{
     int work_group_leaves;
     int sub_group_leaves;
     ulong size[3];
+    size_t id[3];
 }} {name};"
             )
         })
+    }
+
+    pub(super) fn global_id(&self, dimension: u8) -> String {
+        match self.variant.ids_once {
+            true => format!("ck->id[{dimension}]"),
+            false => format!("get_global_id({dimension})"),
+        }
     }
 
     pub(super) fn flag(&mut self, flag: Flag) -> String {
@@ -168,6 +176,7 @@ static void {name}(global uint *words, ulong value) {{
                 audit = format!("    atomic_or(record + {SITE}, ck->site & {WAS_PROVED}u);\n");
             }
             let (state, put) = (printer.state_type(), printer.put());
+            let [x, y, z] = [0, 1, 2].map(|dimension| printer.global_id(dimension));
             format!(
                 "\
 static void {name}(private {state} *ck, ulong bytes) {{
@@ -177,9 +186,9 @@ static void {name}(private {state} *ck, ulong bytes) {{
     record[{OBJECT}] = ck->object;
     {put}(record + {INDEX}, ck->index);
     {put}(record + {BYTES}, bytes);
-    {put}(record + {WORK_ITEM}, get_global_id(0));
-    {put}(record + {WORK_ITEM} + 2, get_global_id(1));
-    {put}(record + {WORK_ITEM} + 4, get_global_id(2));
+    {put}(record + {WORK_ITEM}, {x});
+    {put}(record + {WORK_ITEM} + 2, {y});
+    {put}(record + {WORK_ITEM} + 4, {z});
 }}"
             )
         })

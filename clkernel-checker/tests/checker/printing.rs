@@ -228,3 +228,39 @@ fn only_a_cpu_prints_a_string_that_is_no_literal() {
     assert_eq!(on(true), Ok(()));
     assert!(on(false).unwrap_err().what.contains("no literal"));
 }
+
+#[test]
+fn without_restrict_a_disjoint_index_is_still_an_ordinary_load() {
+    let source = "kernel void k(global int *a, global const int *b) { a[b[0]] = 1; }";
+    let text = |disjoint| {
+        let variant = Variant {
+            disjoint,
+            without_restrict: true,
+            ..Variant::default()
+        };
+        check(source, variant).text
+    };
+    assert!(text(false).contains("volatile"));
+    assert!(!text(true).contains("volatile") && !text(true).contains("restrict"));
+}
+
+#[test]
+fn a_required_work_group_that_fills_local_memory_needs_no_clearing() {
+    let clears = |size: usize| {
+        let source = format!(
+            "__attribute__((reqd_work_group_size({size}, 1, 1))) kernel void k(global int *a) {{
+                local int tile[8];
+                tile[get_local_id(0)] = 1;
+                barrier(CLK_LOCAL_MEM_FENCE);
+                a[0] = tile[7];
+            }}"
+        );
+        check(&source, Variant::default()).text.contains("cleared")
+    };
+    assert_eq!([clears(7), clears(8)], [true, false]);
+}
+
+#[test]
+fn a_local_array_of_arrays_is_one_row() {
+    assert!(text("local int t[4][8]; a[i] = t[n][i];").contains("local int t_1[32];"));
+}

@@ -38,11 +38,15 @@ pub(crate) struct Profile {
     /// A test that each work-item makes turns a group's stores into masked ones, which can take
     /// four times as long.
     pub masks_slowly: bool,
-    /// After a barrier that a group may skip, it can lead all work-items the way of the first.
+    /// After a barrier that a group may skip, or one that it wrongly puts into a loop, it can lead
+    /// all work-items the way of the first.
     pub follows_first_item: bool,
     /// With `restrict` it no longer turns a test of a work-item's id into the bounds of its loop,
     /// and such a kernel takes three to ten times as long.
     pub stumbles_on_restrict: bool,
+    /// After a test of a global id for equality, it takes what uses a further call of
+    /// `get_global_id` out of its conditions, even a store.
+    pub hoists_later_ids: bool,
     /// The most work-groups that it can count in one launch.
     pub max_groups: Option<u64>,
     /// The most work-items that it can count along one dimension.
@@ -115,6 +119,7 @@ impl Profile {
     fn intel(info: &Info) -> Self {
         Self {
             stumbles_on_restrict: info.kind == DeviceKind::Cpu,
+            hoists_later_ids: info.kind == DeviceKind::Cpu,
             ..Self::default()
         }
     }

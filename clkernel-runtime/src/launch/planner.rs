@@ -19,7 +19,6 @@ pub(super) struct Planner {
     plan: Arc<Plan>,
     required_group: Option<[usize; 3]>,
     base: Variant,
-    may_restrict: bool,
     grouping: Grouping,
     /// The range that `shape` was made for.
     range: Option<NdRange>,
@@ -66,9 +65,6 @@ impl Planner {
             plan: plan.clone(),
             required_group: outline.required_group,
             base: outline.base,
-            may_restrict: plan.uses_disjoint
-                && !tuning.without_restrict
-                && !device.profile().stumbles_on_restrict,
             grouping: Grouping::new(device, group_limit, private_bytes),
             range: None,
             shape: Shape::default(),
@@ -133,7 +129,7 @@ impl Planner {
         };
         Ok(Some(Variant {
             doubted,
-            disjoint: self.may_restrict && !may_overlap,
+            disjoint: self.plan.uses_disjoint && !may_overlap,
             padded: self.shape.is_padded,
             ..self.base
         }))

@@ -114,6 +114,9 @@ impl CheckedKernel {
             cpu: device.kind() == DeviceKind::Cpu && !program.tuning.as_for_gpu,
             edges_apart: device.profile().masks_slowly,
             funnels: device.profile().follows_first_item,
+            without_restrict: program.tuning.without_restrict
+                || device.profile().stumbles_on_restrict,
+            ids_once: device.profile().hoists_later_ids,
             audit: program.tuning.audit,
             without: program.tuning.without,
             ..Variant::default()

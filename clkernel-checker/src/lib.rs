@@ -31,7 +31,7 @@ use print::Printer;
 
 pub use plan::{Hidden, Input, Location, Plan, RECORD_WORDS, Report, Verdict};
 pub use review::{Remaining, Review};
-pub use variant::{Safeguard, Variant, allows_flag};
+pub use variant::{GlobalIds, Safeguard, Variant, allows_flag};
 
 /// Why a kernel cannot be checked.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -19,8 +19,8 @@ pub struct Variant {
     /// Work-items meet at a barrier wherever ways with different barriers join, and no branch passes
     /// for uniform, as PoCL needs.
     pub funnels: bool,
-    /// The kernel asks for each global id once, at its start.
-    pub ids_once: bool,
+    /// How a work-item learns its global ids.
+    pub global_ids: GlobalIds,
     /// The device is a CPU, where other forms of a check are fastest.
     pub cpu: bool,
     /// Keeps what the proof would remove, to test the proof. See
@@ -34,6 +34,18 @@ impl Variant {
     pub(crate) fn has(&self, safeguard: Safeguard) -> bool {
         self.without != Some(safeguard)
     }
+}
+
+/// A way to get global ids. Proofs rest on them, and some drivers get the plain way wrong.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum GlobalIds {
+    /// It calls `get_global_id` wherever it needs one.
+    #[default]
+    Asked,
+    /// It calls `get_global_id` once for each dimension, at its start.
+    AskedOnce,
+    /// It adds them up from its group, its local ids and the offset.
+    Summed,
 }
 
 /// One kind of protection in a printed kernel.

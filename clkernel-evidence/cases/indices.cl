@@ -188,32 +188,3 @@ kernel void far_rows(global int *out, int row, int column) {
     int tile[2][4] = {{7}};
     *out = tile[row][column]; // <-
 }
-
-// After a test of an id for equality, Intel's CPU compiler takes what uses another call for the id
-// out of its conditions.
-//: [4] [4] 7 0 over 16 -> gives 0 1 2 3
-//: [4] [4] 7 1 over 16 -> fault out 7 4
-//: [4] [4] 2 1 over 16 -> gives 0 1 9 3
-kernel void chosen_item(global int *out, global const int *flags, int chosen, int flag) {
-    int i = get_global_id(0);
-    if (i != chosen) return;
-    if (flags[flag]) out[get_global_id(0)] = 9; // <-
-}
-
-int own_id(void) {
-    return get_global_id(0);
-}
-
-//: [4] {0,2} 7 over 16 -> gives 0 1 2 3
-//: [4] {1,2} 7 over 16 -> gives 0 1 7 3
-//: [4] {1,4} 7 over 16 -> fault out 4 4
-kernel void chosen_item_stores_its_id(global int *out, global const int *places, int chosen) {
-    if (get_global_id(0) == chosen && places[0]) out[places[1]] = own_id(); // <-
-}
-
-//: [3] over 4x3x2 -> gives 3 2 1
-kernel void last_item(global int *out) {
-    #define LAST(d) (get_global_id(d) == get_global_offset(d) + get_global_size(d) - 1)
-    if (LAST(0) && LAST(1) && LAST(2))
-        vstore3((int3)(get_global_id(0), get_global_id(1), get_global_id(2)), 0, out);
-}

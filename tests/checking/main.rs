@@ -60,7 +60,7 @@ macro_rules! cases {
     )*};
 }
 
-cases!(indices pointers aggregates builtins barriers undefined stack fast_math images work_groups sub_groups refusals);
+cases!(indices ids pointers aggregates builtins barriers undefined stack fast_math images work_groups sub_groups refusals);
 
 #[test]
 fn random_programs_do_what_the_interpreter_says() {

@@ -7,8 +7,8 @@ use super::Printer;
 use super::function::listed;
 use super::names::stem;
 use super::types::space_prefix;
-use crate::Hidden;
 use crate::ir::{ObjectId, Parameter, StatementKind, VariableId};
+use crate::{GlobalIds, Hidden};
 
 impl Printer<'_> {
     /// Gives its name and its hidden parameters.
@@ -147,7 +147,7 @@ impl Printer<'_> {
         if self.variant.padded {
             fields.push(".size = {ck_size0, ck_size1, ck_size2}");
         }
-        if self.variant.ids_once {
+        if self.variant.global_ids == GlobalIds::AskedOnce {
             fields.push(".id = {get_global_id(0), get_global_id(1), get_global_id(2)}");
         }
         if can_fault {

@@ -22,7 +22,7 @@ use clkernel_syntax::typed::Program;
 
 use crate::ir::{ExprKind, Label, Module, Pool, Search, Statement, StatementKind, VariableId};
 use crate::passes::Outcome;
-use crate::{Hidden, Variant};
+use crate::{GlobalIds, Hidden, Variant};
 use names::Names;
 use text::Text;
 pub use text::quoted;
@@ -75,7 +75,7 @@ impl<'a> Printer<'a> {
         let uses_state = |statement: &Statement| {
             let reads_state = |kind: &ExprKind| match kind {
                 ExprKind::Query(Query::GlobalSize, _) => variant.padded,
-                ExprKind::Query(Query::GlobalId, _) => variant.ids_once,
+                ExprKind::Query(Query::GlobalId, _) => variant.global_ids == GlobalIds::AskedOnce,
                 other => matches!(other, ExprKind::Flag(_)),
             };
             matches!(

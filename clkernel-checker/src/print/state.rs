@@ -6,6 +6,7 @@
 use clkernel_syntax::builtins::Group;
 
 use super::Printer;
+use crate::GlobalIds;
 use crate::ir::{ExprId, Fault, Flag, SiteId};
 use crate::plan::word;
 
@@ -31,9 +32,14 @@ typedef struct {{
     }
 
     pub(super) fn global_id(&self, dimension: u8) -> String {
-        match self.variant.ids_once {
-            true => format!("ck->id[{dimension}]"),
-            false => format!("get_global_id({dimension})"),
+        match self.variant.global_ids {
+            GlobalIds::Asked => format!("get_global_id({dimension})"),
+            GlobalIds::AskedOnce => format!("ck->id[{dimension}]"),
+            GlobalIds::Summed => format!(
+                "(get_global_offset({dimension}) \
+                 + get_group_id({dimension}) * get_local_size({dimension}) \
+                 + get_local_id({dimension}))"
+            ),
         }
     }
 

@@ -47,6 +47,9 @@ pub(crate) struct Profile {
     /// After a test of a global id for equality, it takes what uses a further call of
     /// `get_global_id` out of its conditions, even a store.
     pub hoists_later_ids: bool,
+    /// Where the next barrier is one of two, `get_global_id` gives a group's first work-item the id
+    /// that follows the last one's.
+    pub misnumbers_first_item: bool,
     /// The most work-groups that it can count in one launch.
     pub max_groups: Option<u64>,
     /// The most work-items that it can count along one dimension.
@@ -178,6 +181,7 @@ impl Profile {
             // it takes the two for uniform, and lets the padding run. Only 3 is known to be right.
             masks_slowly: info.kind == DeviceKind::Cpu && major_version(info) <= 3,
             follows_first_item: info.kind == DeviceKind::Cpu,
+            misnumbers_first_item: is_recent && info.kind == DeviceKind::Cpu,
             hides_images: is_recent && info.images,
             log: LogStyle {
                 repeats_messages: true,

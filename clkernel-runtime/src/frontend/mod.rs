@@ -10,7 +10,7 @@ mod replace;
 
 pub use clkernel_checker::Safeguard;
 pub(crate) use clkernel_checker::{
-    Hidden, Input, Location, Plan, RECORD_WORDS, Report, Variant, Verdict, allows_flag,
+    GlobalIds, Hidden, Input, Location, Plan, RECORD_WORDS, Report, Variant, Verdict, allows_flag,
 };
 pub use clkernel_syntax::LineRun;
 pub(crate) use clkernel_syntax::typed::Assumption;

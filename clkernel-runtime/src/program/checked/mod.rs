@@ -22,7 +22,7 @@ use self::printer::Printer;
 use super::pipeline::Built;
 use super::products::{Outcome, lasting};
 use super::{BuildOptions, Program, kernels};
-use crate::frontend::{Hidden, Plan, Safeguard, Variant};
+use crate::frontend::{GlobalIds, Hidden, Plan, Safeguard, Variant};
 use crate::lock::lock;
 use crate::spec::ProgramSpec;
 use crate::{Device, DeviceKind, Result, driver};
@@ -116,7 +116,7 @@ impl CheckedKernel {
             funnels: device.profile().follows_first_item,
             without_restrict: program.tuning.without_restrict
                 || device.profile().stumbles_on_restrict,
-            ids_once: device.profile().hoists_later_ids,
+            global_ids: global_ids(device),
             audit: program.tuning.audit,
             without: program.tuning.without,
             ..Variant::default()
@@ -181,5 +181,16 @@ impl Form {
     /// A fresh kernel object.
     pub(crate) fn kernel(&self, device: &Device) -> Result<driver::Kernel> {
         kernels::create(&self.built, device, &self.spec, 0)
+    }
+}
+
+fn global_ids(device: &Device) -> GlobalIds {
+    let profile = device.profile();
+    if profile.hoists_later_ids {
+        GlobalIds::AskedOnce
+    } else if profile.misnumbers_first_item {
+        GlobalIds::Summed
+    } else {
+        GlobalIds::Asked
     }
 }

@@ -117,3 +117,22 @@ fn a_dump_holds_the_source_options_log_and_binary() {
     let unusable = child.clone().env("CLKERNEL_DUMP_DIR", only_entry(&child));
     assert!(unusable.run().value("WARN").contains("CLKERNEL_DUMP_DIR"));
 }
+
+#[test]
+fn a_dump_has_the_source_before_the_driver_can_crash_on_it() {
+    if role().is_some() {
+        let folder = std::path::PathBuf::from(std::env::var_os("CLKERNEL_DUMP_DIR").unwrap());
+        Layer::install().before("clBuildProgram", move || {
+            println!(
+                "dumped: {}",
+                fs::read_dir(&folder).map_or(0, Iterator::count)
+            );
+        });
+        scaled(&BuildOptions::new()).unwrap();
+        return;
+    }
+    let child = child();
+    let folder = child.scratch().join("dumps");
+    let output = child.env("CLKERNEL_DUMP_DIR", folder).run();
+    assert_eq!(output.value("dumped"), "2");
+}

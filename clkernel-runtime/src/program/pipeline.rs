@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 
 use tracing::field::Empty;
 
+use super::dump::Dump;
 use super::log::Log;
 use super::recipe::Recipe;
-use super::{BuildReport, Origin, TARGET, dump, failure, quotes};
+use super::{BuildReport, Origin, TARGET, failure, quotes};
 use crate::cache::{Claim, Entry, Slot};
 use crate::lock::lock;
 use crate::variables::{CacheMode, Variables};
@@ -81,6 +82,7 @@ pub(super) fn build(
     )
     .entered();
 
+    let dump = (variables.dump.as_deref()).and_then(|folder| Dump::begin(folder, recipe, device));
     let outcome = match Slot::open(variables, recipe.key(device)) {
         Some(slot) => job.through_cache(slot),
         None => job.compile(false),
@@ -98,17 +100,11 @@ pub(super) fn build(
     if outcome.is_ok() || purpose != Purpose::Guess {
         log.emit(&spec.name, replayed);
     }
-    if let Some(folder) = &variables.dump {
+    if let Some(dump) = dump {
         let binary = outcome
             .as_ref()
             .map(|product| export(&product.program, device));
-        dump::write(
-            folder,
-            recipe,
-            device,
-            &log.text(),
-            &binary.unwrap_or_default(),
-        );
+        dump.finish(&log.text(), &binary.unwrap_or_default());
     }
     let product = match outcome {
         Ok(product) => product,

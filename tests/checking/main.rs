@@ -2,6 +2,7 @@
 //! long ones.
 
 mod oclgrind;
+mod printf;
 mod sabotage;
 
 use std::time::Duration;

@@ -7,6 +7,7 @@ mod conversion;
 mod copy;
 mod escape;
 mod expression;
+mod format;
 mod function;
 mod image;
 mod initializer;

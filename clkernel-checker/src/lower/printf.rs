@@ -4,17 +4,9 @@
 use clkernel_syntax::Scalar;
 use clkernel_syntax::typed::{self, AddressSpace, ExprKind as Node, Extent};
 
+use super::format::{Expected, Format};
 use super::{Lowered, Lowerer, Result, refuse};
 use crate::ir::{Effect, ExprId, ExprKind, Helper, Module, Operand, StatementKind, Type};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Expected {
-    String,
-    Pointer,
-    /// A `float` or a `double`, whichever the device promotes to.
-    Float,
-    Number(Type),
-}
 
 /// OpenCL has `%s` only for literals. CPU drivers print any constant string, but NVIDIA's crashes.
 pub fn require_literal_strings(module: &Module) -> Result<()> {
@@ -42,27 +34,46 @@ impl<'a> Lowerer<'a> {
         let Some(format) = self.literal(arguments[0]) else {
             return refuse("a `printf` whose format is no literal", extent);
         };
-        let Some(expected) = conversions(format) else {
+        let Some(Format { text, expected }) = Format::read(format) else {
             return refuse("a `printf` whose format is not valid in OpenCL C", extent);
         };
         if expected.len() >= arguments.len() {
             return refuse("a `printf` with too few arguments for its format", extent);
         }
 
-        let mut values = vec![self.string(format)];
+        let mut values = vec![self.string(&text)];
         for (&argument, &expected) in arguments[1..].iter().zip(&expected) {
             match self.printed(argument, expected)? {
-                Some(value) => values.push(value),
+                Some(value) => values.extend(self.by_lanes(value)),
                 None => {
                     let what = "a `printf` argument that does not suit its conversion, or a string outside `constant` memory";
                     return refuse(what, self.node(argument).extent);
                 }
             }
         }
-        self.operands(&arguments[values.len()..])?;
+        self.operands(&arguments[1 + expected.len()..])?;
 
         let operands = values.into_iter().map(Operand::Value).collect();
         Ok(self.emit_builtin("printf", operands, Effect::Other, Type::INT))
+    }
+
+    /// A vector's lanes, promoted as variadic arguments are, or any other value as it is.
+    fn by_lanes(&mut self, value: ExprId) -> Vec<ExprId> {
+        let Type::Number(scalar, lanes @ 2..) = self.pool.ty(value) else {
+            return vec![value];
+        };
+        let promoted = match scalar {
+            Scalar::Half => Scalar::Float,
+            Scalar::Char | Scalar::Short => Scalar::Int,
+            Scalar::Uchar | Scalar::Ushort => Scalar::Uint,
+            wide => wide,
+        };
+        let vector = self.pin(value);
+        let promote = |lane| {
+            let lane = self.pool.lane(vector, lane);
+            self.pool.convert(lane, Type::Number(promoted, 1))
+        };
+        (0..lanes).map(promote).collect()
     }
 
     fn literal(&self, id: typed::ExprId) -> Option<&'a [u8]> {
@@ -142,71 +153,4 @@ impl<'a> Lowerer<'a> {
             value
         })
     }
-}
-
-/// What a format expects, or `None` if it is not one that the specification allows.
-fn conversions(format: &[u8]) -> Option<Vec<Expected>> {
-    let mut rest = format.split(|&byte| byte == 0).next()?;
-    let mut expected = Vec::new();
-
-    while let Some(start) = rest.iter().position(|&byte| byte == b'%') {
-        rest = &rest[start + 1..];
-        if let [b'%', after @ ..] = rest {
-            rest = after;
-            continue;
-        }
-        take(&mut rest, b"-+ #0");
-        take(&mut rest, b"0123456789");
-        if let [b'.', after @ ..] = rest {
-            rest = after;
-            take(&mut rest, b"0123456789");
-        }
-        let lanes = take(&mut rest, b"v0123456789");
-        let length = take(&mut rest, b"hl");
-        let (&letter, after) = rest.split_first()?;
-        expected.push(conversion(lanes, length, letter)?);
-        rest = after;
-    }
-    Some(expected)
-}
-
-/// Removes the bytes at the start that are among these, and gives them.
-fn take<'a>(text: &mut &'a [u8], among: &[u8]) -> &'a [u8] {
-    let (taken, rest) = text.split_at(text.iter().take_while(|byte| among.contains(byte)).count());
-    *text = rest;
-    taken
-}
-
-fn conversion(lanes: &[u8], length: &[u8], letter: u8) -> Option<Expected> {
-    let lanes = match lanes {
-        b"" => 1,
-        b"v2" => 2,
-        b"v3" => 3,
-        b"v4" => 4,
-        b"v8" => 8,
-        b"v16" => 16,
-        _ => return None,
-    };
-    let (is_integer, is_float) = (b"diouxX".contains(&letter), b"aAeEfFgG".contains(&letter));
-
-    let scalar = match (length, lanes) {
-        (b"", 1) if letter == b's' => return Some(Expected::String),
-        (b"", 1) if letter == b'p' => return Some(Expected::Pointer),
-        (b"" | b"l", 1) if is_float => return Some(Expected::Float),
-        (b"", 1) if letter == b'c' => Scalar::Int,
-        (b"", _) | (b"hl", 2..) if is_integer => Scalar::Int,
-        (b"l", _) if is_integer => Scalar::Long,
-        (b"hh", _) if is_integer => Scalar::Char,
-        (b"h", _) if is_integer => Scalar::Short,
-        (b"h", 2..) if is_float => Scalar::Half,
-        (b"" | b"hl", 2..) if is_float => Scalar::Float,
-        (b"l", _) if is_float => Scalar::Double,
-        _ => return None,
-    };
-    let ty = Type::Number(scalar, lanes);
-    Some(Expected::Number(if b"ouxX".contains(&letter) {
-        ty.unsigned()
-    } else {
-        ty
-    }))
 }

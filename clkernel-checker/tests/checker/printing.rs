@@ -140,6 +140,15 @@ fn text_of_the_users_stays_text() {
 }
 
 #[test]
+fn a_vector_in_a_format_becomes_a_conversion_for_each_lane() {
+    let text = text(r#"printf("%%v2d %-4v3hhd%% %#v2lx %hd", (char3)(1), (ulong2)(2), 3);"#);
+    assert!(
+        text.contains(r#""%%v2d %-4d,%-4d,%-4d%% %#lx,%#lx %hd""#),
+        "{text}"
+    );
+}
+
+#[test]
 fn options_that_could_undo_a_safeguard_are_dropped() {
     assert!(allows_flag("-cl-fast-relaxed-math") && allows_flag("-cl-nv-maxrregcount=32"));
     for flag in [

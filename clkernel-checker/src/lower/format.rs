@@ -1,0 +1,112 @@
+//! Reads a format of `printf`, and writes it again with a conversion for each lane of a vector.
+//!
+//! Drivers mishandle vectors among variadic arguments: PoCL 3.1 prints its stack or crashes, and
+//! NVIDIA's loses the context. Lanes with commas between them give the specified text.
+
+use clkernel_syntax::Scalar;
+
+use crate::ir::Type;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Expected {
+    String,
+    Pointer,
+    /// A `float` or a `double`, whichever the device promotes to.
+    Float,
+    Number(Type),
+}
+
+#[derive(Default)]
+pub(super) struct Format {
+    /// It has no conversion of a vector.
+    pub text: Vec<u8>,
+    /// What each conversion of the original takes.
+    pub expected: Vec<Expected>,
+}
+
+impl Format {
+    /// Gives `None` for a format that the specification does not allow.
+    pub fn read(original: &[u8]) -> Option<Self> {
+        let mut rest = original.split(|&byte| byte == 0).next()?;
+        let mut format = Self::default();
+
+        while let Some(start) = rest.iter().position(|&byte| byte == b'%') {
+            format.text.extend(&rest[..start]);
+            rest = format.add_conversion(&rest[start..])?;
+        }
+        format.text.extend(rest);
+        Some(format)
+    }
+
+    /// Adds the conversion that `text` starts with, and gives what follows it.
+    fn add_conversion<'a>(&mut self, text: &'a [u8]) -> Option<&'a [u8]> {
+        if let Some(after) = text.strip_prefix(b"%%") {
+            self.text.extend(b"%%");
+            return Some(after);
+        }
+        let mut rest = &text[1..];
+        take(&mut rest, b"-+ #0");
+        take(&mut rest, b"0123456789");
+        if let [b'.', after @ ..] = rest {
+            rest = after;
+            take(&mut rest, b"0123456789");
+        }
+        let layout = &text[..text.len() - rest.len()];
+        let lanes = take(&mut rest, b"v0123456789");
+        let length = take(&mut rest, b"hl");
+        let (&letter, after) = rest.split_first()?;
+
+        let expected = conversion(lanes, length, letter)?;
+        self.expected.push(expected);
+        self.text.extend(match expected {
+            Expected::Number(Type::Number(scalar, lanes @ 2..)) => {
+                let is_long = matches!(scalar, Scalar::Long | Scalar::Ulong);
+                let lane = [layout, if is_long { b"l" } else { b"" }, &[letter]].concat();
+                vec![lane; lanes.into()].join(&b',')
+            }
+            _ => [layout, length, &[letter]].concat(),
+        });
+        Some(after)
+    }
+}
+
+/// Removes the bytes at the start that are among these, and gives them.
+fn take<'a>(text: &mut &'a [u8], among: &[u8]) -> &'a [u8] {
+    let (taken, rest) = text.split_at(text.iter().take_while(|byte| among.contains(byte)).count());
+    *text = rest;
+    taken
+}
+
+fn conversion(lanes: &[u8], length: &[u8], letter: u8) -> Option<Expected> {
+    let lanes = match lanes {
+        b"" => 1,
+        b"v2" => 2,
+        b"v3" => 3,
+        b"v4" => 4,
+        b"v8" => 8,
+        b"v16" => 16,
+        _ => return None,
+    };
+    let (is_integer, is_float) = (b"diouxX".contains(&letter), b"aAeEfFgG".contains(&letter));
+
+    let scalar = match (length, lanes) {
+        (b"", 1) if letter == b's' => return Some(Expected::String),
+        (b"", 1) if letter == b'p' => return Some(Expected::Pointer),
+        (b"" | b"l", 1) if is_float => return Some(Expected::Float),
+        (b"", 1) if letter == b'c' => Scalar::Int,
+        (b"", _) | (b"hl", 2..) if is_integer => Scalar::Int,
+        (b"l", _) if is_integer => Scalar::Long,
+        (b"hh", _) if is_integer => Scalar::Char,
+        (b"h", _) if is_integer => Scalar::Short,
+        (b"h", 2..) if is_float => Scalar::Half,
+        (b"" | b"hl", 2..) if is_float => Scalar::Float,
+        (b"l", _) if is_float => Scalar::Double,
+        _ => return None,
+    };
+    let ty = Type::Number(scalar, lanes);
+    Some(Expected::Number(if b"ouxX".contains(&letter) {
+        ty.unsigned()
+    } else {
+        ty
+    }))
+}

@@ -1,0 +1,35 @@
+//! What a checked kernel prints.
+
+use clkernel::{Device, Module, Queue, Result, args};
+use clkernel_testkit::{Child, role};
+
+const VECTORS: &str = r#"
+kernel void vectors(int one) {
+    ulong8 low = (ulong8)(0, 1, 2, 3, 4, 5, 6, 7) + ((ulong)one << 40);
+    int calls = 0;
+    printf("\nwide: %c %#v16lx %c\n", '<', (ulong16)(low, low + 8), '>');
+    printf("narrow: %v3hhd %v2hhu %v2hd %v2hx\n",
+           (char3)(-one, 2, -128), (uchar2)(255, one), (short2)(-300, one), (short2)(-one, 16));
+    printf("laid out: %+03v2hld %5.1v4hlf\n", (int2)(one, -2), (float4)(one, 2.5f, -3, 4));
+    printf("once: %v2hld\n", (int2)(++calls));
+}
+"#;
+
+#[test]
+fn vectors_are_printed_lane_by_lane() -> Result<()> {
+    if role().is_some() {
+        let queue = Queue::new(&Device::preferred()?)?;
+        let module = Module::new(VECTORS, "")?;
+        module.call("vectors", args![1])?.run(&queue, 1)?;
+        return queue.finish();
+    }
+    let output = Child::new().role("printer").run().passed();
+
+    let lanes = (0..16u64).map(|lane| format!("{:#x}", (1 << 40) + lane));
+    let wide = format!("< {} >", lanes.collect::<Vec<_>>().join(","));
+    assert_eq!(output.value("wide"), wide);
+    assert_eq!(output.value("narrow"), "-1,2,-128 255,1 -300,1 ffff,10");
+    assert_eq!(output.value("laid out"), "+01,-02   1.0,  2.5, -3.0,  4.0");
+    assert_eq!(output.value("once"), "1,1");
+    Ok(())
+}

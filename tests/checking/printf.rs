@@ -15,13 +15,33 @@ kernel void vectors(int one) {
 }
 "#;
 
+const HELPERS: &str = r#"
+__attribute__((noinline)) void say(int n) { printf("\nsaid: %d\n", n); }
+static __attribute__((noinline)) void say_twice(int n) { say(n); say(n + 1); }
+kernel void helpers(int one) { say_twice(one); say(7); }
+"#;
+
+fn run(source: &str, kernel: &str) -> Result<()> {
+    let queue = Queue::new(&Device::preferred()?)?;
+    let module = Module::new(source, "")?;
+    module.call(kernel, args![1])?.run(&queue, 1)?;
+    queue.finish()
+}
+
+#[test]
+fn functions_that_are_not_inlined_print() -> Result<()> {
+    if role().is_some() {
+        return run(HELPERS, "helpers");
+    }
+    let output = Child::new().role("printer").run().passed();
+    assert_eq!(output.values("said"), ["1", "2", "7"]);
+    Ok(())
+}
+
 #[test]
 fn vectors_are_printed_lane_by_lane() -> Result<()> {
     if role().is_some() {
-        let queue = Queue::new(&Device::preferred()?)?;
-        let module = Module::new(VECTORS, "")?;
-        module.call("vectors", args![1])?.run(&queue, 1)?;
-        return queue.finish();
+        return run(VECTORS, "vectors");
     }
     let output = Child::new().role("printer").run().passed();
 

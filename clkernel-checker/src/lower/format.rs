@@ -1,6 +1,6 @@
 //! Reads a format of `printf`, and writes it again with a conversion for each lane of a vector.
 //!
-//! Drivers mishandle vectors among variadic arguments: PoCL 3.1 prints its stack or crashes, and
+//! Drivers mishandle vectors among variadic arguments: PoCL 3.1 prints its stack, and
 //! NVIDIA's loses the context. Lanes with commas between them give the specified text.
 
 use clkernel_syntax::Scalar;

@@ -28,7 +28,8 @@ impl Printer<'_> {
 
         self.text.comes_from(function.extent, true);
         self.text.open(format!(
-            "static {inline}{result} {name}({}) {{",
+            "{}{inline}{result} {name}({}) {{",
+            self.linkage(id),
             listed(&parameters)
         ));
         self.open_body(function, &function.parameters);
@@ -105,6 +106,12 @@ impl Printer<'_> {
         }
     }
 
+    /// PoCL 3.1 rewrites the calls of a function that reaches `printf`, and forgets the calling
+    /// convention of a `static` one. The kernel then does nothing, hangs or crashes.
+    fn linkage(&self, id: FunctionId) -> &'static str {
+        if self.prints[id] { "" } else { "static " }
+    }
+
     /// Prints a function that calls the module's last with a state of its own.
     pub(super) fn wrapper(&mut self) -> CheckedFunction {
         let (id, function) = (self.module.functions.len() - 1, self.module.entry());
@@ -112,7 +119,8 @@ impl Printer<'_> {
         let parameters = self.parameters(&function.parameters);
 
         self.text.open(format!(
-            "static {result} {entry}({}) {{",
+            "{}{result} {entry}({}) {{",
+            self.linkage(id),
             listed(&parameters)
         ));
         if self.takes_state[id] {

@@ -47,6 +47,8 @@ pub struct Printer<'a> {
     text: Text<'a>,
     /// Whether each function needs the work-item's state.
     takes_state: Vec<bool>,
+    /// Whether each function reaches `printf`.
+    prints: Vec<bool>,
     /// The parameters whose lengths have been mentioned.
     lengths: BTreeSet<u32>,
     place: FunctionPlace,
@@ -96,6 +98,7 @@ impl<'a> Printer<'a> {
             defined: HashMap::new(),
             text: Text::new(program),
             takes_state: Search::new(&module.functions, uses_state).into_functions(),
+            prints: Search::new(&module.functions, is_printf).into_functions(),
             lengths: BTreeSet::new(),
             place: FunctionPlace::default(),
         }
@@ -156,4 +159,8 @@ impl<'a> Printer<'a> {
         head += &self.preamble;
         self.text.finish(head)
     }
+}
+
+fn is_printf(statement: &Statement) -> bool {
+    matches!(&statement.kind, StatementKind::Builtin(builtin) if builtin.name == "printf")
 }

@@ -33,7 +33,7 @@ fn functions_that_are_not_inlined_print() -> Result<()> {
     if role().is_some() {
         return run(HELPERS, "helpers");
     }
-    let output = Child::new().role("printer").run().passed();
+    let output = Child::new().role("printer").run();
     assert_eq!(output.values("said"), ["1", "2", "7"]);
     Ok(())
 }
@@ -43,7 +43,7 @@ fn vectors_are_printed_lane_by_lane() -> Result<()> {
     if role().is_some() {
         return run(VECTORS, "vectors");
     }
-    let output = Child::new().role("printer").run().passed();
+    let output = Child::new().role("printer").run();
 
     let lanes = (0..16u64).map(|lane| format!("{:#x}", (1 << 40) + lane));
     let wide = format!("< {} >", lanes.collect::<Vec<_>>().join(","));

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::{fmt, io};
 
-use opencl3::error_codes as codes;
+use opencl_sys::{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY};
 
 use crate::Fault;
+use crate::driver::status_name;
 
 /// The result of a call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -105,12 +106,10 @@ impl Error {
     #[cold]
     pub(crate) fn driver(call: &str, code: i32) -> Self {
         let kind = match code {
-            codes::CL_MEM_OBJECT_ALLOCATION_FAILURE | codes::CL_OUT_OF_HOST_MEMORY => {
-                ErrorKind::OutOfMemory
-            }
+            CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_HOST_MEMORY => ErrorKind::OutOfMemory,
             _ => ErrorKind::Driver,
         };
-        let name = codes::error_text(code);
+        let name = status_name(code);
         Self::new(kind, format_args!("{call} failed with {name} ({code})")).with_code(code)
     }
 

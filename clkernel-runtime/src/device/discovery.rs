@@ -1,7 +1,7 @@
 //! Finding devices, and choosing one.
 
 use once_cell::sync::OnceCell;
-use opencl3::platform::platform::CL_PLATFORM_NAME;
+use opencl_sys::CL_PLATFORM_NAME;
 
 use super::{Device, DeviceKind};
 use crate::driver::{self, INSTALL_HINT, PlatformId};

@@ -1,6 +1,6 @@
 //! What only some devices say of themselves, asked when it is wanted.
 
-use opencl3::device as cl;
+use opencl_sys as cl;
 
 use super::Device;
 

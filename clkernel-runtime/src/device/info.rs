@@ -1,7 +1,6 @@
 //! What a device says about itself, asked once.
 
-use opencl3::device as cl;
-use opencl3::platform::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
+use opencl_sys::{self as cl, CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
 
 use super::profile::POCL;
 use crate::Result;

@@ -3,11 +3,10 @@
 use std::ffi::{c_char, c_void};
 
 use dlopen2::raw::Library;
-use opencl3::types::{cl_bool, cl_image_format, cl_int, cl_uint, cl_ulong};
+use opencl_sys::{cl_bool, cl_image_format, cl_int, cl_uint, cl_ulong};
 
 use super::Raw;
 
-/// The library that opencl3 loads too.
 const LOADER: &str = if cfg!(windows) {
     "OpenCL.dll"
 } else if cfg!(target_os = "macos") {

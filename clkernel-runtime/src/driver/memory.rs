@@ -2,8 +2,7 @@
 
 use std::ptr::null_mut;
 
-use opencl3::memory as cl;
-use opencl3::types::{cl_buffer_region, cl_image_format};
+use opencl_sys::{self as cl, cl_buffer_region, cl_image_format};
 
 use super::{Context, Mem, Raw, Sampler};
 use crate::Result;
@@ -20,7 +19,7 @@ pub(crate) struct ImageShape<'a> {
     pub writable: bool,
 }
 
-/// `cl_image_desc`, whose fields in opencl3 depend on features that any other crate may switch on.
+/// `cl_image_desc`, whose fields in opencl-sys depend on features that any other crate may switch on.
 #[repr(C)]
 struct ImageDescription {
     kind: u32,

@@ -89,6 +89,7 @@ mod platform;
 mod process;
 mod program;
 mod queue;
+mod status;
 
 use std::ffi::c_void;
 
@@ -105,6 +106,7 @@ pub(crate) use platform::{DeviceId, PlatformId};
 pub(crate) use process::at_exit;
 pub(crate) use process::gone;
 pub(crate) use queue::{Box3, WorkSize};
+pub(crate) use status::status_name;
 
 use self::api::Api;
 use crate::{Error, ErrorKind, Result};

@@ -1,22 +1,15 @@
-//! Platforms, devices and contexts. Discovery and queries go through opencl3.
+//! Platforms, devices and contexts.
 
 use std::ptr::{null, null_mut};
 
 use bytemuck::Pod;
-use opencl3::device::{CL_DEVICE_PLATFORM, CL_DEVICE_TYPE_ALL};
-use opencl3::error_codes::{CL_DEVICE_NOT_FOUND, CL_INVALID_VALUE, CL_PLATFORM_NOT_FOUND_KHR};
-use opencl3::platform::Platform;
+use opencl_sys::{
+    CL_DEVICE_NOT_FOUND, CL_DEVICE_PLATFORM, CL_DEVICE_TYPE_ALL, CL_INVALID_VALUE,
+    CL_PLATFORM_NOT_FOUND_KHR,
+};
 
-use super::call::{Call, Kind};
 use super::{CallRules, Context, Raw, text};
 use crate::{Error, Result};
-
-/// opencl3 calls with the wrong convention on 32-bit Windows, and does not find Android's loader.
-/// There our own table answers.
-const OPENCL3_WORKS: bool = !cfg!(any(
-    all(windows, target_arch = "x86"),
-    target_os = "android"
-));
 
 /// These calls come before anything is known of the driver.
 const RULES: CallRules = CallRules::ORDINARY;
@@ -30,33 +23,19 @@ pub(crate) struct DeviceId(pub(super) usize);
 
 impl PlatformId {
     pub(crate) fn all() -> Result<Vec<Self>> {
-        let found = if OPENCL3_WORKS {
-            ask_opencl3("clGetPlatformIDs", opencl3::platform::get_platforms)
-                .map(|platforms| platforms.iter().map(Platform::id).collect())
-        } else {
-            list(|room, out, count| check!(RULES, clGetPlatformIDs(room, out, count)))
-        };
+        let found = list(|room, out, count| check!(RULES, clGetPlatformIDs(room, out, count)));
         handles(found, CL_PLATFORM_NOT_FOUND_KHR, Self)
     }
 
     pub(crate) fn devices(self) -> Result<Vec<DeviceId>> {
         let (raw, all) = (self.0 as Raw, CL_DEVICE_TYPE_ALL);
-        let found = if OPENCL3_WORKS {
-            ask_opencl3("clGetDeviceIDs", || Platform::new(raw).get_devices(all))
-        } else {
-            list(|room, out, count| check!(RULES, clGetDeviceIDs(raw, all, room, out, count)))
-        };
+        let found =
+            list(|room, out, count| check!(RULES, clGetDeviceIDs(raw, all, room, out, count)));
         handles(found, CL_DEVICE_NOT_FOUND, DeviceId)
     }
 
     pub(crate) fn text(self, what: u32) -> Result<String> {
-        let raw = self.0 as Raw;
-        let bytes = if OPENCL3_WORKS {
-            ask_opencl3("clGetPlatformInfo", || Platform::new(raw).get_data(what))
-        } else {
-            query_all!(RULES, clGetPlatformInfo(raw, what))
-        };
-        bytes.map(text)
+        query_all!(RULES, clGetPlatformInfo(self.0 as Raw, what)).map(text)
     }
 }
 
@@ -75,12 +54,7 @@ impl DeviceId {
     }
 
     pub(crate) fn get_all<T: Pod>(self, what: u32) -> Result<Vec<T>> {
-        let bytes: Vec<u8> = if OPENCL3_WORKS {
-            let device = opencl3::device::Device::new(self.raw());
-            ask_opencl3("clGetDeviceInfo", || device.get_data(what))?
-        } else {
-            query_all!(RULES, clGetDeviceInfo(self.raw(), what))?
-        };
+        let bytes: Vec<u8> = query_all!(RULES, clGetDeviceInfo(self.raw(), what))?;
         Ok(bytemuck::pod_collect_to_vec(&bytes))
     }
 
@@ -97,12 +71,6 @@ impl Context {
             clCreateContext(null(), 1, &device, null(), null_mut())
         )
     }
-}
-
-fn ask_opencl3<T>(name: &str, ask: impl FnOnce() -> opencl3::Result<T>) -> Result<T> {
-    super::api()?;
-    let _call = Call::begin(RULES, Kind::Other);
-    ask().map_err(|error| Error::driver(name, error.0))
 }
 
 /// Lists handles by asking for their count and then for them.

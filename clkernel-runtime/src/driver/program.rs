@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 use std::ptr::{null, null_mut};
 
-use opencl3::program as cl;
+use opencl_sys as cl;
 
 use super::call::{Call, Kind};
 use super::{Context, DeviceId, Kernel, Program, text};
@@ -118,7 +118,7 @@ impl Kernel {
     pub(crate) fn argument_count(&self) -> Result<u32> {
         query!(
             self.rules,
-            clGetKernelInfo(self.raw(), opencl3::kernel::CL_KERNEL_NUM_ARGS)
+            clGetKernelInfo(self.raw(), opencl_sys::CL_KERNEL_NUM_ARGS)
         )
     }
 }

@@ -3,10 +3,9 @@
 use std::ptr::{NonNull, null, null_mut};
 use std::time::Instant;
 
-use opencl3::command_queue as cl;
-use opencl3::error_codes::CL_MAP_FAILURE;
-use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE};
-use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING};
+use opencl_sys::{
+    self as cl, CL_BLOCKING, CL_MAP_FAILURE, CL_MAP_READ, CL_MAP_WRITE, CL_NON_BLOCKING,
+};
 
 use super::handle::Owned;
 use super::{Context, DeviceId, Event, Gate, Kernel, Mem, Queue, Raw, Work};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use opencl3::memory as cl;
+use opencl_sys as cl;
 
 use super::pixel::{Pixel, Scalar};
 use crate::{Error, Result};

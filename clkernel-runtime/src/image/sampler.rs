@@ -5,8 +5,7 @@ use std::collections::hash_map::Entry;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use opencl3::memory as cl;
-use opencl3::types::{cl_addressing_mode, cl_filter_mode};
+use opencl_sys::{self as cl, cl_addressing_mode, cl_filter_mode};
 
 use crate::lock::lock;
 use crate::{Device, Error, Result, driver};

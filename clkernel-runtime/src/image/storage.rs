@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use opencl3::device as limit;
-use opencl3::memory as cl;
+use opencl_sys::{self as cl};
 
 use super::ImageFormat;
 use crate::driver::{Box3, ImageShape, Mem};
@@ -19,9 +18,9 @@ pub struct Kind {
     axes: &'static [(usize, u32)],
 }
 
-const WIDTH: (usize, u32) = (0, limit::CL_DEVICE_IMAGE2D_MAX_WIDTH);
-const HEIGHT: (usize, u32) = (1, limit::CL_DEVICE_IMAGE2D_MAX_HEIGHT);
-const LAYERS: (usize, u32) = (3, limit::CL_DEVICE_IMAGE_MAX_ARRAY_SIZE);
+const WIDTH: (usize, u32) = (0, cl::CL_DEVICE_IMAGE2D_MAX_WIDTH);
+const HEIGHT: (usize, u32) = (1, cl::CL_DEVICE_IMAGE2D_MAX_HEIGHT);
+const LAYERS: (usize, u32) = (3, cl::CL_DEVICE_IMAGE_MAX_ARRAY_SIZE);
 
 impl Kind {
     pub(super) const LINE: Self = Self::new("Image1d", cl::CL_MEM_OBJECT_IMAGE1D, &[WIDTH]);
@@ -33,7 +32,7 @@ impl Kind {
     pub(super) const BUFFER: Self = Self::new(
         "Image1dBuffer",
         cl::CL_MEM_OBJECT_IMAGE1D_BUFFER,
-        &[(0, limit::CL_DEVICE_IMAGE_MAX_BUFFER_SIZE)],
+        &[(0, cl::CL_DEVICE_IMAGE_MAX_BUFFER_SIZE)],
     );
     pub(super) const PLANE: Self =
         Self::new("Image2d", cl::CL_MEM_OBJECT_IMAGE2D, &[WIDTH, HEIGHT]);
@@ -46,9 +45,9 @@ impl Kind {
         "Image3d",
         cl::CL_MEM_OBJECT_IMAGE3D,
         &[
-            (0, limit::CL_DEVICE_IMAGE3D_MAX_WIDTH),
-            (1, limit::CL_DEVICE_IMAGE3D_MAX_HEIGHT),
-            (2, limit::CL_DEVICE_IMAGE3D_MAX_DEPTH),
+            (0, cl::CL_DEVICE_IMAGE3D_MAX_WIDTH),
+            (1, cl::CL_DEVICE_IMAGE3D_MAX_HEIGHT),
+            (2, cl::CL_DEVICE_IMAGE3D_MAX_DEPTH),
         ],
     );
 

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use opencl3::error_codes::CL_INVALID_ARG_SIZE;
-use opencl3::kernel::{CL_KERNEL_LOCAL_MEM_SIZE, CL_KERNEL_WORK_GROUP_SIZE};
+use opencl_sys::{CL_INVALID_ARG_SIZE, CL_KERNEL_LOCAL_MEM_SIZE, CL_KERNEL_WORK_GROUP_SIZE};
 
 use super::args::Argument;
 use crate::driver::{self, Kernel, Mem};

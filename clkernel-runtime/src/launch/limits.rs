@@ -1,6 +1,6 @@
 //! What a driver says of one kernel.
 
-use opencl3::kernel as cl;
+use opencl_sys as cl;
 
 use super::table::Key;
 use crate::{Device, Result};

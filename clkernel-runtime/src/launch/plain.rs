@@ -1,6 +1,6 @@
 //! A launch of the user's own text, unchecked.
 
-use opencl3::kernel::CL_KERNEL_COMPILE_WORK_GROUP_SIZE;
+use opencl_sys::CL_KERNEL_COMPILE_WORK_GROUP_SIZE;
 
 use super::args::Bind;
 use super::binder::{Binder, KernelObject};

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use opencl3::error_codes::CL_OUT_OF_RESOURCES;
+use opencl_sys::CL_OUT_OF_RESOURCES;
 
 use super::allocation::Block;
 use crate::device::Info;

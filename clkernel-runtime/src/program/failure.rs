@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use opencl3::error_codes as codes;
+use opencl_sys as codes;
 
 use super::log::{Line, Log, Message, Severity};
 use super::positions::Position;

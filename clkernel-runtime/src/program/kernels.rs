@@ -5,7 +5,7 @@
 use std::ffi::CString;
 use std::sync::atomic::Ordering;
 
-use opencl3::error_codes::CL_INVALID_KERNEL_NAME;
+use opencl_sys::CL_INVALID_KERNEL_NAME;
 
 use super::TARGET;
 use super::pipeline::Built;

@@ -95,7 +95,7 @@ fn takes(device: &Device, module: &[u8]) -> bool {
     }
     let listed = device
         .id()
-        .text(opencl3::device::CL_DEVICE_IL_VERSION)
+        .text(opencl_sys::CL_DEVICE_IL_VERSION)
         .unwrap_or_default();
     // A driver that lists one version also takes the older ones.
     let versions = listed

@@ -1,6 +1,6 @@
 //! An invocation with its source analysed: what the rest of the macro works from.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use clkernel_syntax::{
@@ -50,7 +50,7 @@ impl Program {
             .iter()
             .flat_map(|contract| contract.names())
             .collect();
-        input.constants.sort();
+        input.constants.sort_unstable();
         input.constants.dedup();
 
         let generics = &attributes.generics;
@@ -217,5 +217,8 @@ fn instances_to_read(attributes: &Attributes) -> Vec<usize> {
         return (0..generics.count()).collect();
     }
     let alone = (0..generics.params.len()).flat_map(|param| generics.instances(&[param]));
-    BTreeSet::from_iter(alone).into_iter().collect()
+    let mut instances = Vec::from_iter(alone);
+    instances.sort_unstable();
+    instances.dedup();
+    instances
 }

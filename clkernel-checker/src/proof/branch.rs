@@ -9,7 +9,7 @@ use super::atom::{Case, Fact, Meaning};
 use super::condition::Condition;
 use super::path::Path;
 use super::polynomial::Polynomial;
-use super::value::{Integer, Value, steps};
+use super::value::{Integer, Value, distinct, steps};
 use super::walk::Walker;
 use crate::ir::Type;
 
@@ -258,9 +258,7 @@ impl Walker<'_> {
             all.extend(objects.iter().copied());
             provided = self.both(provided, *valid);
         }
-        all.sort_by_key(|object| object.index());
-        all.dedup();
-        Value::Region(all.into(), provided)
+        Value::Region(distinct(all).into(), provided)
     }
 
     fn merge_integers(&mut self, ways: &[(&Path, Value)], scalar: Scalar) -> Integer {

@@ -39,7 +39,7 @@ pub fn proof(walker: Walker) -> Proof {
 
     // Each variant of a kernel must give its conditions the same bits, so the order is fixed.
     let mut sites: Vec<_> = findings.sites.into_iter().collect();
-    sites.sort_by_key(|(site, _)| site.index());
+    sites.sort_unstable_by_key(|(site, _)| site.index());
     let small: Vec<_> = sites
         .iter()
         .map(|(site, finding)| (*site, finding.small))
@@ -56,7 +56,7 @@ pub fn proof(walker: Walker) -> Proof {
     let sites = sites.collect();
 
     let mut arithmetic: Vec<_> = findings.arithmetic.into_iter().collect();
-    arithmetic.sort_by_key(|(operation, _)| operation.index());
+    arithmetic.sort_unstable_by_key(|(operation, _)| operation.index());
     let arithmetic = exporter.arithmetic(arithmetic);
     let small = exporter.arithmetic(small);
 

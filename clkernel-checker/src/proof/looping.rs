@@ -8,7 +8,7 @@ use super::atom::Meaning;
 use super::condition::Condition;
 use super::loop_form::{Changes, Test, change, changes, test};
 use super::polynomial::Polynomial;
-use super::value::{Integer, Value};
+use super::value::{Integer, Value, distinct};
 use super::walk::Walker;
 use crate::ir::{ExprId, Loop, ObjectId, Statement, Type, VariableId};
 
@@ -126,9 +126,7 @@ impl<'a> Walker<'a> {
                 all.extend(objects.iter().copied());
             }
         }
-        all.sort_by_key(|object| object.index());
-        all.dedup();
-        all
+        distinct(all)
     }
 
     /// What is added to a variable, if that is the same in each round.

@@ -82,7 +82,7 @@ impl From<Atom> for Polynomial {
 
 impl Polynomial {
     fn collect(mut terms: Vec<(Product, i128)>) -> Option<Self> {
-        terms.sort_by_key(|term| std::cmp::Reverse(term.0));
+        terms.sort_unstable_by_key(|term| std::cmp::Reverse(term.0));
 
         let mut merged: Vec<(Product, i128)> = Vec::with_capacity(terms.len());
         for (product, coefficient) in terms {

@@ -143,3 +143,10 @@ fn positions(step: &Step) -> Vec<usize> {
         Step::Lanes(lanes) => lanes.iter().map(|&lane| lane.into()).collect(),
     }
 }
+
+/// Each of `objects` once, in a fixed order.
+pub fn distinct(mut objects: Vec<ObjectId>) -> Vec<ObjectId> {
+    objects.sort_unstable_by_key(|object| object.index());
+    objects.dedup();
+    objects
+}

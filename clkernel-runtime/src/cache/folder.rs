@@ -83,7 +83,7 @@ impl Folder {
             listing => listing?,
         };
         let mut files: Vec<_> = listing.filter_map(|item| recognise(&item.ok()?)).collect();
-        files.sort_by_key(|file| Reverse(file.modified));
+        files.sort_unstable_by_key(|file| Reverse(file.modified));
         Ok(files)
     }
 

@@ -112,7 +112,9 @@ fn host_cpu() -> String {
         line.split_once(':')
             .is_some_and(|(name, _)| STABLE.contains(&name.trim()))
     };
-    let lines: std::collections::BTreeSet<_> = report.lines().filter(stable).collect();
+    let mut lines: Vec<_> = report.lines().filter(stable).collect();
+    lines.sort_unstable();
+    lines.dedup();
     format!("{lines:?}")
 }
 

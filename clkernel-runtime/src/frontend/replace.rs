@@ -1,6 +1,6 @@
 //! A program with other text for some of its included files, and the interface that it had.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -86,7 +86,7 @@ fn as_compiled(input: &Input) -> Result<Analysis> {
 }
 
 fn edits(before: &Analysis, after: &Analysis) -> Files {
-    let old: BTreeMap<_, _> = before
+    let old: HashMap<_, _> = before
         .sources
         .included()
         .map(|f| (f.name, f.text))

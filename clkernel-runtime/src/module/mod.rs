@@ -55,10 +55,13 @@ impl Module {
     /// [`ErrorKind::Build`](crate::ErrorKind::Build), with a snippet of each mistake.
     pub fn new(source: &str, options: &str) -> Result<Self> {
         let (spec, signatures) = frontend::read_module(source, options)?;
-        let names = signatures.iter().map(|kernel| kernel.name.clone());
+        let mut by_name = BTreeMap::new();
+        for (index, kernel) in signatures.iter().enumerate() {
+            by_name.insert(kernel.name.clone(), index);
+        }
         Ok(Self(Arc::new(Shared {
             program: program::program(spec),
-            by_name: names.zip(0..).collect(),
+            by_name,
             kernels: signatures.into_iter().map(KernelInfo).collect(),
         })))
     }

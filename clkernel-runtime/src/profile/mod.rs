@@ -46,7 +46,7 @@ struct Name {
 }
 
 /// A row of a trace: a queue, or what a thread does beside the queues.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug)]
 struct Track(Arc<str>);
 
 /// One command or build.

@@ -1,6 +1,6 @@
 //! Turns the events of a queue into spans.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{HashSet, VecDeque};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
@@ -23,7 +23,7 @@ pub(crate) struct Recorder {
 #[derive(Debug, Default)]
 struct State {
     pending: VecDeque<Pending>,
-    names: BTreeSet<Arc<str>>,
+    names: HashSet<Arc<str>>,
     /// What to add to the device's clock for the time since `EPOCH`, in nanoseconds.
     offset: Option<i128>,
     last_end: Duration,

@@ -1,6 +1,5 @@
 //! A profile in the Trace Event Format.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufWriter, Write};
 use std::time::Duration;
 
@@ -19,18 +18,20 @@ impl Profile {
     }
 
     pub(super) fn write_events(&self, to: &mut impl Write) -> io::Result<()> {
-        let tracks: BTreeSet<_> = self.spans.iter().map(|span| &span.track).collect();
-        let numbers: BTreeMap<_, usize> = tracks.into_iter().zip(1..).collect();
+        let mut tracks: Vec<&str> = self.spans.iter().map(|span| &*span.track.0).collect();
+        tracks.sort_unstable();
+        tracks.dedup();
 
         write!(to, r#"{{"traceEvents":["#)?;
         write_label(to, "process_name", 0, "clkernel")?;
-        for (track, &number) in &numbers {
+        for (track, number) in tracks.iter().zip(1..) {
             writeln!(to, ",")?;
-            write_label(to, "thread_name", number, &track.0)?;
+            write_label(to, "thread_name", number, track)?;
         }
         for span in &self.spans {
             writeln!(to, ",")?;
-            write_span(to, span, numbers[&span.track])?;
+            let before = tracks.partition_point(|&track| track < &*span.track.0);
+            write_span(to, span, before + 1)?;
         }
         writeln!(to, "]}}")?;
         to.flush()

@@ -3,7 +3,7 @@
 //! An edit is a set of files for `BuildOptions::file`, so it is built like any other. Launches look
 //! for edits themselves, now and then, so no thread is left running.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -38,7 +38,7 @@ pub(crate) struct Reloader {
 }
 
 /// What each watched file holds, if it can be read.
-type Contents = BTreeMap<String, Option<Vec<u8>>>;
+type Contents = HashMap<String, Option<Vec<u8>>>;
 
 struct State {
     next_poll: Instant,

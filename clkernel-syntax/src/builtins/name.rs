@@ -137,7 +137,7 @@ pub fn names() -> &'static [String] {
         };
         let mut names: Vec<_> = ROWS.keys().flat_map(spelled).collect();
         names.retain(|name| find(name).is_some());
-        names.sort();
+        names.sort_unstable();
         names
     });
     &NAMES

@@ -116,7 +116,8 @@ impl Parser<'_> {
 
     /// The tokens from `first` to here, less those of attributes.
     fn without_attributes(&mut self, first: TokenId) -> Vec<TokenId> {
-        self.attribute_tokens.sort_by_key(|range| range.start);
+        self.attribute_tokens
+            .sort_unstable_by_key(|range| range.start);
         let (mut tokens, mut next) = (Vec::new(), first);
         for range in &self.attribute_tokens {
             tokens.extend(next..range.start);

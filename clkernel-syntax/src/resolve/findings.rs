@@ -104,7 +104,7 @@ impl Findings<'_> {
         }
         let (text, flaws) = (self.text, &self.resolved.flaws);
         let mut own: Vec<_> = self.resolved.own_flaws.iter().cloned().flatten().collect();
-        own.sort_by_key(|&id| flaws[id].token);
+        self.sort_flaws(&mut own);
         own.dedup_by_key(|id| (flaws[*id].token, flaws[*id].verdict == Verdict::Limit));
 
         let mut mistakes = Report::default();
@@ -131,10 +131,15 @@ impl Findings<'_> {
         (mistakes.into_list(), unread)
     }
 
+    /// Into the order of the text.
+    fn sort_flaws(&self, ids: &mut [FlawId]) {
+        ids.sort_unstable_by_key(|&id| (self.resolved.flaws[id].token, id));
+    }
+
     fn of_function(&mut self, ids: &[FlawId]) -> (Vec<Diagnostic>, Vec<Opaque>) {
         let flaws = &self.resolved.flaws;
         let mut ids = ids.to_vec();
-        ids.sort_by_key(|&id| (flaws[id].token, id));
+        self.sort_flaws(&mut ids);
         ids.dedup();
 
         let (mut mistakes, mut opaque) = (Vec::new(), Vec::new());

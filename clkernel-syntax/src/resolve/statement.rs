@@ -243,7 +243,7 @@ impl Resolver<'_> {
         let mut labels: Vec<_> = std::mem::take(&mut self.body.labels)
             .into_values()
             .collect();
-        labels.sort_by_key(|label| label.index);
+        labels.sort_unstable_by_key(|label| label.index);
         let text = self.text;
         let name = |label: &Label| text.text(label.first_mention);
         for label in labels.iter().filter(|label| !label.defined) {

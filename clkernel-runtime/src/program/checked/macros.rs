@@ -26,7 +26,8 @@ pub(in crate::program) type Answers = BTreeMap<String, Option<String>>;
 /// What the device has said, and what its queries suggest of the rest.
 pub(super) fn expected(device: &Device, answers: &Answers) -> Vec<Macro> {
     let flag = |defined: bool| defined.then(|| "1".to_owned());
-    let mut macros = Answers::from([
+    let mut macros = Answers::new();
+    macros.extend([
         ("cl_khr_fp16".into(), None),
         ("cl_khr_fp64".into(), None),
         ("__IMAGE_SUPPORT__".into(), flag(device.supports_images())),
@@ -79,7 +80,7 @@ pub(super) fn confirm(program: &driver::Program, device: &Device) -> Result<()> 
 }
 
 /// Runs a kernel that spells the macros out.
-pub(super) fn ask(names: &[String], device: &Device, flags: &str) -> Result<Answers> {
+pub(super) fn ask(names: &[String], device: &Device, flags: &str) -> Result<Vec<Macro>> {
     let text = run_probe(&probe(names), ROOM * names.len(), device, flags)
         .map_err(|error| error.context("cannot learn the device's macros"))?;
     let lines: Vec<_> = text.split_terminator('\n').collect();

@@ -12,6 +12,8 @@ kernel void vectors(int one) {
            (char3)(-one, 2, -128), (uchar2)(255, one), (short2)(-300, one), (short2)(-one, 16));
     printf("laid out: %+03v2hld %5.1v4hlf\n", (int2)(one, -2), (float4)(one, 2.5f, -3, 4));
     printf("once: %v2hld\n", (int2)(++calls));
+    int16 row = (int16)(convert_int8(low & 7), convert_int8(low & 7) + 8);
+    printf("many: %v16hld,%v16hld,%v16hld,%v16hld %s\n", row, row + 16, row + 32, row + 48, "end");
 }
 "#;
 
@@ -51,5 +53,7 @@ fn vectors_are_printed_lane_by_lane() -> Result<()> {
     assert_eq!(output.value("narrow"), "-1,2,-128 255,1 -300,1 ffff,10");
     assert_eq!(output.value("laid out"), "+01,-02   1.0,  2.5, -3.0,  4.0");
     assert_eq!(output.value("once"), "1,1");
+    let many = Vec::from_iter((0..64).map(|lane| lane.to_string()));
+    assert_eq!(output.value("many"), many.join(",") + " end");
     Ok(())
 }

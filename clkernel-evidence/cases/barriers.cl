@@ -218,3 +218,51 @@ kernel void optional_guard_before_a_call(global int *out, global const int *in, 
     if (guards && in[i] >= 3) return;
     out[i] = sum_of(in, rounds);
 }
+
+// LLVM 15 moves the barriers that end two ways to the place where those join.
+//: [7] [8] 1 over 8/8 -> fault out 7 7
+//: [8] [8] 1 over 8/8 -> gives 0 2 4 6 8 10 12 14
+kernel void two_ways_end_in_barriers(global int *out, global int *other, int first) {
+    int i = get_global_id(0);
+    if (first) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        int value = other[other[i]];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[i] += other[value];
+    } else {
+        other[out[i]] += 1;
+    }
+}
+
+//: [7] [8] 1 over 8/8 -> fault out 7 7
+//: [8] [8] 1 over 8/8 -> gives 0 2 4 6 8 10 12 14
+kernel void two_cases_end_in_barriers(global int *out, global int *other, int way) {
+    int i = get_global_id(0), value;
+    switch (way) {
+    case 1:
+        barrier(CLK_LOCAL_MEM_FENCE);
+        value = other[other[i]];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[i] += other[value];
+        break;
+    default:
+        other[out[i]] += 1;
+    }
+}
+
+//: [7] [8] 1 over 8/8 -> fault out 7 7
+//: [8] [8] 1 over 8/8 -> gives 0 2 4 6 8 10 12 14
+kernel void certain_return_after_a_barrier(global int *out, global int *other, int first) {
+    int i = get_global_id(0);
+    if (first) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        int value = other[other[i]];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[i] += other[value];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (first) return;
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    other[out[i]] += 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+}

@@ -1,5 +1,6 @@
 //! Writes the safeguards into a module. After them it holds only what the printer spells out.
 
+mod anchors;
 mod arithmetic;
 mod checks;
 mod funnels;
@@ -91,5 +92,6 @@ pub fn accesses(module: &mut Module, policy: Policy) {
     if policy.variant.funnels && policy.variant.has(Safeguard::Votes) {
         funnels::insert(module);
         shields::insert(module);
+        anchors::insert(module);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Bench, Report, cases, corpus, random};
+use crate::{Bench, Report, cases, corpus, random, shapes};
 
 /// One kernel to try.
 #[derive(Clone, Debug, serde::Deserialize, serde::Serialize)]
@@ -11,6 +11,8 @@ pub enum Job {
     Case(String),
     /// A random program, by its seed.
     Random(u64),
+    /// A shape of control around barriers, by its seed.
+    Shape(u64),
     /// A kernel in a file.
     Corpus {
         /// The file.
@@ -53,6 +55,7 @@ impl Job {
                 None => Report::failed("there is no such case"),
             },
             Self::Random(seed) => random::try_program(bench, *seed),
+            Self::Shape(seed) => shapes::try_shape(bench, *seed),
             Self::Corpus {
                 path,
                 options,
@@ -67,6 +70,7 @@ impl fmt::Display for Job {
         match self {
             Self::Case(name) => f.write_str(name),
             Self::Random(seed) => write!(f, "seed {seed}"),
+            Self::Shape(seed) => write!(f, "shape {seed}"),
             Self::Corpus { path, kernel, .. } => write!(f, "{path}:{kernel}"),
         }
     }

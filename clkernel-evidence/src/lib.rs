@@ -1,7 +1,8 @@
 //! Tests of `run` against judges that share nothing with the checker.
 //!
-//! A campaign is a list of [`Job`]s: hand-written cases, random programs, or the kernels of a
-//! corpus. Each runs on a [`Bench`], which watches for harm, and gives a [`Report`].
+//! A campaign is a list of [`Job`]s: hand-written cases, random programs, shapes of control, or
+//! the kernels of a corpus. Each runs on a [`Bench`], which watches for harm, and gives a
+//! [`Report`].
 
 mod bench;
 mod call;
@@ -13,6 +14,7 @@ mod placed;
 mod random;
 mod report;
 mod settings;
+mod shapes;
 mod subject;
 mod values;
 

@@ -29,12 +29,9 @@ enum Command {
     /// The hand-written cases whose names hold FILTER
     Cases { filter: Option<String> },
     /// Random programs, against an interpreter
-    Random {
-        count: u64,
-        /// The first seed
-        #[arg(long, default_value_t = 0)]
-        from: u64,
-    },
+    Random(Seeds),
+    /// Random shapes of control around barriers, down each of their ways
+    Shapes(Seeds),
     /// The kernels of the files in LIST, against their originals. A line is: path, tab, options.
     Corpus {
         list: PathBuf,
@@ -47,6 +44,20 @@ enum Command {
     Show { seed: u64 },
     #[command(hide = true)]
     Work,
+}
+
+#[derive(clap::Args)]
+struct Seeds {
+    count: u64,
+    /// The first seed
+    #[arg(long, default_value_t = 0)]
+    from: u64,
+}
+
+impl Seeds {
+    fn jobs(self, job: fn(u64) -> Job) -> Vec<Job> {
+        (self.from..self.from + self.count).map(job).collect()
+    }
 }
 
 type Outcome = Result<bool, Box<dyn Error>>;
@@ -63,7 +74,8 @@ fn main() -> ExitCode {
 fn dispatch(arguments: Arguments) -> Outcome {
     let jobs = match arguments.command {
         Command::Cases { filter } => Job::cases(&filter.unwrap_or_default()),
-        Command::Random { count, from } => (from..from + count).map(Job::Random).collect(),
+        Command::Random(seeds) => seeds.jobs(Job::Random),
+        Command::Shapes(seeds) => seeds.jobs(Job::Shape),
         Command::Corpus { list, filter } => {
             let (mut jobs, filter) = (
                 Job::corpus(&fs::read_to_string(list)?)?,

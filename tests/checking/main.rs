@@ -83,6 +83,15 @@ fn barriers_that_a_group_may_skip_defeat_no_check() {
     }
 }
 
+/// PoCL 3.1 gets each of these wrong if the barriers that end two ways are merged.
+#[test]
+fn every_way_through_a_shape_keeps_its_checks() {
+    if child().enter() {
+        let seen = ["runs that are sound", "runs with an invalid access"];
+        hold([6, 11, 19].map(Job::Shape), Settings::default(), &seen);
+    }
+}
+
 #[test]
 fn no_proved_check_fires_in_an_audit() {
     if child().enter() {

@@ -83,12 +83,12 @@ fn barriers_that_a_group_may_skip_defeat_no_check() {
     }
 }
 
-/// PoCL 3.1 gets each of these wrong if the barriers that end two ways are merged.
+/// Without the added barriers and their anchors, PoCL 3.1 gets three wrong and PoCL 7.1 the last.
 #[test]
 fn every_way_through_a_shape_keeps_its_checks() {
     if child().enter() {
         let seen = ["runs that are sound", "runs with an invalid access"];
-        hold([6, 11, 19].map(Job::Shape), Settings::default(), &seen);
+        hold([6, 11, 19, 448].map(Job::Shape), Settings::default(), &seen);
     }
 }
 

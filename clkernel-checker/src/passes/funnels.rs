@@ -4,6 +4,9 @@
 //! for each jump to that place. It then takes the copy that a group's first work-item reaches for
 //! the way of all. So work-items that have parted must meet at a barrier before such a join. A
 //! second barrier after the join keeps the optimiser from leading jumps past it.
+//!
+//! They must also meet before a branch that may skip a barrier. The optimiser would else lead those
+//! ways for which it knows the outcome straight to that barrier, which makes it such a join.
 
 use std::mem;
 
@@ -51,7 +54,10 @@ impl<T: Fn(&Statement) -> bool> Funneller<'_, T> {
                 free.push(statement);
                 continue;
             }
-            self.before_barrier(mem::take(&mut free), block);
+            let may_have_parted = self.before_barrier(mem::take(&mut free), block);
+            if may_have_parted && statement.group().is_none() {
+                block.push(self.pool.barrier().at(statement.extent));
+            }
             if statement.is_barrier() || matches!(statement.kind, StatementKind::Vote(..)) {
                 block.push(statement);
             } else if statement.blocks().is_empty() {
@@ -66,8 +72,9 @@ impl<T: Fn(&Statement) -> bool> Funneller<'_, T> {
         free
     }
 
-    /// Jumps from here pass a barrier, so the group makes them together.
-    fn before_barrier(&mut self, mut free: Block, out: &mut Block) {
+    /// Jumps from here pass a barrier, so the group makes them together. Tells whether there may be
+    /// a branch after the last of them.
+    fn before_barrier(&mut self, mut free: Block, out: &mut Block) -> bool {
         let has_jump = |statement| !jumps(std::slice::from_ref(statement)).is_empty();
         let end = free.iter().rposition(has_jump).map_or(0, |last| last + 1);
         let rest = free.split_off(end);
@@ -79,7 +86,9 @@ impl<T: Fn(&Statement) -> bool> Funneller<'_, T> {
         } else {
             self.funnel(free, None, out);
         }
+        let branches = !rest.iter().all(|statement| self.is_straight(statement));
         out.extend(rest);
+        branches
     }
 
     /// Gives the jumps out of the construct that some of the group may make and others not.

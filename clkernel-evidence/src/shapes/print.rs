@@ -21,7 +21,7 @@ struct Printer {
 impl Printer {
     fn function(&mut self, head: &str, body: &Block) {
         let body = self.block(body);
-        let start = "    int i = get_global_id(0);";
+        let start = "    int i = get_global_id(0), v = f0;";
         let text = format!("{head}({PARAMETERS}) {{\n{start}\n{body}}}\n");
         self.functions.push(text);
     }
@@ -35,6 +35,7 @@ impl Printer {
         match statement {
             Statement::Store(store) => self::store(*store),
             Statement::Barrier => "barrier(CLK_LOCAL_MEM_FENCE);".into(),
+            Statement::Set(value) => format!("v = {value};"),
             Statement::If(by, then, otherwise) => {
                 let (by, then, otherwise) = (steer(*by), self.block(then), self.block(otherwise));
                 format!("if ({by}) {{\n{then}}} else {{\n{otherwise}}}")
@@ -75,6 +76,7 @@ fn steer(steer: Steer) -> String {
     match steer {
         Steer::Argument(flag) => format!("f{flag}"),
         Steer::Loaded(flag) => format!("flags[{flag}]"),
+        Steer::Variable => "v".into(),
         Steer::One => "1".into(),
     }
 }

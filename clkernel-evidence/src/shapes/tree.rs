@@ -12,6 +12,8 @@ pub type Block = Vec<Statement>;
 pub enum Statement {
     Store(Store),
     Barrier,
+    /// Gives its function's variable this value.
+    Set(usize),
     If(Steer, Block, Block),
     /// An arm for each value but the last, or for that too as the default.
     Switch(Steer, Vec<Block>),
@@ -34,6 +36,8 @@ pub enum Steer {
     Argument(usize),
     /// The same flag from memory, which takes a vote.
     Loaded(usize),
+    /// Each function has one, which starts as the first flag.
+    Variable,
     One,
 }
 
@@ -54,6 +58,7 @@ impl Shape {
         let mut maker = Maker {
             rng: Rng::with_seed(seed),
             constructs_left: 2 + seed % 3,
+            uses_variable: seed % 4 == 1,
             stores: 0,
         };
         let mut body = maker.block(&[Jump::Return]);
@@ -68,15 +73,20 @@ impl Shape {
 
     /// The stores that are made, in their order.
     pub fn trace(&self, flags: [usize; FLAGS]) -> Vec<Store> {
-        let mut made = Vec::new();
-        let _ = follow(&self.body, flags, &mut made);
-        made
+        let mut follower = Follower {
+            flags,
+            variable: 0,
+            made: Vec::new(),
+        };
+        follower.function(&self.body);
+        follower.made
     }
 }
 
 struct Maker {
     rng: Rng,
     constructs_left: u64,
+    uses_variable: bool,
     stores: usize,
 }
 
@@ -87,10 +97,11 @@ impl Maker {
     }
 
     fn statement(&mut self, jumps: &[Jump]) -> Statement {
-        match self
-            .rng
-            .usize(..if self.constructs_left > 0 { 12 } else { 8 })
-        {
+        if self.uses_variable && self.rng.usize(..5) == 0 {
+            return Statement::Set(self.rng.usize(..VALUES));
+        }
+        let kinds = if self.constructs_left > 0 { 12 } else { 8 };
+        match self.rng.usize(..kinds) {
             0..4 => {
                 self.stores += 1;
                 Statement::Store(Store {
@@ -140,33 +151,68 @@ impl Maker {
         match self.rng.usize(..8) {
             0 => Steer::One,
             1..3 => Steer::Loaded(self.rng.usize(..FLAGS)),
+            3..6 if self.uses_variable => Steer::Variable,
             _ => Steer::Argument(self.rng.usize(..FLAGS)),
         }
     }
 }
 
-/// The error is the jump that leaves the block.
-fn follow(block: &Block, flags: [usize; FLAGS], made: &mut Vec<Store>) -> Result<(), Jump> {
-    let value = |steer: &Steer| match *steer {
-        Steer::Argument(flag) | Steer::Loaded(flag) => flags[flag],
-        Steer::One => 1,
-    };
-    let landing = |own| move |jump| if jump == own { Ok(()) } else { Err(jump) };
-    block.iter().try_for_each(|statement| match statement {
-        Statement::Store(store) => {
-            made.push(*store);
-            Ok(())
+struct Follower {
+    flags: [usize; FLAGS],
+    variable: usize,
+    made: Vec<Store>,
+}
+
+/// The error is the jump that leaves a statement.
+type Flow = Result<(), Jump>;
+
+impl Follower {
+    fn block(&mut self, block: &Block) -> Flow {
+        block.iter().try_for_each(|each| self.statement(each))
+    }
+
+    fn statement(&mut self, statement: &Statement) -> Flow {
+        match statement {
+            Statement::Store(store) => self.made.push(*store),
+            Statement::Barrier => {}
+            Statement::Set(value) => self.variable = *value,
+            Statement::If(steer, then, _) if self.value(*steer) != 0 => self.block(then)?,
+            Statement::If(_, _, otherwise) => self.block(otherwise)?,
+            Statement::Switch(steer, arms) => {
+                let mut arms = arms.iter().skip(self.value(*steer));
+                land(Jump::Break, arms.try_for_each(|arm| self.block(arm)))?;
+            }
+            Statement::Loop(steer, body) => land(Jump::Break, self.rounds(*steer, body))?,
+            Statement::Call(body) => self.function(body),
+            Statement::Jump(jump) => return Err(*jump),
         }
-        Statement::Barrier => Ok(()),
-        Statement::If(steer, then, _) if value(steer) != 0 => follow(then, flags, made),
-        Statement::If(_, _, otherwise) => follow(otherwise, flags, made),
-        Statement::Switch(steer, arms) => (arms.iter().skip(value(steer)))
-            .try_for_each(|arm| follow(arm, flags, made))
-            .or_else(landing(Jump::Break)),
-        Statement::Loop(steer, body) => (0..value(steer))
-            .try_for_each(|_| follow(body, flags, made).or_else(landing(Jump::Continue)))
-            .or_else(landing(Jump::Break)),
-        Statement::Call(body) => follow(body, flags, made).or_else(landing(Jump::Return)),
-        Statement::Jump(jump) => Err(*jump),
-    })
+        Ok(())
+    }
+
+    fn rounds(&mut self, limit: Steer, body: &Block) -> Flow {
+        let mut round = 0;
+        while round < self.value(limit) {
+            land(Jump::Continue, self.block(body))?;
+            round += 1;
+        }
+        Ok(())
+    }
+
+    fn function(&mut self, body: &Block) {
+        let outer = std::mem::replace(&mut self.variable, self.flags[0]);
+        assert!(land(Jump::Return, self.block(body)).is_ok());
+        self.variable = outer;
+    }
+
+    fn value(&self, steer: Steer) -> usize {
+        match steer {
+            Steer::Argument(flag) | Steer::Loaded(flag) => self.flags[flag],
+            Steer::Variable => self.variable,
+            Steer::One => 1,
+        }
+    }
+}
+
+fn land(own: Jump, flow: Flow) -> Flow {
+    if flow == Err(own) { Ok(()) } else { flow }
 }

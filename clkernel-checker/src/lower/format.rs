@@ -3,9 +3,14 @@
 //! Drivers mishandle vectors among variadic arguments: PoCL 3.1 prints its stack, and
 //! NVIDIA's loses the context. Lanes with commas between them give the specified text.
 
+use std::mem;
+
 use clkernel_syntax::Scalar;
 
 use crate::ir::Type;
+
+/// NVIDIA's driver takes this many values in one call, and prints other memory for the rest.
+const MAX_VALUES: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Expected {
@@ -16,10 +21,19 @@ pub(super) enum Expected {
     Number(Type),
 }
 
+/// As much of a format as one call can print.
 #[derive(Default)]
-pub(super) struct Format {
+pub(super) struct Piece {
     /// It has no conversion of a vector.
     pub text: Vec<u8>,
+    /// How many conversions it has.
+    pub values: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Format {
+    pub full: Vec<Piece>,
+    pub last: Piece,
     /// What each conversion of the original takes.
     pub expected: Vec<Expected>,
 }
@@ -31,17 +45,17 @@ impl Format {
         let mut format = Self::default();
 
         while let Some(start) = rest.iter().position(|&byte| byte == b'%') {
-            format.text.extend(&rest[..start]);
+            format.last.text.extend(&rest[..start]);
             rest = format.add_conversion(&rest[start..])?;
         }
-        format.text.extend(rest);
+        format.last.text.extend(rest);
         Some(format)
     }
 
     /// Adds the conversion that `text` starts with, and gives what follows it.
     fn add_conversion<'a>(&mut self, text: &'a [u8]) -> Option<&'a [u8]> {
         if let Some(after) = text.strip_prefix(b"%%") {
-            self.text.extend(b"%%");
+            self.last.text.extend(b"%%");
             return Some(after);
         }
         let mut rest = &text[1..];
@@ -58,15 +72,23 @@ impl Format {
 
         let expected = conversion(lanes, length, letter)?;
         self.expected.push(expected);
-        self.text.extend(match expected {
+        match expected {
             Expected::Number(Type::Number(scalar, lanes @ 2..)) => {
                 let is_long = matches!(scalar, Scalar::Long | Scalar::Ulong);
                 let lane = [layout, if is_long { b"l" } else { b"" }, &[letter]].concat();
-                vec![lane; lanes.into()].join(&b',')
+                self.add_lanes(&lane, lanes.into());
             }
-            _ => [layout, length, &[letter]].concat(),
-        });
+            _ => self.add_lanes(&[layout, length, &[letter]].concat(), 1),
+        }
         Some(after)
+    }
+
+    fn add_lanes(&mut self, conversion: &[u8], lanes: usize) {
+        if self.last.values + lanes > MAX_VALUES {
+            self.full.push(mem::take(&mut self.last));
+        }
+        self.last.text.extend(vec![conversion; lanes].join(&b','));
+        self.last.values += lanes;
     }
 }
 

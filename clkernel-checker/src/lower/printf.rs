@@ -1,8 +1,10 @@
 //! `printf`, which reads whatever its format says. So each argument is given the type that its
 //! conversion expects, and each string must have an end.
 
+use std::iter;
+
 use clkernel_syntax::Scalar;
-use clkernel_syntax::typed::{self, AddressSpace, ExprKind as Node, Extent};
+use clkernel_syntax::typed::{self, AddressSpace, BinaryOp, ExprKind as Node, Extent};
 
 use super::format::{Expected, Format};
 use super::{Lowered, Lowerer, Result, refuse};
@@ -34,15 +36,16 @@ impl<'a> Lowerer<'a> {
         let Some(format) = self.literal(arguments[0]) else {
             return refuse("a `printf` whose format is no literal", extent);
         };
-        let Some(Format { text, expected }) = Format::read(format) else {
+        let Some(format) = Format::read(format) else {
             return refuse("a `printf` whose format is not valid in OpenCL C", extent);
         };
+        let expected = &format.expected;
         if expected.len() >= arguments.len() {
             return refuse("a `printf` with too few arguments for its format", extent);
         }
 
-        let mut values = vec![self.string(&text)];
-        for (&argument, &expected) in arguments[1..].iter().zip(&expected) {
+        let mut values = Vec::new();
+        for (&argument, &expected) in arguments[1..].iter().zip(expected) {
             match self.printed(argument, expected)? {
                 Some(value) => values.extend(self.by_lanes(value)),
                 None => {
@@ -53,8 +56,27 @@ impl<'a> Lowerer<'a> {
         }
         self.operands(&arguments[1 + expected.len()..])?;
 
-        let operands = values.into_iter().map(Operand::Value).collect();
-        Ok(self.emit_builtin("printf", operands, Effect::Other, Type::INT))
+        let mut values = values.into_iter();
+        let mut outcomes = Vec::new();
+        for piece in format.full.iter().chain([&format.last]) {
+            let text = iter::once(self.string(&piece.text));
+            let operands = text.chain(values.by_ref().take(piece.values));
+            let operands = operands.map(Operand::Value).collect();
+            let outcome = self.emit_builtin("printf", operands, Effect::Other, Type::INT);
+            if let Lowered::Value(outcome) = outcome {
+                outcomes.push(outcome);
+            }
+        }
+        Ok(self.any_failure(outcomes))
+    }
+
+    /// `printf` gives 0, or -1 if it failed.
+    fn any_failure(&mut self, outcomes: Vec<ExprId>) -> Lowered {
+        let either = |so_far, next| {
+            let joined = self.pool.binary(BinaryOp::BitOr, so_far, next);
+            self.pin(joined)
+        };
+        (outcomes.into_iter().reduce(either)).map_or(Lowered::Nothing, Lowered::Value)
     }
 
     /// A vector's lanes, promoted as variadic arguments are, or any other value as it is.

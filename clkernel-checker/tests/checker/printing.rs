@@ -149,6 +149,17 @@ fn a_vector_in_a_format_becomes_a_conversion_for_each_lane() {
 }
 
 #[test]
+fn no_call_of_printf_has_more_than_32_values() {
+    for (count, expected) in [(32, &[32][..]), (33, &[32, 1]), (70, &[32, 32, 6])] {
+        let (format, values) = ("%d ".repeat(count), ", 1".repeat(count));
+        let text = text(&format!(r#"a[0] = printf("{format}"{values});"#));
+        let calls = text.lines().filter(|line| line.contains("printf("));
+        let found = Vec::from_iter(calls.map(|call| call.matches("%d").count()));
+        assert_eq!(found, expected, "{text}");
+    }
+}
+
+#[test]
 fn options_that_could_undo_a_safeguard_are_dropped() {
     assert!(allows_flag("-cl-fast-relaxed-math") && allows_flag("-cl-nv-maxrregcount=32"));
     for flag in [

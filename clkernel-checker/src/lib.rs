@@ -29,7 +29,9 @@ use clkernel_syntax::typed::{Extent, FunctionId, Program};
 use passes::Policy;
 use print::Printer;
 
-pub use plan::{Hidden, Input, Location, Plan, RECORD_WORDS, Report, Verdict};
+pub use plan::{
+    Hidden, Input, Location, MOST_NUMBERS, Number, Plan, RECORD_WORDS, Report, Verdict,
+};
 pub use review::{Remaining, Review};
 pub use variant::{GlobalIds, Safeguard, Variant, allows_flag};
 

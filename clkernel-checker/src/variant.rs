@@ -11,7 +11,7 @@ pub struct Variant {
     pub disjoint: bool,
     /// No parameter is declared `restrict`, even where they are disjoint.
     pub without_restrict: bool,
-    /// The range may be larger than [`Hidden::GlobalSize`](crate::Hidden::GlobalSize). It needs
+    /// The range may be larger than [`Number::GlobalSize`](crate::Number::GlobalSize). It needs
     /// [`Plan::paddable`](crate::Plan::paddable).
     pub padded: bool,
     /// Only the groups at the edge of a padded range test their work-items.

@@ -71,6 +71,22 @@ fn random_programs_do_what_the_interpreter_says() {
     }
 }
 
+/// They take their lengths in vectors, and check in other ways.
+#[test]
+fn the_forms_for_a_gpu_do_so_too() {
+    if child().enter() {
+        let settings = Settings {
+            as_for_gpu: true,
+            ..Settings::default()
+        };
+        hold(
+            (1..4).map(Job::Random),
+            settings,
+            &["runs with an invalid access"],
+        );
+    }
+}
+
 /// Without its added barriers, PoCL writes out of bounds for the first two and aborts on the third.
 #[test]
 fn barriers_that_a_group_may_skip_defeat_no_check() {

@@ -40,23 +40,33 @@ pub struct Plan {
     pub(crate) objects: Vec<ObjectInfo>,
 }
 
+/// The most numbers that share an argument.
+pub const MOST_NUMBERS: usize = 8;
+
 /// An argument that the user's kernel does not have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+#[derive(Clone, Debug, PartialEq, Eq, SerBin, DeBin)]
 pub enum Hidden {
-    /// A `ulong`: the bytes of a buffer or of local memory, divided by `unit` and rounded down.
+    /// A `ulong`, or a vector of them whose width is the next power of two.
+    Numbers(Vec<Number>),
+    /// A `global uint *` to [`RECORD_WORDS`] words, which are all zero while there is no fault.
+    /// A kernel without this argument cannot fault.
+    Record,
+}
+
+/// What the host tells a printed kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub enum Number {
+    /// The bytes of a buffer or of local memory, divided by `unit` and rounded down.
     Length {
         /// The user's parameter, counted from 0.
         parameter: u32,
         /// Never 0.
         unit: u64,
     },
-    /// A `ulong`: the size of the range in this dimension before padding, or 1 if it has none.
+    /// The size of the range in this dimension before padding, or 1 if it has none.
     GlobalSize(u8),
-    /// A `global uint *` to [`RECORD_WORDS`] words, which are all zero while there is no fault.
-    /// A kernel without this argument cannot fault.
-    Record,
-    /// A `uint` other than 0, by which the host knows this kernel. A fault that finds the record
-    /// empty leaves it in the first word.
+    /// What the host knows this kernel by. It has 32 bits and is not 0. A fault that finds the
+    /// record empty leaves it in the first word.
     Tag,
 }
 

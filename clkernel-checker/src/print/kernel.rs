@@ -1,4 +1,4 @@
-//! The kernel: its hidden parameters, its state, and the report at its end.
+//! The kernel: its parameters, its state, and the report at its end.
 
 use clkernel_syntax::builtins::Group;
 use clkernel_syntax::typed::AddressSpace;
@@ -41,12 +41,17 @@ impl Printer<'_> {
 
         // Only now is it known which lengths are needed.
         let hidden = self.hidden(can_fault);
-        parameters.extend(hidden.iter().map(|&hidden| self.hidden_parameter(hidden)));
+        let mut lanes = Vec::new();
+        for (index, hidden) in hidden.iter().enumerate() {
+            parameters.push(self.hidden_parameter(index, hidden));
+            lanes.extend(self.named_lanes(index, hidden));
+        }
         let name = format!("{}_checked", stem(&function.name));
         self.text.rewrite(
             signature,
             format!("kernel void {name}({}) {{", listed(&parameters)),
         );
+        self.text.insert(signature + 1, lanes);
         (name, hidden)
     }
 
@@ -82,7 +87,7 @@ impl Printer<'_> {
             .collect()
     }
 
-    fn memory_parameter(&self, parameter: u32) -> ObjectId {
+    pub(super) fn memory_parameter(&self, parameter: u32) -> ObjectId {
         match self.module.kernel.parameters[parameter as usize] {
             Parameter::Memory(object) => object,
             Parameter::Value(_) => unreachable!("a value has no length"),
@@ -109,34 +114,6 @@ impl Printer<'_> {
             self.type_name(pointee),
             self.argument(id)
         )
-    }
-
-    fn hidden(&self, can_fault: bool) -> Vec<Hidden> {
-        let lengths = self.lengths.iter().map(|&parameter| Hidden::Length {
-            parameter,
-            unit: self.length_unit(self.memory_parameter(parameter)),
-        });
-        let sizes = (0..3)
-            .map(Hidden::GlobalSize)
-            .filter(|_| self.variant.padded);
-        let record = [Hidden::Record, Hidden::Tag]
-            .into_iter()
-            .filter(|_| can_fault);
-        lengths.chain(sizes).chain(record).collect()
-    }
-
-    fn hidden_parameter(&mut self, hidden: Hidden) -> String {
-        match hidden {
-            Hidden::Length { parameter, .. } => {
-                format!(
-                    "ulong {}_len",
-                    self.argument(self.memory_parameter(parameter))
-                )
-            }
-            Hidden::GlobalSize(dimension) => format!("ulong ck_size{dimension}"),
-            Hidden::Record => "global uint *ck_record".into(),
-            Hidden::Tag => "uint ck_tag".into(),
-        }
     }
 
     fn open_state(&mut self, can_fault: bool) {

@@ -5,6 +5,7 @@
 mod expression;
 mod function;
 mod helper;
+mod hidden;
 mod kernel;
 mod memory;
 mod names;

@@ -57,13 +57,24 @@ impl<'a> Text<'a> {
         self.line(text);
     }
 
-    /// The place of the next line, for `rewrite`.
+    /// The place of the next line, for `rewrite` and `insert`.
     pub fn position(&self) -> usize {
         self.lines.len()
     }
 
     pub fn rewrite(&mut self, position: usize, text: String) {
         self.lines[position].text = text;
+    }
+
+    /// Puts lines at the start of the block that was opened just before `position`.
+    pub fn insert(&mut self, position: usize, texts: Vec<String>) {
+        let depth = self.lines[position - 1].depth + 1;
+        let lines = texts.into_iter().map(|text| Line {
+            depth,
+            text,
+            origin: None,
+        });
+        self.lines.splice(position..position, lines);
     }
 
     /// The whole text after `head`, and what its directives say.

@@ -160,6 +160,17 @@ fn no_call_of_printf_has_more_than_32_values() {
 }
 
 #[test]
+fn on_a_gpu_up_to_eight_numbers_share_an_argument() {
+    let buffers = String::from_iter((0..10).map(|n| format!(", global int *b{n}")));
+    let stores = String::from_iter((0..10).map(|n| format!("b{n}[*at] = 0;")));
+    let source = format!("kernel void k(global const int *at{buffers}) {{ {stores} }}");
+    let text = check(&source, Variant::default()).text;
+    let hidden = "ulong8 ck_numbers0, ulong4 ck_numbers1, global uint *ck_record)";
+    assert!(text.contains(hidden), "{text}");
+    assert!(text.contains("ulong ck_tag = ck_numbers1.s2;"), "{text}");
+}
+
+#[test]
 fn options_that_could_undo_a_safeguard_are_dropped() {
     assert!(allows_flag("-cl-fast-relaxed-math") && allows_flag("-cl-nv-maxrregcount=32"));
     for flag in [

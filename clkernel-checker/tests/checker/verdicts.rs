@@ -1,6 +1,6 @@
 //! What the host makes of a launch.
 
-use clkernel_checker::{Hidden, Plan, Variant, Verdict};
+use clkernel_checker::{Hidden, Number, Plan, Variant, Verdict};
 
 use crate::{Launch, check, launch};
 
@@ -52,13 +52,13 @@ fn an_access_that_may_not_happen_is_left_to_the_device() {
         doubted,
         ..Variant::default()
     };
-    let length = Hidden::Length {
+    let length = Number::Length {
         parameter: 1,
         unit: 4,
     };
     assert_eq!(
         check(source, variant).plan.hidden,
-        [length, Hidden::Record, Hidden::Tag]
+        [Hidden::Numbers(vec![length, Number::Tag]), Hidden::Record]
     );
 }
 

@@ -115,7 +115,7 @@ impl<'a> Binder<'a> {
 
     // Inlining makes the length a constant, and the key a register.
     #[inline(always)]
-    pub(super) fn value(&mut self, bytes: &[u8], alignment: usize) -> Result<()> {
+    fn value(&mut self, bytes: &[u8], alignment: usize) -> Result<()> {
         let device = self.queue.device();
         self.set(
             key_of(bytes),
@@ -131,6 +131,18 @@ impl<'a> Binder<'a> {
                 }
             },
         )
+    }
+
+    /// A hidden argument, whose caller knows if it differs from the last one.
+    #[inline(always)]
+    pub(super) fn numbers(&mut self, lanes: &[u64], is_changed: bool) -> Result<()> {
+        if is_changed {
+            self.object.held[self.index] = None;
+        }
+        // SAFETY: the checker printed this parameter as a value.
+        self.set(Some(0), |kernel, index| unsafe {
+            kernel.set_value(index, bytemuck::cast_slice(lanes))
+        })
     }
 
     #[inline(always)]

@@ -5,6 +5,7 @@ mod binder;
 mod contract;
 mod divert;
 mod grouping;
+mod hidden;
 mod limits;
 mod list;
 mod padding;

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::args::{AnyArgs, Bind};
 use super::binder::{Binder, KernelObject};
 use super::divert;
+use super::hidden::HiddenArguments;
 use super::planner::Planner;
 use super::submit::Submission;
 use crate::driver::{self, Event};
-use crate::fault::{Record, Tag};
+use crate::fault::Record;
 use crate::frontend::{Hidden, Variant};
 use crate::program::{CheckedKernel, Form, Outline, check_address_bits, serves};
 use crate::{ArgList, Queue, Result};
@@ -24,8 +25,7 @@ pub(super) struct Runner {
 struct FormObject {
     form: Arc<Form>,
     object: KernelObject,
-    /// `None` if the form cannot fault.
-    record: Option<(Arc<Record>, Arc<Tag>)>,
+    hidden: HiddenArguments,
 }
 
 /// Gives an event if the launch is timed and its range is not empty.
@@ -114,9 +114,9 @@ fn add_form(call: &Submission<'_>, kernel: &CheckedKernel, wanted: Variant) -> R
     if let Some(runner) = tables.checked.find(key) {
         runner.planner.limit_groups(object.group_limit, device);
         runner.objects.push(FormObject {
+            hidden: HiddenArguments::new(&form.hidden, record),
             form,
             object,
-            record,
         });
     }
     Ok(())
@@ -141,45 +141,23 @@ impl FormObject {
             #[inline(always)]
             |argument| binder.bind(argument),
         );
-        let bound = bound.and_then(|()| {
-            let mut hidden = self.form.hidden.iter();
-            hidden.try_for_each(|hidden| bind_hidden(&mut binder, hidden, planner, &self.record))
-        });
+        let bound = bound.and_then(|()| self.hidden.bind(&mut binder, planner));
         bound.map_err(|cause| call.bad_argument(&binder, args, cause))?;
 
         // SAFETY: `args` borrows what was just bound. The body checks each access, but for those
         // that were proved under conditions which the planner has found to hold for this launch.
         let event = unsafe { call.enqueue(&binder, args, planner.work()) }?;
-        if let Some((record, _)) = &self.record {
+        if let Some(record) = self.hidden.record() {
             record.note_launch();
         }
         if call.is_traced() {
             let is_fallback = self.form.variant.doubted != 0;
             call.trace(
                 planner.work(),
-                Some(self.record.is_some()),
+                Some(self.hidden.record().is_some()),
                 Some(is_fallback),
             );
         }
         Ok(event)
     }
-}
-
-#[inline(always)]
-fn bind_hidden(
-    binder: &mut Binder<'_>,
-    hidden: &Hidden,
-    planner: &Planner,
-    record: &Option<(Arc<Record>, Arc<Tag>)>,
-) -> Result<()> {
-    let number: u64 = match *hidden {
-        Hidden::Length { parameter, unit } => planner.bytes(parameter) / unit,
-        Hidden::GlobalSize(dimension) => planner.unpadded_size(dimension),
-        Hidden::Record => return binder.mem(record.as_ref().map(|(record, _)| record.mem())),
-        Hidden::Tag => {
-            let tag = record.as_ref().map_or(0, |(_, tag)| tag.number);
-            return binder.value(&tag.to_ne_bytes(), 1);
-        }
-    };
-    binder.value(&number.to_ne_bytes(), 1)
 }

@@ -1,0 +1,58 @@
+//! The parameters that a printed kernel has beside the user's.
+
+use super::Printer;
+use crate::{Hidden, MOST_NUMBERS, Number};
+
+impl Printer<'_> {
+    /// On a GPU the numbers share arguments, since NVIDIA's launches take longer with each one.
+    pub(super) fn hidden(&self, can_fault: bool) -> Vec<Hidden> {
+        let length = |&parameter| Number::Length {
+            parameter,
+            unit: self.length_unit(self.memory_parameter(parameter)),
+        };
+        let mut numbers: Vec<_> = self.lengths.iter().map(length).collect();
+        if self.variant.padded {
+            numbers.extend((0..3).map(Number::GlobalSize));
+        }
+        numbers.extend(can_fault.then_some(Number::Tag));
+
+        let shares = numbers.chunks(if self.variant.cpu { 1 } else { MOST_NUMBERS });
+        let arguments = shares.map(|numbers| Hidden::Numbers(numbers.into()));
+        arguments
+            .chain(can_fault.then_some(Hidden::Record))
+            .collect()
+    }
+
+    pub(super) fn hidden_parameter(&mut self, index: usize, hidden: &Hidden) -> String {
+        match hidden {
+            Hidden::Record => "global uint *ck_record".into(),
+            Hidden::Numbers(numbers) => match numbers.len().next_power_of_two() {
+                1 => format!("ulong {}", self.number_name(numbers[0])),
+                width => format!("ulong{width} ck_numbers{index}"),
+            },
+        }
+    }
+
+    /// A variable for each number that shares this parameter with others.
+    pub(super) fn named_lanes(&mut self, index: usize, hidden: &Hidden) -> Vec<String> {
+        let numbers = match hidden {
+            Hidden::Numbers(numbers) if numbers.len() > 1 => numbers,
+            _ => return Vec::new(),
+        };
+        let declare = |(lane, &number)| {
+            let name = self.number_name(number);
+            format!("ulong {name} = ck_numbers{index}.s{lane};")
+        };
+        numbers.iter().enumerate().map(declare).collect()
+    }
+
+    fn number_name(&mut self, number: Number) -> String {
+        match number {
+            Number::Length { parameter, .. } => {
+                self.argument(self.memory_parameter(parameter)) + "_len"
+            }
+            Number::GlobalSize(dimension) => format!("ck_size{dimension}"),
+            Number::Tag => "ck_tag".into(),
+        }
+    }
+}

@@ -196,9 +196,9 @@ impl<'a> Reduction<'a> {
 
     fn fetch<T: Pod>(self) -> Result<T> {
         let (queue, mut result) = (self.queue, T::zeroed());
-        let to = Memory::temporary(queue, size_of::<T>())?;
-        self.run(&to)?;
-        to.read(queue, bytemuck::bytes_of_mut(&mut result))?;
+        library::fetch(queue, bytemuck::bytes_of_mut(&mut result), |to| {
+            self.run(to)
+        })?;
         Ok(result)
     }
 

@@ -115,9 +115,9 @@ impl<'a> Selection<'a> {
 
     fn fetch_count(self) -> Result<usize> {
         let (queue, room, mut kept) = (self.queue, self.room, 0u64);
-        let count = Memory::temporary(queue, size_of::<u64>())?;
-        self.run(&count)?;
-        count.read(queue, bytemuck::bytes_of_mut(&mut kept))?;
+        library::fetch(queue, bytemuck::bytes_of_mut(&mut kept), |count| {
+            self.run(count)
+        })?;
         if kept > room as u64 {
             let message = format!("{kept} elements were selected, but `to` has room for {room}");
             return Err(library::error(ErrorKind::InvalidInput, message));

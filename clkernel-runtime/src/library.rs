@@ -14,6 +14,9 @@ use crate::{BuildOptions, Device, DeviceSlice, Error, ErrorKind, Program, Queue,
 /// The bytes of a queue's slate.
 pub const SLATE_BYTES: usize = 512 << 10;
 
+/// The most that a kernel writes straight to the host.
+const ANSWER_BYTES: usize = 128;
+
 /// A stamp leaves two bits of a word free.
 const LAST_STAMP: u32 = u32::MAX >> 2;
 
@@ -48,6 +51,23 @@ pub fn checked_function(
 /// An error of this kind.
 pub fn error(kind: ErrorKind, message: String) -> Error {
     Error::new(kind, message)
+}
+
+/// Lends `compute` as many bytes as `into` has, waits for its commands, and copies them there.
+pub fn fetch(
+    queue: &Queue,
+    into: &mut [u8],
+    compute: impl FnOnce(&Memory) -> Result<()>,
+) -> Result<()> {
+    if !queue.device().profile().has_host_buffers || !(1..=ANSWER_BYTES).contains(&into.len()) {
+        let memory = Memory::temporary(queue, into.len())?;
+        compute(&memory)?;
+        return queue.read_bytes(&memory.part, into);
+    }
+    let allocation = Arc::new(Allocation::answer(queue, ANSWER_BYTES)?);
+    let region = Region::whole(allocation.clone()).part(0, into.len());
+    compute(&Memory::new(&region, Access::Write))?;
+    queue.read_by_mapping(&allocation, into)
 }
 
 /// Bytes on a device. A kernel gets their whole buffer and an offset, so they may start anywhere.
@@ -125,12 +145,6 @@ impl<'a> Memory<'a> {
     /// Where the bytes start in it, as a `ulong`.
     pub fn offset(&self) -> Argument<'_> {
         Argument::value(bytemuck::bytes_of(&self.offset))
-    }
-
-    /// Waits, and copies all the bytes to the host.
-    pub fn read(&self, queue: &Queue, into: &mut [u8]) -> Result<()> {
-        assert_eq!(into.len(), self.bytes());
-        queue.read_bytes(&self.part, into)
     }
 
     /// Repeats `value`, whose size divides theirs.

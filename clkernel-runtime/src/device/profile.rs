@@ -73,6 +73,9 @@ pub(crate) struct Profile {
     pub blocks_on_ordinary_memory: bool,
     /// It moves ordinary memory more slowly than this many threads can through pinned memory.
     pub staging_threads: Option<usize>,
+    /// Its kernels can write to a buffer on the host. Mapping that takes 4 to 10 µs less than
+    /// reading one of the device's.
+    pub has_host_buffers: bool,
 }
 
 /// How a compiler's log departs from clang's.
@@ -91,7 +94,10 @@ impl Profile {
     pub(super) fn of(info: &Info) -> Self {
         match info.platform.as_str() {
             "Apple" => Self::apple(info),
-            "NVIDIA CUDA" => Self::nvidia(),
+            "NVIDIA CUDA" => Self {
+                has_host_buffers: info.extensions.contains("cl_nv_create_buffer"),
+                ..Self::nvidia()
+            },
             "Oclgrind" => Self::oclgrind(),
             POCL => Self::pocl(info),
             "rusticl" => Self::rusticl(info),

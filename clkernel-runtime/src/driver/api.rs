@@ -69,6 +69,7 @@ table! {
         clFinish(Raw) -> cl_int;
         clFlush(Raw) -> cl_int;
         clGetDeviceIDs(Raw, cl_ulong, cl_uint, *mut Raw, *mut cl_uint) -> cl_int;
+        clGetExtensionFunctionAddressForPlatform(Raw, *const c_char) -> *const c_void;
         clGetPlatformIDs(cl_uint, *mut Raw, *mut cl_uint) -> cl_int;
         clGetSupportedImageFormats(
             Raw, cl_ulong, cl_uint, cl_uint, *mut cl_image_format, *mut cl_uint

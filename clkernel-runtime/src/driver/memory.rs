@@ -1,10 +1,14 @@
 //! Buffers, images and samplers.
 
+use std::ffi::c_void;
+use std::mem;
 use std::ptr::null_mut;
 
 use opencl_sys::{self as cl, cl_buffer_region, cl_image_format};
 
-use super::{Context, Mem, Raw, Sampler};
+use super::call::{Call, Kind};
+use super::handle::Owned;
+use super::{Context, Mem, PlatformId, Raw, Sampler, missing, status};
 use crate::Result;
 
 /// What an image is made with. Sizes that its kind lacks are zero.
@@ -54,6 +58,30 @@ impl Mem {
             context.rules,
             clCreateBuffer(context.raw(), flags, bytes, null_mut())
         )
+    }
+
+    /// A buffer that stays in host memory even while kernels use it. The platform has
+    /// `cl_nv_create_buffer`.
+    pub(crate) fn on_host(context: &Context, platform: PlatformId, bytes: usize) -> Result<Self> {
+        type Create = unsafe extern "system" fn(Raw, u64, u64, usize, Raw, *mut i32) -> Raw;
+        const NAME: &str = "clCreateBufferNV";
+        const CL_MEM_LOCATION_HOST_NV: u64 = 1;
+
+        let (rules, name) = (context.rules, c"clCreateBufferNV".as_ptr());
+        let address = call!(
+            rules,
+            clGetExtensionFunctionAddressForPlatform(platform.raw(), name)
+        )?;
+        // SAFETY: the address is null, or that of a function which the extension declares so.
+        let create = unsafe { mem::transmute::<*const c_void, Option<Create>>(address) };
+        let create = create.ok_or_else(|| missing(NAME))?;
+
+        let _call = Call::begin(rules, Kind::Other);
+        let (flags, place, mut code) = (cl::CL_MEM_READ_WRITE, CL_MEM_LOCATION_HOST_NV, 0);
+        // SAFETY: the context is live, and no host pointer is given.
+        let raw = unsafe { create(context.raw(), flags, place, bytes, null_mut(), &mut code) };
+        // SAFETY: the call has just returned this reference.
+        status(NAME, code).map(|()| unsafe { Self::own(raw, rules) })
     }
 
     /// A buffer that starts as a copy of `data`, made without waiting for any queue.

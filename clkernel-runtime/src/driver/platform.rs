@@ -22,20 +22,24 @@ pub(crate) struct PlatformId(usize);
 pub(crate) struct DeviceId(pub(super) usize);
 
 impl PlatformId {
+    pub(super) fn raw(self) -> Raw {
+        self.0 as Raw
+    }
+
     pub(crate) fn all() -> Result<Vec<Self>> {
         let found = list(|room, out, count| check!(RULES, clGetPlatformIDs(room, out, count)));
         handles(found, CL_PLATFORM_NOT_FOUND_KHR, Self)
     }
 
     pub(crate) fn devices(self) -> Result<Vec<DeviceId>> {
-        let (raw, all) = (self.0 as Raw, CL_DEVICE_TYPE_ALL);
+        let (raw, all) = (self.raw(), CL_DEVICE_TYPE_ALL);
         let found =
             list(|room, out, count| check!(RULES, clGetDeviceIDs(raw, all, room, out, count)));
         handles(found, CL_DEVICE_NOT_FOUND, DeviceId)
     }
 
     pub(crate) fn text(self, what: u32) -> Result<String> {
-        query_all!(RULES, clGetPlatformInfo(self.0 as Raw, what)).map(text)
+        query_all!(RULES, clGetPlatformInfo(self.raw(), what)).map(text)
     }
 }
 

@@ -61,13 +61,22 @@ impl Allocation {
         Self::pooled(queue, Use::Temporary, fitting.unwrap_or(bytes))
     }
 
+    /// A buffer on the host, for a device that has such.
+    pub(crate) fn answer(queue: &Queue, bytes: usize) -> Result<Self> {
+        Self::pooled(queue, Use::Answer, bytes)
+    }
+
     fn pooled(queue: &Queue, purpose: Use, bytes: usize) -> Result<Self> {
         driver::usable()?;
         let Context { pool, handle, .. } = &**queue.context();
+        let make = || match purpose {
+            Use::Buffer | Use::Temporary => Mem::buffer(handle, bytes),
+            Use::Answer => Mem::on_host(handle, queue.device().id().platform()?, bytes),
+        };
         let block = match pool.take(purpose, bytes, queue.timeline()) {
             Some(block) => block,
             None => Block {
-                mem: pool.retry_when_full(|| Mem::buffer(handle, bytes))?,
+                mem: pool.retry_when_full(make)?,
                 bytes,
                 order: Order::default(),
             },

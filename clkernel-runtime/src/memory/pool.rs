@@ -14,15 +14,17 @@ use crate::{Error, ErrorKind, Result};
 const MAX_BLOCKS: usize = 64;
 const MAX_BYTES: u64 = 256 << 20;
 
-/// What a block is for. Each use has its own share of the pool, so that neither evicts the other.
+/// What a block is for. Each use has its own share of the pool, so that none evicts another.
 #[derive(Clone, Copy)]
 pub(super) enum Use {
     Buffer,
     /// An algorithm's, which may be as large as its input.
     Temporary,
+    /// A few bytes that a kernel leaves on the host.
+    Answer,
 }
 
-pub(crate) struct Pool([Share; 2]);
+pub(crate) struct Pool([Share; 3]);
 
 struct Share {
     max_bytes: usize,
@@ -40,7 +42,7 @@ impl Pool {
     pub(crate) fn new(info: &Info) -> Self {
         let sixteenth = info.global_memory / 16;
         Self(
-            [MAX_BYTES.min(sixteenth), sixteenth].map(|max_bytes| Share {
+            [MAX_BYTES.min(sixteenth), sixteenth, MAX_BYTES].map(|max_bytes| Share {
                 max_bytes: max_bytes.try_into().unwrap_or(usize::MAX),
                 kept: Mutex::default(),
             }),

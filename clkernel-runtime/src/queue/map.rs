@@ -55,6 +55,15 @@ impl Queue {
         let result = change(unsafe { mapping.elements(slice.len()).as_mut() });
         mapping.end().map(|()| result)
     }
+
+    /// Like `read_bytes`, from the start of memory that is on the host already.
+    pub(crate) fn read_by_mapping(&self, allocation: &Allocation, into: &mut [u8]) -> Result<()> {
+        assert!(into.len() <= allocation.bytes());
+        let mapping = Mapping::of_bytes(self, allocation, [0, into.len()], Access::Read)?;
+        // SAFETY: the mapping covers these bytes, and earlier writes have ended.
+        into.copy_from_slice(unsafe { mapping.elements(into.len()).as_ref() });
+        mapping.end()
+    }
 }
 
 /// Unmaps when dropped, so that a panic in the closure leaves the buffer usable.
@@ -75,11 +84,25 @@ impl<'a> Mapping<'a> {
         let Some(allocation) = region.allocation().filter(|_| !shared_copy) else {
             return Ok(None);
         };
+        let mapping = Self::of_bytes(queue, allocation, [region.offset, region.bytes], access)?;
+        if !mapping.start.cast::<T>().is_aligned() {
+            tracing::debug!(target: "clkernel", element = type_name::<T>(), "copying a misaligned mapping");
+            return mapping.end().map(|()| None);
+        }
+        Ok(Some(mapping))
+    }
+
+    fn of_bytes(
+        queue: &'a Queue,
+        allocation: &'a Allocation,
+        [offset, bytes]: [usize; 2],
+        access: Access,
+    ) -> Result<Self> {
         let (start, duties) = queue.command(&[(allocation, access)], |driver| {
             let duties = queue.timeline().faults.before_wait()?;
             let _alone = allocation.lock_mappings();
             let is_writable = access == Access::Write;
-            let start = driver.map(allocation.mem(), region.offset, region.bytes, is_writable)?;
+            let start = driver.map(allocation.mem(), offset, bytes, is_writable)?;
             Ok((start, duties))
         })?;
         let mapping = Self {
@@ -90,11 +113,7 @@ impl<'a> Mapping<'a> {
         };
         // SAFETY: mapping has waited for all that was enqueued before it.
         unsafe { duties.report() }?;
-        if !start.cast::<T>().is_aligned() {
-            tracing::debug!(target: "clkernel", element = type_name::<T>(), "copying a misaligned mapping");
-            return mapping.end().map(|()| None);
-        }
-        Ok(Some(mapping))
+        Ok(mapping)
     }
 
     fn elements<T>(&self, len: usize) -> NonNull<[T]> {

@@ -78,11 +78,13 @@ impl Printer<'_> {
         parameters.iter().map(declare).collect()
     }
 
-    /// Declares the variables that cannot be declared where they are first set.
-    pub(super) fn open_body(&mut self, function: &Function, parameters: &[VariableId]) {
+    /// Declares the variables that cannot be declared where they are first set, and gives the
+    /// position of those lines.
+    pub(super) fn open_body(&mut self, function: &Function, parameters: &[VariableId]) -> usize {
         if function.contraction != Contraction::Default {
             self.text.line(pragma(function.contraction));
         }
+        let declarations = self.text.position();
         let scopes = scope::find(self.pool, &function.body, parameters, function.result);
         self.place = FunctionPlace {
             undeclared: scopes.in_place,
@@ -104,6 +106,7 @@ impl Printer<'_> {
             }
             self.text.line(text + ";");
         }
+        declarations
     }
 
     /// PoCL 3.1 rewrites the calls of a function that reaches `printf`, and forgets the calling

@@ -27,7 +27,7 @@ impl Printer<'_> {
         self.text.comes_from(function.extent, true);
         let signature = self.text.position();
         self.text.open("");
-        self.open_body(function, &self.value_parameters());
+        let declarations = self.open_body(function, &self.value_parameters());
         self.open_state(can_fault);
         if !can_fault {
             self.place.jumps.push((function.exit, "return".into()));
@@ -51,7 +51,7 @@ impl Printer<'_> {
             signature,
             format!("kernel void {name}({}) {{", listed(&parameters)),
         );
-        self.text.insert(signature + 1, lanes);
+        self.text.insert(declarations, lanes);
         (name, hidden)
     }
 

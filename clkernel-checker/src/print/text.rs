@@ -66,9 +66,9 @@ impl<'a> Text<'a> {
         self.lines[position].text = text;
     }
 
-    /// Puts lines at the start of the block that was opened just before `position`.
+    /// Puts lines before the one at `position`, within a function that has been closed.
     pub fn insert(&mut self, position: usize, texts: Vec<String>) {
-        let depth = self.lines[position - 1].depth + 1;
+        let depth = self.depth + 1;
         let lines = texts.into_iter().map(|text| Line {
             depth,
             text,

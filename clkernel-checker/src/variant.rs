@@ -19,6 +19,8 @@ pub struct Variant {
     /// Work-items meet at a barrier wherever ways with different barriers join, and no branch passes
     /// for uniform, as PoCL needs.
     pub funnels: bool,
+    /// Reads at fixed places in local memory are volatile where Intel's CPU compiler needs that.
+    pub rereads: bool,
     /// How a work-item learns its global ids.
     pub global_ids: GlobalIds,
     /// The device is a CPU, where other forms of a check are fastest.

@@ -71,6 +71,18 @@ fn random_programs_do_what_the_interpreter_says() {
     }
 }
 
+/// Without `volatile`, Intel's CPU compiler reads the value from before the loop.
+#[test]
+fn local_memory_is_read_anew_after_a_loop_of_barriers() {
+    if child().enter() {
+        let settings = Settings {
+            audit: true,
+            ..Settings::default()
+        };
+        hold([Job::Random(37)], settings, &["programs"]);
+    }
+}
+
 /// They take their lengths in vectors, and check in other ways.
 #[test]
 fn the_forms_for_a_gpu_do_so_too() {

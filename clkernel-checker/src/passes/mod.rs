@@ -8,6 +8,7 @@ mod held;
 mod hoist;
 mod padding;
 mod races;
+mod rereads;
 mod restrict;
 mod shields;
 mod steady;
@@ -78,6 +79,9 @@ pub fn accesses(module: &mut Module, policy: Policy) {
     let written = races::Written::of(module, policy);
     races::mark(module, &written, policy);
     steady::lift(module, &written, policy);
+    if policy.variant.rereads {
+        rereads::mark(module);
+    }
 
     let mut defined = HashSet::new();
     hoist::split_loops(module, policy, &mut defined);

@@ -171,6 +171,40 @@ fn on_a_gpu_up_to_eight_numbers_share_an_argument() {
 }
 
 #[test]
+fn a_pragma_stays_ahead_of_the_hidden_numbers() {
+    let source = "kernel void k(global int *a) {
+        #pragma OPENCL FP_CONTRACT OFF
+        a[a[0]] = 0;
+    }";
+    let text = check(source, Variant::default()).text;
+    let place = |what| text.rfind(what).expect(&text);
+    assert!(place("FP_CONTRACT OFF") < place("ulong ck_tag ="), "{text}");
+}
+
+#[test]
+fn only_fixed_reads_of_local_memory_beside_a_looping_barrier_are_reread() {
+    let rereads = |body: &str| {
+        let source = format!(
+            "kernel void k(global int *a, int n) {{
+                local int tile[64];
+                tile[get_local_id(0)] = n;
+                {body}
+            }}"
+        );
+        let variant = Variant {
+            rereads: true,
+            ..Variant::default()
+        };
+        check(&source, variant).text.contains("volatile local")
+    };
+    let meet = "barrier(CLK_LOCAL_MEM_FENCE);";
+    let rounds = format!("for (int i = 0; i < n; i++) {meet}");
+    assert!(rereads(&format!("{rounds} a[0] = tile[1];")));
+    assert!(!rereads(&format!("{rounds} a[0] = tile[n & 63];")));
+    assert!(!rereads(&format!("{meet} a[0] = tile[1];")));
+}
+
+#[test]
 fn options_that_could_undo_a_safeguard_are_dropped() {
     assert!(allows_flag("-cl-fast-relaxed-math") && allows_flag("-cl-nv-maxrregcount=32"));
     for flag in [

@@ -47,6 +47,8 @@ pub(crate) struct Profile {
     /// After a test of a global id for equality, it takes what uses a further call of
     /// `get_global_id` out of its conditions, even a store.
     pub hoists_later_ids: bool,
+    /// After a loop with a barrier, it can give a read of local memory an earlier value.
+    pub reads_stale_locals: bool,
     /// Where the next barrier is one of two, `get_global_id` gives a group's first work-item the id
     /// that follows the last one's.
     pub misnumbers_first_item: bool,
@@ -129,6 +131,7 @@ impl Profile {
         Self {
             stumbles_on_restrict: info.kind == DeviceKind::Cpu,
             hoists_later_ids: info.kind == DeviceKind::Cpu,
+            reads_stale_locals: info.kind == DeviceKind::Cpu,
             ..Self::default()
         }
     }

@@ -114,6 +114,7 @@ impl CheckedKernel {
             cpu: device.kind() == DeviceKind::Cpu && !program.tuning.as_for_gpu,
             edges_apart: device.profile().masks_slowly,
             funnels: device.profile().follows_first_item,
+            rereads: device.profile().reads_stale_locals,
             without_restrict: program.tuning.without_restrict
                 || device.profile().stumbles_on_restrict,
             global_ids: global_ids(device),

@@ -12,10 +12,11 @@ pub struct Formula {
 }
 
 /// A step, with the slots of its operands. A test gives 1 or 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
 pub enum Operation {
     Constant(i128),
-    Add(u32, u32),
+    /// A constant, and so many times each slot.
+    Sum(i128, Vec<(u32, i128)>),
     Multiply(u32, u32),
     /// Rounded down, by a positive divisor.
     Floor(u32, u32),
@@ -45,8 +46,8 @@ impl Operation {
         match self {
             Self::Constant(_) => Vec::new(),
             Self::PowerOfTwo(a) | Self::AtMostZero(a) => vec![a],
-            Self::Add(a, b)
-            | Self::Multiply(a, b)
+            Self::Sum(_, terms) => terms.iter_mut().map(|(slot, _)| slot).collect(),
+            Self::Multiply(a, b)
             | Self::Floor(a, b)
             | Self::Least(a, b)
             | Self::Greatest(a, b)
@@ -55,14 +56,18 @@ impl Operation {
         }
     }
 
-    fn evaluate(self, slots: &[i128]) -> Option<i128> {
+    fn evaluate(&self, slots: &[i128]) -> Option<i128> {
         let number = |slot: u32| Some(slots[slot as usize]).filter(|&value| value != UNDEFINED);
         let holds = |slot: u32| slots[slot as usize] == 1;
 
-        match self {
+        match *self {
             Self::Constant(value) => Some(value),
-            Self::Add(a, b) => number(a)?.checked_add(number(b)?),
-            Self::Multiply(a, b) => number(a)?.checked_mul(number(b)?),
+            Self::Sum(constant, ref terms) => {
+                terms.iter().try_fold(constant, |sum, &(slot, times)| {
+                    sum.checked_add(product(slots[slot as usize], times)?)
+                })
+            }
+            Self::Multiply(a, b) => product(slots[a as usize], slots[b as usize]),
             Self::Floor(a, b) => Some(number(a)?.div_euclid(number(b).filter(|&b| b > 0)?)),
             Self::Least(a, b) => Some(number(a)?.min(number(b)?)),
             Self::Greatest(a, b) => Some(number(a)?.max(number(b)?)),
@@ -71,5 +76,37 @@ impl Operation {
             Self::Both(a, b) => Some((holds(a) && holds(b)).into()),
             Self::Either(a, b) => Some((holds(a) || holds(b)).into()),
         }
+    }
+}
+
+/// Nearly all factors have 64 bits, and testing those for overflow would take most of a launch's proof.
+#[inline]
+fn product(a: i128, b: i128) -> Option<i128> {
+    match (i64::try_from(a), i64::try_from(b)) {
+        (Ok(a), Ok(b)) => Some(i128::from(a) * i128::from(b)),
+        _ => wide_product(a, b),
+    }
+}
+
+#[cold]
+fn wide_product(a: i128, b: i128) -> Option<i128> {
+    a.checked_mul(b)
+        .filter(|_| a != UNDEFINED && b != UNDEFINED)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sum_is_exact_or_undefined() {
+        let sum = |slot, times| Operation::Sum(1, vec![(0, times)]).evaluate(&[slot]);
+        assert_eq!(sum(-3, 4), Some(-11));
+        assert_eq!(sum(i64::MIN.into(), i64::MIN.into()), Some((1 << 126) + 1));
+        assert_eq!(sum(1 << 64, -2), Some(1 - (1 << 65)));
+        assert_eq!(sum(1 << 64, 1 << 63), None);
+        assert_eq!(sum(i128::MAX, 1), None);
+        assert_eq!(sum(UNDEFINED, 1), None);
+        assert_eq!(sum(UNDEFINED, 0), None);
     }
 }

@@ -172,8 +172,8 @@ impl Exporter {
     }
 
     fn step(&mut self, step: Operation) -> u32 {
-        *self.step_slots.entry(step).or_insert_with(|| {
-            self.steps.push(step);
+        *self.step_slots.entry(step).or_insert_with_key(|step| {
+            self.steps.push(step.clone());
             STEP + self.steps.len() as u32 - 1
         })
     }
@@ -195,21 +195,21 @@ impl Exporter {
     }
 
     fn polynomial(&mut self, polynomial: &Polynomial) -> u32 {
-        let mut sum = None;
+        let (mut constant, mut terms) = (0, Vec::new());
         for (product, coefficient) in polynomial.terms() {
-            let mut factors: Vec<u32> = product.atoms().iter().map(|&a| self.atom(a)).collect();
-            if *coefficient != 1 || factors.is_empty() {
-                factors.push(self.step(Operation::Constant(*coefficient)));
-            }
+            let factors: Vec<u32> = product.atoms().iter().map(|&a| self.atom(a)).collect();
             let term = factors
                 .into_iter()
                 .reduce(|a, b| self.step(Operation::Multiply(a, b)));
-            sum = sum
-                .into_iter()
-                .chain(term)
-                .reduce(|a, b| self.step(Operation::Add(a, b)));
+            match term {
+                Some(term) => terms.push((term, *coefficient)),
+                None => constant = *coefficient,
+            }
         }
-        sum.unwrap_or_else(|| self.step(Operation::Constant(0)))
+        match (constant, &terms[..]) {
+            (0, &[(only, 1)]) => only,
+            _ => self.step(Operation::Sum(constant, terms)),
+        }
     }
 
     fn atom(&mut self, atom: Atom) -> u32 {

@@ -11,10 +11,10 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use fs4::{FileExt, TryLockError};
+use fs2::{FileExt, lock_contended_error};
 
 use super::TARGET;
-use super::folder::{LOCK_EXTENSION, WAIT_EXTENSION, remove};
+use super::folder::{LOCK_EXTENSION, WAIT_EXTENSION, private, remove};
 
 const POLL: Duration = Duration::from_millis(10);
 const PULSE: Duration = Duration::from_millis(250);
@@ -38,9 +38,9 @@ impl Claim {
         let lock = loop {
             // Opened anew each time, since a holder deletes the file when it is done.
             let file = open(&path)?;
-            match FileExt::try_lock(&file) {
+            match file.try_lock_exclusive() {
                 Ok(()) => break Some(Lock::hold(file, path)?),
-                Err(TryLockError::WouldBlock) if start.elapsed() < LONGEST_WAIT => {}
+                Err(cause) if is_contended(&cause) && start.elapsed() < LONGEST_WAIT => {}
                 Err(cause) => {
                     tracing::debug!(target: TARGET, "building without the lock: {cause}");
                     break None;
@@ -117,10 +117,11 @@ impl Drop for Lock {
     }
 }
 
+fn is_contended(cause: &io::Error) -> bool {
+    cause.raw_os_error() == lock_contended_error().raw_os_error()
+}
+
 fn open(path: &Path) -> io::Result<File> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     // Windows locks no file that is open for appending alone.
-    options.read(true).append(true).create(true).open(path)
+    private().read(true).append(true).create(true).open(path)
 }

@@ -1,12 +1,10 @@
 //! The cache's folder: whether to trust it, which files in it are ours, and which to evict.
 
 use std::cmp::Reverse;
-use std::fs::{self, DirBuilder, File, Metadata};
+use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
-
-use tempfile::NamedTempFile;
 
 use crate::variables::CacheSettings;
 use crate::{Error, Result};
@@ -14,7 +12,7 @@ use crate::{Error, Result};
 const EXTENSION: &str = "clkernel";
 pub(super) const LOCK_EXTENSION: &str = "clkernel-lock";
 pub(super) const WAIT_EXTENSION: &str = "clkernel-wait";
-const TEMPORARY_EXTENSION: &str = "clkernel-tmp";
+pub(super) const TEMPORARY_EXTENSION: &str = "clkernel-tmp";
 const DIGEST_LENGTH: usize = 32;
 
 /// A lock or temporary file that nobody has touched for this long belongs to a dead process.
@@ -66,14 +64,6 @@ impl Folder {
     pub(super) fn entry(&self, digest: u128) -> PathBuf {
         self.0
             .join(format!("{digest:0DIGEST_LENGTH$x}.{EXTENSION}"))
-    }
-
-    /// A private file that can be renamed to `entry`.
-    pub(super) fn temporary(&self, entry: &Path) -> io::Result<NamedTempFile> {
-        tempfile::Builder::new()
-            .prefix(entry.file_stem().unwrap_or_default())
-            .suffix(&format!(".{TEMPORARY_EXTENSION}"))
-            .tempfile_in(&self.0)
     }
 
     /// Our files, most recently used first.
@@ -147,6 +137,15 @@ pub(super) fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+/// Options for a file that only this user can open.
+pub(super) fn private() -> OpenOptions {
+    #[cfg_attr(not(unix), expect(unused_mut))]
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
 }
 
 /// Deletes a file, unless another process was quicker.

@@ -4,6 +4,7 @@
 //! miss. Readers take no lock, since an entry is checksummed and appears by an atomic rename.
 
 mod claim;
+mod draft;
 mod entry;
 mod folder;
 mod key;
@@ -15,6 +16,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
 pub(crate) use claim::Claim;
+use draft::Draft;
 pub(crate) use entry::Entry;
 use folder::Folder;
 pub(crate) use key::Key;
@@ -105,11 +107,10 @@ impl Slot {
         // Room is made first, so that the cap holds even if this process is killed.
         self.folder
             .shrink(self.capacity - bytes.len() as u64, &self.path)?;
-        let mut file = self.folder.temporary(&self.path)?;
-        file.write_all(bytes)?;
-        file.as_file().set_modified(SystemTime::now())?;
-        file.persist(&self.path)?;
-        Ok(())
+        let mut draft = Draft::beside(&self.path)?;
+        draft.file.write_all(bytes)?;
+        draft.file.set_modified(SystemTime::now())?;
+        draft.replace(&self.path)
     }
 
     fn complain(&self, cause: io::Error) {

@@ -33,7 +33,7 @@ pub use plan::{
     Hidden, Input, Location, MOST_NUMBERS, Number, Plan, RECORD_WORDS, Report, Verdict,
 };
 pub use review::{Remaining, Review};
-pub use variant::{GlobalIds, Safeguard, Variant, allows_flag};
+pub use variant::{GlobalIds, MovedLoads, Safeguard, Variant, allows_flag};
 
 /// Why a kernel cannot be checked.
 #[derive(Clone, Debug, PartialEq, Eq)]

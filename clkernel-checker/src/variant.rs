@@ -19,8 +19,8 @@ pub struct Variant {
     /// Work-items meet at a barrier wherever ways with different barriers join, and no branch passes
     /// for uniform, as PoCL needs.
     pub funnels: bool,
-    /// Reads at fixed places in local memory are volatile where Intel's CPU compiler needs that.
-    pub rereads: bool,
+    /// Which loads must be volatile, for the driver to leave them on their side of a barrier.
+    pub moved_loads: MovedLoads,
     /// How a work-item learns its global ids.
     pub global_ids: GlobalIds,
     /// The device is a CPU, where other forms of a check are fastest.
@@ -48,6 +48,18 @@ pub enum GlobalIds {
     AskedOnce,
     /// It adds them up from its group, its local ids and the offset.
     Summed,
+}
+
+/// How a driver may wrongly move a load across a barrier.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum MovedLoads {
+    /// It does not.
+    #[default]
+    Never,
+    /// After a loop with a barrier, a fixed place in local memory gives its value from before.
+    Earlier,
+    /// A value that is kept across a barrier is loaded again after it.
+    Later,
 }
 
 /// One kind of protection in a printed kernel.

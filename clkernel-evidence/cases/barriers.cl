@@ -266,3 +266,20 @@ kernel void certain_return_after_a_barrier(global int *out, global int *other, i
     other[out[i]] += 1;
     barrier(CLK_LOCAL_MEM_FENCE);
 }
+
+// PoCL 7.1 would load `mine` again after the barrier, when another work-item has replaced it.
+//: [8] over 8/8 -> gives 7 6 5 4 3 2 1 0
+kernel void reverses_in_place(global int *data) {
+    size_t i = get_global_id(0);
+    int mine = data[i];
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    data[7 - i] = mine;
+}
+
+//: [8] over 2/2 -> gives 4 5 6 7 0 1 2 3
+kernel void swaps_vectors(global int *data) {
+    size_t i = get_global_id(0);
+    int4 mine = vload4(i, data);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    vstore4(mine, 1 - i, data);
+}

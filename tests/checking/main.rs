@@ -71,15 +71,16 @@ fn random_programs_do_what_the_interpreter_says() {
     }
 }
 
-/// Without `volatile`, Intel's CPU compiler reads the value from before the loop.
+/// Without `volatile`, Intel's CPU compiler loads too early in the first, and PoCL 7.1 too late in
+/// the second.
 #[test]
-fn local_memory_is_read_anew_after_a_loop_of_barriers() {
+fn loads_stay_on_their_side_of_a_barrier() {
     if child().enter() {
         let settings = Settings {
             audit: true,
             ..Settings::default()
         };
-        hold([Job::Random(37)], settings, &["programs"]);
+        hold([37, 823].map(Job::Random), settings, &["programs"]);
     }
 }
 

@@ -3,6 +3,7 @@
 mod anchors;
 mod arithmetic;
 mod checks;
+mod flow;
 mod funnels;
 mod held;
 mod hoist;
@@ -79,9 +80,7 @@ pub fn accesses(module: &mut Module, policy: Policy) {
     let written = races::Written::of(module, policy);
     races::mark(module, &written, policy);
     steady::lift(module, &written, policy);
-    if policy.variant.rereads {
-        rereads::mark(module);
-    }
+    rereads::mark(module, &written, policy);
 
     let mut defined = HashSet::new();
     hoist::split_loops(module, policy, &mut defined);

@@ -2,153 +2,32 @@
 //!
 //! A compiler may otherwise read it once for the check and again for the access.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use clkernel_syntax::typed::AddressSpace;
 
 use super::Policy;
-use crate::ir::{
-    Access, Effect, ExprId, ExprKind, Module, ObjectId, Pool, Statement, StatementKind, VariableId,
-    visit_mut,
-};
+use super::flow::{Flow, Holder, holder, is_private};
+use crate::ir::{Access, Effect, Module, ObjectId, Pool, Statement, StatementKind, visit_mut};
 use crate::proof::Origins;
-
-/// A variable, or `None` for all of private memory.
-type Holder = Option<VariableId>;
 
 pub fn mark(module: &mut Module, written: &Written, policy: Policy) {
     let decisive = Flow::of(module).decisive();
-    let pool = &mut module.pool;
-
     for function in &mut module.functions {
         visit_mut(&mut function.body, &mut |statement| {
-            let (Some(result), Some(access)) = (statement.result(), statement.access()) else {
-                return;
-            };
-            if !decisive.contains(&holder(pool, result))
-                || !written.may_differ(access, pool, policy)
-            {
-                return;
-            }
-            match (statement.effect(), &statement.kind) {
-                (Some(Effect::Memory(_)), _) => pool.variables[result].volatile = true,
-                (_, StatementKind::Load(..)) => {
-                    statement
-                        .access_mut()
-                        .into_iter()
-                        .for_each(|access| access.volatile = true);
-                }
-                _ => {}
+            if written.loads_into(statement, &decisive, &module.pool, policy) {
+                load_once(statement, &mut module.pool);
             }
         });
     }
 }
 
-fn holder(pool: &Pool, variable: VariableId) -> Holder {
-    (!pool.variables[variable].addressed).then_some(variable)
-}
-
-fn is_private(access: &Access, pool: &Pool) -> bool {
-    matches!(
-        pool.space_of(access.region),
-        AddressSpace::Private | AddressSpace::Generic
-    )
-}
-
-/// Where each value comes from.
-struct Flow<'a> {
-    module: &'a Module,
-    sources: HashMap<Holder, Vec<Holder>>,
-    /// What indices and votes are made of.
-    wanted: Vec<Holder>,
-}
-
-impl<'a> Flow<'a> {
-    fn of(module: &'a Module) -> Self {
-        let mut flow = Self {
-            module,
-            sources: HashMap::new(),
-            wanted: Vec::new(),
-        };
-        module.visit(|statement| flow.statement(statement));
-        flow
-    }
-
-    fn holders(&self, expression: ExprId) -> Vec<Holder> {
-        let pool = &self.module.pool;
-        pool.reads(expression)
-            .into_iter()
-            .map(|variable| holder(pool, variable))
-            .collect()
-    }
-
-    fn link(&mut self, to: Holder, from: &[Holder]) {
-        self.sources.entry(to).or_default().extend(from);
-    }
-
-    fn statement(&mut self, statement: &Statement) {
-        let pool = &self.module.pool;
-        let mut inputs = Vec::new();
-        for expression in statement.expressions() {
-            inputs.extend(self.holders(expression));
-            self.link_comparisons(expression);
-        }
-
-        if let Some(access) = statement.access() {
-            for term in &access.offset.terms {
-                self.wanted.extend(self.holders(term.index));
-            }
-            match (is_private(access, pool), access.writes) {
-                (true, true) => self.link(None, &inputs),
-                (true, false) => inputs.push(None),
-                _ => {}
-            }
-        }
-        match (&statement.kind, statement.effect()) {
-            (StatementKind::Vote(..), _) => self.wanted.extend(&inputs),
-            (StatementKind::Builtin(call), Some(Effect::Pixel(_))) => {
-                let coordinate = call.values().nth(1).map(|id| self.holders(id));
-                self.wanted.extend(coordinate.into_iter().flatten());
-            }
-            (StatementKind::Call(_, function, arguments), _) => {
-                let function = &self.module.functions[*function];
-                for (&parameter, &argument) in function.parameters.iter().zip(arguments) {
-                    self.link(holder(pool, parameter), &self.holders(argument));
-                }
-                inputs = Vec::from_iter(function.result.map(|result| holder(pool, result)));
-            }
-            _ => {}
-        }
-        for variable in statement.assigned() {
-            self.link(holder(pool, variable), &inputs);
-        }
-    }
-
-    /// The proof of an index may rest on what that index was compared with.
-    fn link_comparisons(&mut self, expression: ExprId) {
-        let pool = &self.module.pool;
-        pool.visit(expression, &mut |kind| {
-            if let ExprKind::Binary(op, left, right) = *kind
-                && op.is_comparison()
-                && pool.ty(left).integer().is_some()
-            {
-                let all = [self.holders(left), self.holders(right)].concat();
-                for (&one, &next) in all.iter().zip(all.iter().cycle().skip(1)) {
-                    self.link(one, &[next]);
-                }
-            }
-        });
-    }
-
-    fn decisive(mut self) -> HashSet<Holder> {
-        let mut decisive = HashSet::new();
-        while let Some(next) = self.wanted.pop() {
-            if decisive.insert(next) {
-                self.wanted
-                    .extend(self.sources.remove(&next).unwrap_or_default());
-            }
-        }
-        decisive
+pub fn load_once(statement: &mut Statement, pool: &mut Pool) {
+    if let StatementKind::Load(_, access) = &mut statement.kind {
+        access.volatile = true;
+    } else if let (Some(Effect::Memory(_)), Some(result)) = (statement.effect(), statement.result())
+    {
+        pool.variables[result].volatile = true;
     }
 }
 
@@ -197,6 +76,19 @@ impl Written {
     /// Whether nothing changes this place while the kernel runs.
     pub fn is_fixed(&self, access: &Access, pool: &Pool, policy: Policy) -> bool {
         !access.volatile && !is_private(access, pool) && !self.may_differ(access, pool, policy)
+    }
+
+    /// Whether the statement gives one of `holders` a value from memory that may change.
+    pub fn loads_into(
+        &self,
+        statement: &Statement,
+        holders: &HashSet<Holder>,
+        pool: &Pool,
+        policy: Policy,
+    ) -> bool {
+        (statement.result().zip(statement.access())).is_some_and(|(result, access)| {
+            holders.contains(&holder(pool, result)) && self.may_differ(access, pool, policy)
+        })
     }
 
     /// Whether two loads from this place may be seen to give different values.

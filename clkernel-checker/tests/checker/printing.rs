@@ -1,6 +1,6 @@
 //! The safeguards that a device cannot be relied on to show the lack of.
 
-use clkernel_checker::{Variant, allows_flag};
+use clkernel_checker::{MovedLoads, Variant, allows_flag};
 
 use crate::{check, read};
 
@@ -182,26 +182,42 @@ fn a_pragma_stays_ahead_of_the_hidden_numbers() {
 }
 
 #[test]
-fn only_fixed_reads_of_local_memory_beside_a_looping_barrier_are_reread() {
-    let rereads = |body: &str| {
+fn only_the_loads_that_a_driver_would_move_are_volatile() {
+    let is_volatile = |moved_loads, body: &str| {
         let source = format!(
-            "kernel void k(global int *a, int n) {{
+            "#define MEET barrier(CLK_LOCAL_MEM_FENCE);
+            #define ROUNDS for (int round = 0; round < n; round++)
+            int pass(int value) {{ MEET return value; }}
+            kernel void k(global int *a, int n) {{
                 local int tile[64];
                 tile[get_local_id(0)] = n;
+                MEET
                 {body}
             }}"
         );
         let variant = Variant {
-            rereads: true,
+            moved_loads,
             ..Variant::default()
         };
         check(&source, variant).text.contains("volatile local")
     };
-    let meet = "barrier(CLK_LOCAL_MEM_FENCE);";
-    let rounds = format!("for (int i = 0; i < n; i++) {meet}");
-    assert!(rereads(&format!("{rounds} a[0] = tile[1];")));
-    assert!(!rereads(&format!("{rounds} a[0] = tile[n & 63];")));
-    assert!(!rereads(&format!("{meet} a[0] = tile[1];")));
+    let cases = [
+        ("ROUNDS MEET a[0] = tile[1];", true, false),
+        ("ROUNDS MEET a[0] = tile[n & 63];", false, false),
+        ("a[0] = tile[1];", false, false),
+        ("int x = tile[1] + 1; MEET a[0] = x;", false, true),
+        ("a[0] = pass(tile[1]);", false, true),
+        (
+            "int x = 0; ROUNDS x += tile[1]; MEET a[0] = x;",
+            false,
+            false,
+        ),
+    ];
+    for (body, earlier, later) in cases {
+        assert!(!is_volatile(MovedLoads::Never, body), "{body}");
+        assert_eq!(is_volatile(MovedLoads::Earlier, body), earlier, "{body}");
+        assert_eq!(is_volatile(MovedLoads::Later, body), later, "{body}");
+    }
 }
 
 #[test]

@@ -49,6 +49,8 @@ pub(crate) struct Profile {
     pub hoists_later_ids: bool,
     /// After a loop with a barrier, it can give a read of local memory an earlier value.
     pub reads_stale_locals: bool,
+    /// It loads a value again after a barrier, sooner than keep it.
+    pub loads_again: bool,
     /// Where the next barrier is one of two, `get_global_id` gives a group's first work-item the id
     /// that follows the last one's.
     pub misnumbers_first_item: bool,
@@ -191,6 +193,7 @@ impl Profile {
             masks_slowly: info.kind == DeviceKind::Cpu && major_version(info) <= 3,
             follows_first_item: info.kind == DeviceKind::Cpu,
             misnumbers_first_item: is_recent && info.kind == DeviceKind::Cpu,
+            loads_again: is_recent && info.kind == DeviceKind::Cpu,
             hides_images: is_recent && info.images,
             log: LogStyle {
                 repeats_messages: true,

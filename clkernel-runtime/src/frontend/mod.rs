@@ -10,8 +10,8 @@ mod replace;
 
 pub use clkernel_checker::Safeguard;
 pub(crate) use clkernel_checker::{
-    GlobalIds, Hidden, Input, Location, MOST_NUMBERS, Number, Plan, RECORD_WORDS, Report, Variant,
-    Verdict, allows_flag,
+    GlobalIds, Hidden, Input, Location, MOST_NUMBERS, MovedLoads, Number, Plan, RECORD_WORDS,
+    Report, Variant, Verdict, allows_flag,
 };
 pub use clkernel_syntax::LineRun;
 pub(crate) use clkernel_syntax::typed::Assumption;

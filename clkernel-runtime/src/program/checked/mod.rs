@@ -22,7 +22,7 @@ use self::printer::Printer;
 use super::pipeline::Built;
 use super::products::{Outcome, lasting};
 use super::{BuildOptions, Program, kernels};
-use crate::frontend::{GlobalIds, Hidden, Plan, Safeguard, Variant};
+use crate::frontend::{GlobalIds, Hidden, MovedLoads, Plan, Safeguard, Variant};
 use crate::lock::lock;
 use crate::spec::ProgramSpec;
 use crate::{Device, DeviceKind, Result, driver};
@@ -114,7 +114,7 @@ impl CheckedKernel {
             cpu: device.kind() == DeviceKind::Cpu && !program.tuning.as_for_gpu,
             edges_apart: device.profile().masks_slowly,
             funnels: device.profile().follows_first_item,
-            rereads: device.profile().reads_stale_locals,
+            moved_loads: moved_loads(device),
             without_restrict: program.tuning.without_restrict
                 || device.profile().stumbles_on_restrict,
             global_ids: global_ids(device),
@@ -182,6 +182,14 @@ impl Form {
     /// A fresh kernel object.
     pub(crate) fn kernel(&self, device: &Device) -> Result<driver::Kernel> {
         kernels::create(&self.built, device, &self.spec, 0)
+    }
+}
+
+fn moved_loads(device: &Device) -> MovedLoads {
+    match device.profile() {
+        profile if profile.reads_stale_locals => MovedLoads::Earlier,
+        profile if profile.loads_again => MovedLoads::Later,
+        _ => MovedLoads::Never,
     }
 }
 

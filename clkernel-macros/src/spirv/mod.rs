@@ -1,14 +1,15 @@
 //! Holds the module of `#![spirv]` against the C signatures.
 
+mod codes;
 mod module;
 
 use std::path::{Path, PathBuf};
 
-use ::spirv::{AccessQualifier, Dim, StorageClass, Word};
 use clkernel_syntax::{Access, Analysis, Body, Image, Kernel, ParamKind, Scalar, Space, Type};
 
 use crate::program::Program;
 use crate::report::Report;
+use codes::{AccessQualifier, Dim, StorageClass, Word};
 use module::{Kind, Module};
 
 const REBUILD: &str = "compile the module again from this source";

@@ -2,9 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use spirv::{
-    AccessQualifier, AddressingModel, Decoration, Dim, ExecutionModel, Op, StorageClass, Word,
-};
+use super::codes::{self, AccessQualifier, Dim, Op, StorageClass, Word};
 
 const HEADER_WORDS: usize = 5;
 
@@ -57,14 +55,14 @@ impl Module {
             .find(|read| {
                 words
                     .first()
-                    .is_some_and(|&magic| read(magic) == spirv::MAGIC_NUMBER)
+                    .is_some_and(|&magic| read(magic) == codes::MAGIC_NUMBER)
             })
             .ok_or("it does not start with SPIR-V's magic number")?;
         let words: Vec<Word> = words.iter().map(|&word| read(word)).collect();
 
         let mut module = Self::default();
         let mut rest = words.get(HEADER_WORDS..).unwrap_or_default();
-        let mut last = None;
+        let mut last = Op::Other;
         while let Some(first) = rest.first() {
             let (instruction, after) = rest
                 .split_at_checked((first >> 16) as usize)
@@ -72,17 +70,15 @@ impl Module {
             let operands = instruction
                 .get(1..)
                 .ok_or("it has an instruction of no length")?;
-            last = Op::from_u32(first & 0xffff);
-            if let Some(op) = last {
-                module.read(op, operands)?;
-            }
+            last = Op::from(first & 0xffff);
+            module.read(last, operands)?;
             rest = after;
         }
         let defined = module
             .entry_points
             .values()
             .all(|function| module.parameters.contains_key(function));
-        if last != Some(Op::FunctionEnd) || !defined {
+        if last != Op::FunctionEnd || !defined {
             return Err("it is cut short".into());
         }
         Ok(module)
@@ -90,16 +86,12 @@ impl Module {
 
     fn read(&mut self, op: Op, operands: &[Word]) -> Result<(), String> {
         match (op, operands) {
-            (Op::MemoryModel, &[addressing, _])
-                if addressing != AddressingModel::Physical64 as Word =>
-            {
+            (Op::MemoryModel, &[addressing, _]) if addressing != codes::PHYSICAL_64_ADDRESSING => {
                 return Err(
                     "it is not for 64-bit OpenCL devices; compile it with `--target=spir64`".into(),
                 );
             }
-            (Op::EntryPoint, &[model, function, ref name @ ..])
-                if model == ExecutionModel::Kernel as Word =>
-            {
+            (Op::EntryPoint, &[model, function, ref name @ ..]) if model == codes::KERNEL_MODEL => {
                 let name: Vec<u8> = name
                     .iter()
                     .flat_map(|word| word.to_le_bytes())
@@ -108,7 +100,7 @@ impl Module {
                 self.entry_points
                     .insert(String::from_utf8_lossy(&name).into_owned(), function);
             }
-            (Op::Decorate, &[id, decoration, ..]) if decoration == Decoration::CPacked as Word => {
+            (Op::Decorate, &[id, decoration, ..]) if decoration == codes::PACKED_DECORATION => {
                 self.packed.insert(id);
             }
             (Op::GroupDecorate, [group, ids @ ..]) if self.packed.contains(group) => {
@@ -183,17 +175,12 @@ impl Module {
             (
                 Op::TypePointer | Op::TypeUntypedPointerKHR | Op::TypeForwardPointer,
                 &[class, ref pointee @ ..],
-            ) => natural(
-                Kind::Pointer(StorageClass::from_u32(class)?, pointee.first().copied()),
-                8,
-            ),
+            ) => natural(Kind::Pointer(class.into(), pointee.first().copied()), 8),
             (Op::TypeImage, &[_, dim, _, arrayed, _, _, _, ref access @ ..]) => {
-                let access = access
-                    .first()
-                    .and_then(|&access| AccessQualifier::from_u32(access));
+                let access = access.first().map(|&access| access.into());
                 natural(
                     Kind::Image {
-                        dim: Dim::from_u32(dim)?,
+                        dim: dim.into(),
                         arrayed: arrayed != 0,
                         access,
                     },

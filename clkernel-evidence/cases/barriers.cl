@@ -267,19 +267,29 @@ kernel void certain_return_after_a_barrier(global int *out, global int *other, i
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-// PoCL 7.1 would load `mine` again after the barrier, when another work-item has replaced it.
+// As this is written, PoCL 7.1 loads `other` again when a work-item has already replaced it.
 //: [8] over 8/8 -> gives 7 6 5 4 3 2 1 0
 kernel void reverses_in_place(global int *data) {
-    size_t i = get_global_id(0);
-    int mine = data[i];
-    barrier(CLK_GLOBAL_MEM_FENCE);
-    data[7 - i] = mine;
+    local int tile[8];
+    int i = get_local_id(0);
+    tile[i] = data[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int other = tile[7 - i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    tile[i] = other;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    data[i] = tile[i];
 }
 
-//: [8] over 2/2 -> gives 4 5 6 7 0 1 2 3
-kernel void swaps_vectors(global int *data) {
-    size_t i = get_global_id(0);
-    int4 mine = vload4(i, data);
-    barrier(CLK_GLOBAL_MEM_FENCE);
-    vstore4(mine, 1 - i, data);
+//: [16] over 8/8 -> gives 14 15 12 13 10 11 8 9 6 7 4 5 2 3 0 1
+kernel void reverses_pairs_in_place(global int *data) {
+    local int tile[16];
+    int i = get_local_id(0);
+    vstore2(vload2(i, data), i, tile);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int2 other = vload2(7 - i, tile);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    vstore2(other, i, tile);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    vstore2(vload2(i, tile), i, data);
 }

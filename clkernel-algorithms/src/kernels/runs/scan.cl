@@ -1,12 +1,21 @@
 /* Scanning in serial runs, after `fold`. */
 
 #ifdef VECTOR
-/* Sums eight elements in three steps, where a loop has eight that each wait for the last. */
+/* Sums eight elements in three steps, where a loop has eight that each wait for the last. It avoids
+   shifting all lanes by one, which with AVX-512 becomes an instruction that stalls AMD's cores. */
 INLINE VECTOR running_sums(VECTOR v) {
     Value zero = 0;
-    v += (VECTOR)(zero, v.s012, zero, v.s456);
-    v += (VECTOR)(zero, zero, v.s01, zero, zero, v.s45);
+    v += (VECTOR)(zero, v.s0, zero, v.s2, zero, v.s4, zero, v.s6);
+    v += (VECTOR)(zero, zero, v.s11, zero, zero, v.s55);
     return v + (VECTOR)(zero, zero, zero, zero, v.s3333);
+}
+
+INLINE VECTOR earlier_sums(VECTOR sums, VECTOR own) {
+#ifdef ROUNDS
+    return (VECTOR)((Value)0, sums.s012, sums.s3456);
+#else
+    return sums - own;
+#endif
 }
 
 /* An output that no cache holds is written past them, which saves reading it first. */
@@ -25,8 +34,8 @@ INLINE Value scan_block(global const X *x, global Output *to, Value before, bool
                         bool uncached) {
     VECTOR within = 0;
     for (size_t row = 0; row < BLOCK / 8; row++) {
-        VECTOR sums = running_sums(vload8(row, x));
-        VECTOR shown = inclusive ? sums : (VECTOR)((Value)0, sums.s012, sums.s3456);
+        VECTOR own = vload8(row, x), sums = running_sums(own);
+        VECTOR shown = inclusive ? sums : earlier_sums(sums, own);
         if (uncached) store_uncached(before + (within + shown), row, to);
         else vstore8(before + (within + shown), row, to);
         within += sums.s77777777;

@@ -15,8 +15,7 @@ pub struct Formula {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
 pub enum Operation {
     Constant(i128),
-    /// A constant, and so many times each slot.
-    Sum(i128, Vec<(u32, i128)>),
+    Sum(Sum),
     Multiply(u32, u32),
     /// Rounded down, by a positive divisor.
     Floor(u32, u32),
@@ -24,9 +23,16 @@ pub enum Operation {
     Greatest(u32, u32),
     /// Two to a power below 64.
     PowerOfTwo(u32),
-    AtMostZero(u32),
+    AtMostZero(Sum),
     Both(u32, u32),
     Either(u32, u32),
+}
+
+/// A constant, and so many times each slot.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
+pub struct Sum {
+    pub constant: i128,
+    pub terms: Vec<(u32, i128)>,
 }
 
 impl Formula {
@@ -45,8 +51,10 @@ impl Operation {
     pub fn operands_mut(&mut self) -> Vec<&mut u32> {
         match self {
             Self::Constant(_) => Vec::new(),
-            Self::PowerOfTwo(a) | Self::AtMostZero(a) => vec![a],
-            Self::Sum(_, terms) => terms.iter_mut().map(|(slot, _)| slot).collect(),
+            Self::PowerOfTwo(a) => vec![a],
+            Self::Sum(sum) | Self::AtMostZero(sum) => {
+                sum.terms.iter_mut().map(|(slot, _)| slot).collect()
+            }
             Self::Multiply(a, b)
             | Self::Floor(a, b)
             | Self::Least(a, b)
@@ -62,20 +70,26 @@ impl Operation {
 
         match *self {
             Self::Constant(value) => Some(value),
-            Self::Sum(constant, ref terms) => {
-                terms.iter().try_fold(constant, |sum, &(slot, times)| {
-                    sum.checked_add(product(slots[slot as usize], times)?)
-                })
-            }
+            Self::Sum(ref sum) => sum.evaluate(slots),
             Self::Multiply(a, b) => product(slots[a as usize], slots[b as usize]),
             Self::Floor(a, b) => Some(number(a)?.div_euclid(number(b).filter(|&b| b > 0)?)),
             Self::Least(a, b) => Some(number(a)?.min(number(b)?)),
             Self::Greatest(a, b) => Some(number(a)?.max(number(b)?)),
             Self::PowerOfTwo(a) => number(a).filter(|a| (0..64).contains(a)).map(|a| 1 << a),
-            Self::AtMostZero(a) => Some(number(a).is_some_and(|a| a <= 0).into()),
+            Self::AtMostZero(ref sum) => Some(matches!(sum.evaluate(slots), Some(..=0)).into()),
             Self::Both(a, b) => Some((holds(a) && holds(b)).into()),
             Self::Either(a, b) => Some((holds(a) || holds(b)).into()),
         }
+    }
+}
+
+impl Sum {
+    #[inline]
+    fn evaluate(&self, slots: &[i128]) -> Option<i128> {
+        let add = |sum: i128, &(slot, times): &(u32, i128)| {
+            sum.checked_add(product(slots[slot as usize], times)?)
+        };
+        self.terms.iter().try_fold(self.constant, add)
     }
 }
 
@@ -100,7 +114,10 @@ mod tests {
 
     #[test]
     fn a_sum_is_exact_or_undefined() {
-        let sum = |slot, times| Operation::Sum(1, vec![(0, times)]).evaluate(&[slot]);
+        let sum = |slot, times| {
+            let (constant, terms) = (1, vec![(0, times)]);
+            Sum { constant, terms }.evaluate(&[slot])
+        };
         assert_eq!(sum(-3, 4), Some(-11));
         assert_eq!(sum(i64::MIN.into(), i64::MIN.into()), Some((1 << 126) + 1));
         assert_eq!(sum(1 << 64, -2), Some(1 - (1 << 65)));

@@ -8,7 +8,7 @@ mod tables;
 use nanoserde::{DeBin, SerBin};
 
 pub(crate) use certain::Sweep;
-pub(crate) use formula::{Formula, Operation};
+pub(crate) use formula::{Formula, Operation, Sum};
 pub(crate) use report::word;
 pub use report::{Location, RECORD_WORDS, Report};
 use report::{ObjectInfo, SiteInfo};

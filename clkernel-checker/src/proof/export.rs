@@ -11,7 +11,7 @@ use super::polynomial::{Atom, Polynomial};
 use super::solver::Solver;
 use super::walk::Walker;
 use super::{ARITHMETIC_BIT, Proof, Rounds, SiteProof};
-use crate::plan::{Formula, Input, Operation, Sweep};
+use crate::plan::{Formula, Input, Operation, Sum, Sweep};
 
 /// Marks a step's place until the number of inputs, which come before it, is known.
 const STEP: u32 = 1 << 31;
@@ -185,7 +185,7 @@ impl Exporter {
         let step = match self.solver.conditions.node(condition).clone() {
             Node::Constant(holds) => Operation::Constant(holds.into()),
             Node::Guess(_) => Operation::Constant(0),
-            Node::AtMostZero(polynomial) => Operation::AtMostZero(self.polynomial(&polynomial)),
+            Node::AtMostZero(polynomial) => Operation::AtMostZero(self.sum(&polynomial)),
             Node::Both(a, b) => Operation::Both(self.condition(a), self.condition(b)),
             Node::Either(a, b) => Operation::Either(self.condition(a), self.condition(b)),
         };
@@ -195,6 +195,14 @@ impl Exporter {
     }
 
     fn polynomial(&mut self, polynomial: &Polynomial) -> u32 {
+        let sum = self.sum(polynomial);
+        match (sum.constant, &sum.terms[..]) {
+            (0, &[(only, 1)]) => only,
+            _ => self.step(Operation::Sum(sum)),
+        }
+    }
+
+    fn sum(&mut self, polynomial: &Polynomial) -> Sum {
         let (mut constant, mut terms) = (0, Vec::new());
         for (product, coefficient) in polynomial.terms() {
             let factors: Vec<u32> = product.atoms().iter().map(|&a| self.atom(a)).collect();
@@ -206,10 +214,7 @@ impl Exporter {
                 None => constant = *coefficient,
             }
         }
-        match (constant, &terms[..]) {
-            (0, &[(only, 1)]) => only,
-            _ => self.step(Operation::Sum(constant, terms)),
-        }
+        Sum { constant, terms }
     }
 
     fn atom(&mut self, atom: Atom) -> u32 {

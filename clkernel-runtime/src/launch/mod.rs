@@ -251,7 +251,9 @@ impl<'a, A: Args> Launch<'a, A> {
     fn checked(&self, call: &Submission<'_>) -> Result<Option<driver::Event>> {
         match &self.list {
             Some(list) => run::run_list(call, list),
-            None => run::run(call, &*self.args),
+            // Code for each kernel pays only where it is optimised.
+            None if cfg!(debug_assertions) => run::run(call, &*self.args),
+            None => run::run_with(call, &*self.args),
         }
     }
 

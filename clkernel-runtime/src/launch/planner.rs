@@ -225,7 +225,7 @@ fn parameter_of(input: &Input) -> Option<u32> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn value_in(argument: Argument<'_>, input: &Input) -> i128 {
     match (argument, *input) {
         (

@@ -38,7 +38,8 @@ pub(super) fn run_list(call: &Submission<'_>, list: &ArgList<'_>) -> Result<Opti
     run_with(call, list)
 }
 
-fn run_with(call: &Submission<'_>, args: &impl Bind) -> Result<Option<Event>> {
+/// Like `run`, compiled anew for each type of arguments.
+pub(super) fn run_with(call: &Submission<'_>, args: &impl Bind) -> Result<Option<Event>> {
     driver::usable()?;
     let refused = |cause| call.refused(cause);
     // Whatever is missing is built without the lock, so that other kernels can be launched meanwhile.
@@ -65,10 +66,13 @@ fn run_with(call: &Submission<'_>, args: &impl Bind) -> Result<Option<Event>> {
 
         let event = found.launch(call, args, &runner.planner)?;
         drop(tables);
-        args.for_each(|argument| {
-            argument.record(call.queue);
-            Ok(())
-        })?;
+        args.for_each(
+            #[inline(always)]
+            |argument| {
+                argument.record(call.queue);
+                Ok(())
+            },
+        )?;
         return Ok(event);
     }
 }

@@ -55,10 +55,10 @@ codes! {
         Function = 7,
     }
     Dim {
-        Dim1D = 0,
-        Dim2D = 1,
-        Dim3D = 2,
-        DimBuffer = 5,
+        Line = 0,
+        Plane = 1,
+        Volume = 2,
+        Buffer = 5,
     }
     AccessQualifier {
         ReadOnly = 0,

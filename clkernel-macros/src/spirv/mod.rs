@@ -245,12 +245,12 @@ fn storage_class(space: Space) -> StorageClass {
 
 fn shape(image: Image) -> (Dim, bool) {
     match image {
-        Image::Image1d => (Dim::Dim1D, false),
-        Image::Image1dArray => (Dim::Dim1D, true),
-        Image::Image1dBuffer => (Dim::DimBuffer, false),
-        Image::Image2d => (Dim::Dim2D, false),
-        Image::Image2dArray => (Dim::Dim2D, true),
-        Image::Image3d => (Dim::Dim3D, false),
+        Image::Image1d => (Dim::Line, false),
+        Image::Image1dArray => (Dim::Line, true),
+        Image::Image1dBuffer => (Dim::Buffer, false),
+        Image::Image2d => (Dim::Plane, false),
+        Image::Image2dArray => (Dim::Plane, true),
+        Image::Image3d => (Dim::Volume, false),
     }
 }
 

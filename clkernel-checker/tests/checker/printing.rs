@@ -172,10 +172,8 @@ fn on_a_gpu_up_to_eight_numbers_share_an_argument() {
 
 #[test]
 fn a_pragma_stays_ahead_of_the_hidden_numbers() {
-    let source = "kernel void k(global int *a) {
-        #pragma OPENCL FP_CONTRACT OFF
-        a[a[0]] = 0;
-    }";
+    let source = "#pragma OPENCL FP_CONTRACT OFF
+        kernel void k(global int *a) { a[a[0]] = 0; }";
     let text = check(source, Variant::default()).text;
     let place = |what| text.rfind(what).expect(&text);
     assert!(place("FP_CONTRACT OFF") < place("ulong ck_tag ="), "{text}");

@@ -14,8 +14,10 @@ pub struct Variant {
     /// The range may be larger than [`Number::GlobalSize`](crate::Number::GlobalSize). It needs
     /// [`Plan::paddable`](crate::Plan::paddable).
     pub padded: bool,
-    /// Only the groups at the edge of a padded range test their work-items.
+    /// Only the groups at the edge of a padded range test their work-items, unless the kernel can fault.
     pub edges_apart: bool,
+    /// Checks are marked as likely to pass, in a way that only clang knows.
+    pub hinted: bool,
     /// Work-items meet at a barrier wherever ways with different barriers join, and no branch passes
     /// for uniform, as PoCL needs.
     pub funnels: bool,

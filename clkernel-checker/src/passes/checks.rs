@@ -8,6 +8,7 @@ use std::mem;
 use clkernel_syntax::typed::{BinaryOp, Extent};
 
 use super::Policy;
+use super::hints::Hints;
 use crate::Safeguard;
 use crate::ir::{
     Access, Block, Effect, ExprId, ExprKind, Fault, Home, Label, Module, Offset, Operand, Pixel,
@@ -15,7 +16,7 @@ use crate::ir::{
 };
 use crate::plan::word;
 
-pub fn insert(module: &mut Module, policy: Policy) {
+pub fn insert(module: &mut Module, policy: Policy, hints: Hints) {
     // A CPU runs a loop fastest if a fault leaves it. A GPU does if nothing does.
     let leaves = policy.variant.cpu && !module.any(|statement| statement.group().is_some());
     let has_members = (module.pool.objects.iter()).any(|(_, object)| match &object.home {
@@ -25,6 +26,7 @@ pub fn insert(module: &mut Module, policy: Policy) {
     let mut checker = Checker {
         pool: &mut module.pool,
         policy,
+        hints,
         has_members,
         exit: None,
     };
@@ -39,6 +41,7 @@ pub fn insert(module: &mut Module, policy: Policy) {
 struct Checker<'a> {
     pool: &'a mut Pool,
     policy: Policy<'a>,
+    hints: Hints,
     /// Some objects start wherever their struct puts them, so an offset tells nothing of alignment.
     has_members: bool,
     /// Where a work-item goes when it has faulted, if it does not go on.
@@ -223,6 +226,7 @@ impl Checker<'_> {
         for Requirement { holds, fault } in requirements.into_iter().rev() {
             let mut otherwise = vec![StatementKind::Fault(fault).at(extent)];
             otherwise.extend(self.exit.map(|exit| StatementKind::Exit(exit).at(extent)));
+            let holds = self.hints.usually(holds, self.pool);
             statement = StatementKind::If(holds, vec![statement], otherwise).at(extent);
         }
         out.push(statement);

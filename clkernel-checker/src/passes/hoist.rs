@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use clkernel_syntax::builtins::Query;
 use clkernel_syntax::typed::BinaryOp;
 
+use super::hints::Hints;
 use super::{Policy, stops};
 use crate::Input;
 use crate::ir::{
@@ -19,9 +20,15 @@ const STATEMENTS: usize = 120;
 const LOOPS: usize = 64;
 
 /// `defined` gains the operations in the copies that need no wrapping.
-pub fn split_loops(module: &mut Module, policy: Policy, defined: &mut HashSet<ExprId>) {
+pub fn split_loops(
+    module: &mut Module,
+    policy: Policy,
+    hints: Hints,
+    defined: &mut HashSet<ExprId>,
+) {
     let mut splitter = Splitter {
         policy,
+        hints,
         defined,
         loops_left: LOOPS,
     };
@@ -34,6 +41,7 @@ pub fn split_loops(module: &mut Module, policy: Policy, defined: &mut HashSet<Ex
 
 struct Splitter<'a> {
     policy: Policy<'a>,
+    hints: Hints,
     defined: &'a mut HashSet<ExprId>,
     loops_left: usize,
 }
@@ -90,7 +98,8 @@ impl Splitter<'_> {
             }
         });
         self.defined.extend(guard.arithmetic);
-        Some((test(&Test::All(guard.tests), module), copy))
+        let fits = test(&Test::All(guard.tests), module);
+        Some((self.hints.usually(fits, &mut module.pool), copy))
     }
 
     /// A statement with labels and expressions of its own.

@@ -6,6 +6,7 @@ mod checks;
 mod flow;
 mod funnels;
 mod held;
+mod hints;
 mod hoist;
 mod padding;
 mod races;
@@ -83,9 +84,10 @@ pub fn accesses(module: &mut Module, policy: Policy) {
     rereads::mark(module, &written, policy);
 
     let mut defined = HashSet::new();
-    hoist::split_loops(module, policy, &mut defined);
+    let hints = hints::Hints::new(module, policy);
+    hoist::split_loops(module, policy, hints, &mut defined);
     arithmetic::define(module, policy, &defined);
-    checks::insert(module, policy);
+    checks::insert(module, policy, hints);
     if policy.variant.has(Safeguard::Zeroing) {
         zeroing::insert(module, policy);
     }

@@ -343,3 +343,40 @@ fn a_required_work_group_that_fills_local_memory_needs_no_clearing() {
 fn a_local_array_of_arrays_is_one_row() {
     assert!(text("local int t[4][8]; a[i] = t[n][i];").contains("local int t_1[32];"));
 }
+
+#[test]
+fn checks_are_hinted_on_request_and_never_beside_a_barrier() {
+    let hints = |hinted, body: &str| {
+        let source = format!("kernel void k(global int *a, global const int *b) {{ {body} }}");
+        let variant = Variant {
+            hinted,
+            ..Variant::default()
+        };
+        let text = check(&source, variant).text;
+        text.matches("__builtin_expect").count()
+    };
+    assert_eq!(hints(true, "a[b[0]] = 1;"), 1);
+    assert_eq!(hints(false, "a[b[0]] = 1;"), 0);
+    assert_eq!(hints(true, "if (b[0]) a[0] = 1;"), 0);
+    assert_eq!(hints(true, "a[b[0]] = 1; barrier(0);"), 0);
+    // One for the test before the loop, and one for the check in the copy that keeps it.
+    assert_eq!(
+        hints(true, "for (uint k = 0, n = b[0]; k < n; k++) a[k] = 1;"),
+        2
+    );
+}
+
+#[test]
+fn edge_groups_are_set_apart_only_in_a_kernel_that_cannot_fault() {
+    let is_apart = |body: &str| {
+        let source = format!("kernel void k(global int *a) {{ {body} }}");
+        let variant = Variant {
+            padded: true,
+            edges_apart: true,
+            ..Variant::default()
+        };
+        check(&source, variant).text.contains("get_group_id")
+    };
+    assert!(is_apart("a[get_global_id(0)] = 1;"));
+    assert!(!is_apart("a[a[get_global_id(0)]] = 1;"));
+}

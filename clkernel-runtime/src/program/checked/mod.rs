@@ -113,6 +113,7 @@ impl CheckedKernel {
         let base = Variant {
             cpu: device.kind() == DeviceKind::Cpu && !program.tuning.as_for_gpu,
             edges_apart: device.profile().masks_slowly,
+            hinted: device.profile().gains_by_hints,
             funnels: device.profile().follows_first_item,
             moved_loads: moved_loads(device),
             without_restrict: program.tuning.without_restrict

@@ -38,6 +38,8 @@ pub(crate) struct Profile {
     /// A test that each work-item makes turns a group's stores into masked ones, which can take
     /// four times as long.
     pub masks_slowly: bool,
+    /// A padded range takes longer in work-groups of several rows.
+    pub prefers_one_row: bool,
     /// Its compiler is clang, and makes faster loops if told which branches are rare.
     pub gains_by_hints: bool,
     /// After a barrier that a group may skip, or one that it wrongly puts into a loop, it can lead
@@ -193,6 +195,7 @@ impl Profile {
             // The remedy, a work-item's test within its group's, is unsafe on PoCL 7: before a loop
             // it takes the two for uniform, and lets the padding run. Only 3 is known to be right.
             masks_slowly: info.kind == DeviceKind::Cpu && major_version(info) <= 3,
+            prefers_one_row: major_version(info) <= 3,
             gains_by_hints: info.kind == DeviceKind::Cpu,
             follows_first_item: info.kind == DeviceKind::Cpu,
             misnumbers_first_item: is_recent && info.kind == DeviceKind::Cpu,

@@ -15,8 +15,10 @@ struct Preference {
     width: usize,
 }
 
-fn preference(kind: DeviceKind, range_items: usize) -> Preference {
-    let (items, width) = match (kind, range_items >= LARGE_RANGE) {
+fn preference(device: &Device, work: &WorkSize) -> Preference {
+    let in_one_row = work.dimensions > 1 && device.profile().prefers_one_row;
+    let (items, width) = match (device.kind(), work.items() >= LARGE_RANGE) {
+        (DeviceKind::Cpu, true) if in_one_row => (512, 512),
         (DeviceKind::Cpu, true) => (1024, 512),
         (DeviceKind::Cpu, false) => (128, 64),
         (_, true) => (256, 32),
@@ -27,7 +29,7 @@ fn preference(kind: DeviceKind, range_items: usize) -> Preference {
 
 /// `work` in groups of at most `limit`, or `None` if the padding would overflow the device's ids.
 pub(super) fn pad(work: &WorkSize, limit: usize, device: &Device) -> Option<WorkSize> {
-    let Preference { items, width } = preference(device.kind(), work.items());
+    let Preference { items, width } = preference(device, work);
     let items = 1 << items.min(limit).max(1).ilog2();
     let local = spread(work, items, width, device.max_work_item_sizes());
 

@@ -11,6 +11,7 @@ mod interop;
 mod launches;
 mod limits;
 mod ordering;
+mod padding;
 mod pool;
 mod process;
 #[cfg(unix)]

@@ -192,9 +192,9 @@ impl Profile {
                 ..CallRules::ORDINARY
             },
             exports_slowly: true,
-            // The remedy, a work-item's test within its group's, is unsafe on PoCL 7: before a loop
-            // it takes the two for uniform, and lets the padding run. Only 3 is known to be right.
-            masks_slowly: info.kind == DeviceKind::Cpu && major_version(info) <= 3,
+            // The remedy, a work-item's test within its group's, is safe only with the remedy for
+            // `follows_first_item`. Without it PoCL 7 takes the two for uniform, and runs the padding.
+            masks_slowly: info.kind == DeviceKind::Cpu,
             prefers_one_row: major_version(info) <= 3,
             gains_by_hints: info.kind == DeviceKind::Cpu,
             follows_first_item: info.kind == DeviceKind::Cpu,

@@ -1,0 +1,62 @@
+//! The work-items that pad a range do nothing, whatever branches and loops follow their test.
+
+use clkernel::{Module, Result, args};
+
+use crate::queue;
+
+const ROUNDS: u32 = 4;
+
+/// But for the first, they let every third work-item leave if `flag` is set.
+const GUARDS: [&str; 4] = [
+    "",
+    "if (flag && i % 3 == 0) return;",
+    "if (flag) { if (i % 3 == 0) return; }",
+    "if (i % 3 == 0) { if (flag) return; }",
+];
+
+/// A statement, and what it adds to the cell of a work-item.
+type Work = (&'static str, fn(u32) -> u32);
+
+const WORK: [Work; 5] = [
+    (
+        "uint v = 1; for (uint k = 0; k < rounds; k++) v = v * 3 + i; cells[i] += v;",
+        |i| (0..ROUNDS).fold(1, |v, _| v * 3 + i),
+    ),
+    ("cells[i] += i;", |i| i),
+    ("for (uint k = 0; k < rounds; k++) cells[i] += i;", |i| {
+        ROUNDS * i
+    }),
+    ("for (uint k = 0; k < i % 5; k++) cells[i] += k + 1;", |i| {
+        (1..=i % 5).sum()
+    }),
+    (
+        "uint k = 0; do for (uint j = 0; j < rounds; j++) cells[i] += j; while (++k < rounds);",
+        |_| ROUNDS * (0..ROUNDS).sum::<u32>(),
+    ),
+];
+
+#[test]
+fn cells_beyond_the_range_are_untouched() -> Result<()> {
+    let queue = queue();
+    for (guard, (work, added)) in GUARDS.iter().flat_map(|g| WORK.map(|work| (g, work))) {
+        let source = format!(
+            "kernel void add(int flag, uint rounds, global uint *cells) {{
+                uint i = get_global_id(0);
+                {guard}
+                {work}
+            }}"
+        );
+        let module = Module::new(&source, "")?;
+        for (len, flag) in [(1, 0), (200, 0), (200, 1), (257, 1)] {
+            let mut cells = queue.zeros::<u32>(512)?;
+            let call = module.call("add", args![flag, ROUNDS, &mut cells])?;
+            call.run(&queue, len as usize)?;
+
+            let leaves = |i: u32| flag != 0 && !guard.is_empty() && i.is_multiple_of(3);
+            let runs = |i| i < len && !leaves(i);
+            let expected = Vec::from_iter((0..512).map(|i| if runs(i) { added(i) } else { 0 }));
+            assert_eq!(queue.download(&cells)?, expected, "{len} of {source}");
+        }
+    }
+    Ok(())
+}

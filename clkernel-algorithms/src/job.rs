@@ -114,10 +114,13 @@ impl<'a> Monoid<'a> {
 
     /// `kind` is `Fold::Least` or `Fold::Greatest`.
     pub(crate) fn comparing(kind: fn(Format) -> Fold, format: Format) -> Self {
-        Self {
-            fold: kind(format),
-            identity: &[u8::MAX; 8][..format.size],
-        }
+        let fold = kind(format);
+        let losing_rank = match fold {
+            Fold::Greatest(_) => &[0; 8],
+            _ => &[u8::MAX; 8],
+        };
+        let identity = &losing_rank[..format.size];
+        Self { fold, identity }
     }
 
     pub(crate) fn custom(

@@ -13,6 +13,11 @@ fn sums_wrap_and_halves_are_rounded_once() {
 }
 
 #[test]
+fn extremes_of_unsigned_integers() {
+    under(FEW_PARTS, extremes::<u32>);
+}
+
+#[test]
 fn extremes_pass_over_nans() -> Result<()> {
     under(FEW_PARTS, extremes::<f32>);
     let queue = queue();

@@ -1,20 +1,25 @@
-/* The least number, or with GREATEST the greatest, as the least of ranks. A NaN has the last rank,
-   which is also the identity, and which reads back as a NaN. */
+/* The least number, or with GREATEST the greatest, by ranks. A NaN has the rank that loses to all,
+   which is also the identity, and which reads back as a NaN.
+
+   The least of the ranks' complements would serve for the greatest, but Intel's CPU compiler makes
+   wrong code of that. */
 
 #ifdef GREATEST
-#define REVERSAL ALL_ONES
+#define BEATS >
+#define LOSER 0
 #else
-#define REVERSAL 0
+#define BEATS <
+#define LOSER ALL_ONES
 #endif
 
 INLINE Value term(X x, Y y, size_t index) {
-    return is_nan(x) ? ALL_ONES : ordered(x) ^ REVERSAL;
+    return is_nan(x) ? LOSER : ordered(x);
 }
 
 INLINE Value combine(Value a, Value b) {
-    return a < b ? a : b;
+    return a BEATS b ? a : b;
 }
 
 INLINE Output finish(Value rank) {
-    return from_ordered(rank ^ REVERSAL);
+    return from_ordered(rank);
 }

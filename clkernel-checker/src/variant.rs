@@ -18,6 +18,8 @@ pub struct Variant {
     pub edges_apart: bool,
     /// Checks are marked as likely to pass, in a way that only clang knows.
     pub hinted: bool,
+    /// A pointer moves before it is cast, and not after.
+    pub steps_in_bytes: bool,
     /// Work-items meet at a barrier wherever ways with different barriers join, and no branch passes
     /// for uniform, as PoCL needs.
     pub funnels: bool,

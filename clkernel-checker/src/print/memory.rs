@@ -238,6 +238,13 @@ impl Printer<'_> {
         let term = access.offset.terms[0];
         let mut index = Some(term.index).filter(|&index| self.pool.constant(index) != Some(0));
 
+        let is_cast = start.pointee != Some(access.ty) || access.ty == Type::BYTE;
+        if self.variant.steps_in_bytes
+            && is_cast
+            && let Some(count) = index.take()
+        {
+            start = self.step_in_bytes(start, count, term.stride.unsigned_abs());
+        }
         if term.stride.unsigned_abs() != self.pool.types.size(access.ty)
             && let Some(bytes) = index.take()
         {
@@ -264,6 +271,26 @@ impl Printer<'_> {
             self.pointer_to(start, volatile, access.ty, access.align),
             index,
         )
+    }
+
+    /// It steps through a type of its own, which cannot be that of any struct's first member.
+    fn step_in_bytes(&mut self, start: Start, count: ExprId, unit: u64) -> Start {
+        let byte = self.define(self.names.own("byte"), |_, name| {
+            format!("typedef struct {{ uchar bits; }} {name};")
+        });
+        let (prefix, base) = (
+            space_prefix(start.space),
+            bound(start.pointer, Binding::Prefix),
+        );
+        let count = self.operand(count, Binding::Prefix);
+        Start {
+            pointer: (
+                format!("({prefix}{byte} *){base} + (long){count} * {unit}"),
+                Binding::Sum,
+            ),
+            space: start.space,
+            pointee: None,
+        }
     }
 
     /// What an access reaches, as an lvalue.

@@ -380,3 +380,19 @@ fn edge_groups_are_set_apart_only_in_a_kernel_that_cannot_fault() {
     assert!(is_apart("a[get_global_id(0)] = 1;"));
     assert!(!is_apart("a[a[get_global_id(0)]] = 1;"));
 }
+
+#[test]
+fn a_pointer_to_a_struct_moves_before_it_is_cast_if_asked() {
+    let source = "typedef struct { int key, values[3]; } Record;
+        kernel void k(global Record *records, global int *a) { records[0].values[a[1]] = a[2]; }";
+    let text = |steps_in_bytes| {
+        let variant = Variant {
+            steps_in_bytes,
+            ..Variant::default()
+        };
+        check(source, variant).text
+    };
+    assert!(text(false).contains("((global int *)records_1)["));
+    assert!(text(true).contains("(global ck_byte *)records_1 + "));
+    assert!(text(true).contains("a_1[2]"));
+}

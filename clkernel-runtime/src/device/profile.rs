@@ -58,12 +58,16 @@ pub(crate) struct Profile {
     /// Where the next barrier is one of two, `get_global_id` gives a group's first work-item the id
     /// that follows the last one's.
     pub misnumbers_first_item: bool,
+    /// It indexes wrongly from a pointer to a struct that is cast to its first member's type.
+    pub loses_strides: bool,
     /// The most work-groups that it can count in one launch.
     pub max_groups: Option<u64>,
     /// The most work-items that it can count along one dimension.
     pub max_extent: Option<u64>,
     /// The bytes of the stack that holds the private memory of a whole work-group.
     pub group_stack: Option<u64>,
+    /// That stack holds the private memory of this many work-items, whatever the group's size.
+    pub stack_lanes: Option<u64>,
 
     // Memory.
     /// It walks a buffer's list of sub-buffers while another of its threads frees one.
@@ -225,7 +229,9 @@ impl Profile {
             trims_structs: true,
             max_groups: Some(i32::MAX as u64),
             max_extent: Some(u32::MAX.into()),
-            ..Self::default()
+            loses_strides: true,
+            stack_lanes: Some(8),
+            ..Self::ordinary(info)
         }
     }
 }

@@ -25,7 +25,10 @@ impl Grouping {
     pub(super) fn new(device: &Device, kernel_limit: usize, private_bytes: u64) -> Self {
         let profile = device.profile();
         let fitting = stack_budget(device).and_then(|budget| budget.checked_div(private_bytes));
-        let stack_limit = saturate(fitting);
+        let stack_limit = match fitting {
+            Some(1..) if profile.stack_lanes.is_some() => usize::MAX,
+            _ => saturate(fitting),
+        };
         let harmless_items = if stack_limit < device.max_work_group_size() {
             stack_limit
         } else {
@@ -128,7 +131,8 @@ fn check_count(work: &WorkSize, local: &[usize; 3], device: &Device) -> Result<(
 
 fn stack_budget(device: &Device) -> Option<u64> {
     let (numerator, denominator) = STACK_SHARE;
-    Some(device.profile().group_stack? / denominator * numerator)
+    let profile = device.profile();
+    Some(profile.group_stack? / profile.stack_lanes.unwrap_or(1) / denominator * numerator)
 }
 
 fn saturate(limit: Option<u64>) -> usize {

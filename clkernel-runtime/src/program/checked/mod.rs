@@ -114,6 +114,7 @@ impl CheckedKernel {
             cpu: device.kind() == DeviceKind::Cpu && !program.tuning.as_for_gpu,
             edges_apart: device.profile().masks_slowly,
             hinted: device.profile().gains_by_hints,
+            steps_in_bytes: device.profile().loses_strides,
             funnels: device.profile().follows_first_item,
             moved_loads: moved_loads(device),
             without_restrict: program.tuning.without_restrict

@@ -59,6 +59,11 @@ impl Module {
         self.visit(|statement| found |= test(statement));
         found
     }
+
+    /// Whether it has a barrier, or anything else that a group must reach together.
+    pub fn meets(&self) -> bool {
+        self.any(|statement| statement.group().is_some())
+    }
 }
 
 /// What the functions' statements refer to.

@@ -159,6 +159,11 @@ impl Statement {
         }
     }
 
+    /// Whether it is a safeguard that may note a fault.
+    pub fn notes_fault(&self) -> bool {
+        matches!(self.kind, StatementKind::Fault(_) | StatementKind::Vote(..))
+    }
+
     /// The group that must reach it together.
     pub fn group(&self) -> Option<Group> {
         match (&self.kind, self.effect()) {

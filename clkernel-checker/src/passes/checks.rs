@@ -18,7 +18,7 @@ use crate::plan::word;
 
 pub fn insert(module: &mut Module, policy: Policy, hints: Hints) {
     // A CPU runs a loop fastest if a fault leaves it. A GPU does if nothing does.
-    let leaves = policy.variant.cpu && !module.any(|statement| statement.group().is_some());
+    let leaves = policy.variant.cpu && !module.meets();
     let has_members = (module.pool.objects.iter()).any(|(_, object)| match &object.home {
         Home::Variable(_, path) => !path.is_empty(),
         home => *home == Home::Member,

@@ -9,9 +9,9 @@ pub struct Hints {
 }
 
 impl Hints {
-    /// A kernel with a barrier gets none, since the funnels depend on how its branches are laid out.
+    /// A kernel with a barrier gets none, lest they disturb the branches that the funnels lay out.
     pub fn new(module: &Module, policy: Policy) -> Self {
-        let wanted = policy.variant.hinted && !module.any(|statement| statement.group().is_some());
+        let wanted = policy.variant.hinted && !module.meets();
         Self { wanted }
     }
 

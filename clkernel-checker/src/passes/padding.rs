@@ -4,14 +4,13 @@ use clkernel_syntax::builtins::Query;
 use clkernel_syntax::typed::{BinaryOp, Extent};
 
 use super::Policy;
-use crate::ir::{Block, ExprId, Label, Module, Pool, StatementKind};
+use crate::ir::{Block, ExprId, Label, Module, Pool, Statement, StatementKind};
 
 pub fn insert(module: &mut Module, policy: Policy) {
     let (extent, exit) = (module.entry().extent, module.entry().exit);
     let mut tests = leave_if_padding(&mut module.pool, exit, extent);
-    // A kernel that can fault is not vectorised, so it has no masks to be spared.
-    let can_fault = module.any(|statement| matches!(statement.kind, StatementKind::Fault(_)));
-    if policy.variant.edges_apart && !can_fault {
+    // A kernel that keeps a check runs faster with the plain tests.
+    if policy.variant.edges_apart && !module.any(Statement::notes_fault) {
         let at_edge = is_edge_group(&mut module.pool);
         tests = vec![StatementKind::If(at_edge, tests, Block::new()).at(extent)];
     }

@@ -21,7 +21,7 @@ pub fn mark(module: &mut Module, written: &Written, policy: Policy) {
         MovedLoads::Earlier if module.any(has_rounds) => {
             mark_where(module, &meets, &is_at_fixed_local_place);
         }
-        MovedLoads::Later if module.any(|statement| statement.group().is_some()) => {
+        MovedLoads::Later if module.meets() => {
             let kept = Flow::of(module).behind(Stretches::kept(module, &meets));
             mark_where(module, &meets, &|statement, pool| {
                 written.loads_into(statement, &kept, pool, policy)

@@ -10,7 +10,7 @@ use crate::proof::Rounds;
 /// Tells whether any loop waits for other work-items.
 pub fn insert(module: &mut Module, policy: Policy) -> bool {
     let faults = module.any(|statement| policy.may_fault(statement));
-    let votes = module.any(|statement| statement.group().is_some());
+    let votes = module.meets();
     let meets = Search::new(&module.functions, |statement| statement.group().is_some());
     let talks = Search::new(&module.functions, Statement::communicates);
 

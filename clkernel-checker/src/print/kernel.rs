@@ -7,15 +7,14 @@ use super::Printer;
 use super::function::listed;
 use super::names::stem;
 use super::types::space_prefix;
-use crate::ir::{ObjectId, Parameter, StatementKind, VariableId};
+use crate::ir::{ObjectId, Parameter, Statement, StatementKind, VariableId};
 use crate::{GlobalIds, Hidden};
 
 impl Printer<'_> {
     /// Gives its name and its hidden parameters.
     pub(super) fn kernel(&mut self) -> (String, Vec<Hidden>) {
         let (module, function) = (self.module, self.module.entry());
-        let can_fault = self.outcome.spins
-            || module.any(|s| matches!(s.kind, StatementKind::Fault(_) | StatementKind::Vote(..)));
+        let can_fault = self.outcome.spins || module.any(Statement::notes_fault);
         let mut parameters: Vec<String> = module
             .kernel
             .parameters

@@ -81,13 +81,11 @@ impl<'a> Printer<'a> {
                 ExprKind::Query(Query::GlobalId, _) => variant.global_ids == GlobalIds::AskedOnce,
                 other => matches!(other, ExprKind::Flag(_)),
             };
-            matches!(
-                statement.kind,
-                StatementKind::Fault(_) | StatementKind::Vote(..)
-            ) || statement
-                .expressions()
-                .into_iter()
-                .any(|id| module.pool.any(id, reads_state))
+            statement.notes_fault()
+                || statement
+                    .expressions()
+                    .into_iter()
+                    .any(|id| module.pool.any(id, reads_state))
         };
         Self {
             module,

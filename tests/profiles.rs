@@ -112,6 +112,20 @@ fn a_long_run_without_a_wait_is_counted_in_full() -> Result<()> {
 }
 
 #[test]
+fn no_command_slips_into_the_next_profile() -> Result<()> {
+    let queue = profiled();
+    let mut buffer = queue.upload(&[0u32])?;
+    queue.profile()?;
+    for round in 0..100 {
+        for value in 0..200 {
+            queue.fill(&mut buffer, value)?;
+        }
+        assert_eq!(commands(&queue)?.len(), 200, "in round {round}");
+    }
+    Ok(())
+}
+
+#[test]
 fn an_ordinary_queue_has_no_profile() {
     let error = queue().profile().unwrap_err();
     assert_eq!(error.kind(), ErrorKind::InvalidInput);

@@ -48,6 +48,10 @@ impl Queue {
     #[inline]
     pub(crate) fn note_wait(&self) {
         if let Some(observer) = &self.observer {
+            if self.rules.marks_events_late {
+                // They are marked before a later command starts. The next wait reports a failure.
+                let _ = self.marker().and_then(|marker| marker.wait());
+            }
             observer.waited();
         }
     }

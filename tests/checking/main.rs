@@ -139,7 +139,7 @@ fn no_proved_check_fires_in_an_audit() {
 #[test]
 fn the_examples_kernels_give_their_originals_bytes() {
     if child().enter() {
-        let list = "clkernel-bench/src/solver/kernels.cl\t-DT=float -DGROUP=16";
+        let list = "benches/src/solver/kernels.cl\t-DT=float -DGROUP=16";
         let seen = ["kernels that give their originals' bytes"];
         hold(Job::corpus(list).unwrap(), Settings::default(), &seen);
     }

@@ -46,7 +46,7 @@ fn session(name: &str, switch: Option<&str>) {
     scratch.write("src/broken.rs", BROKEN);
     scratch.write(FILE, SAVED);
     let manifest = fs::read_to_string(scratch.path().join("Cargo.toml")).unwrap();
-    let kit = Path::new(env!("CARGO_MANIFEST_DIR")).join("clkernel-testkit");
+    let kit = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/testkit");
     scratch.write(
         "Cargo.toml",
         format!("{manifest}[dev-dependencies]\npng = \"*\"\nopencl3 = \"*\"\nclkernel-testkit.path = {kit:?}\n"),

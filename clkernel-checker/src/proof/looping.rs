@@ -25,6 +25,15 @@ struct Guess {
     at_first: Condition,
 }
 
+/// A variable to which this loop adds the same amount in each round.
+struct Counter {
+    variable: VariableId,
+    first: Integer,
+    stride: Polynomial,
+    /// Its value as a round starts.
+    current: Polynomial,
+}
+
 enum Claim {
     /// It has not wrapped, so that after this round it is this much.
     Becomes(Polynomial),
@@ -41,8 +50,8 @@ impl<'a> Walker<'a> {
             .atoms
             .unknown((0, u64::MAX.into()), Meaning::Bounded)
             .into();
-        let mut guesses = self.enter(repeat, &changes, &round);
-        self.limit(repeat, &changes, &mut guesses, &round);
+        let (mut guesses, counters) = self.enter(repeat, &changes, &round);
+        self.limit(repeat, &changes, &mut guesses, &counters);
 
         // After a fault it may be left at the start of any round.
         self.jumped
@@ -68,8 +77,13 @@ impl<'a> Walker<'a> {
     }
 
     /// Gives each variable that the loop changes its value for any round.
-    fn enter(&mut self, repeat: &Loop, changes: &Changes, round: &Polynomial) -> Vec<Guess> {
-        let mut guesses = Vec::new();
+    fn enter(
+        &mut self,
+        repeat: &Loop,
+        changes: &Changes,
+        round: &Polynomial,
+    ) -> (Vec<Guess>, Vec<Counter>) {
+        let (mut guesses, mut counters) = (Vec::new(), Vec::new());
         let regions = self.regions(changes);
 
         for (variable, statements) in changes.values() {
@@ -89,16 +103,18 @@ impl<'a> Walker<'a> {
                     let counter = stride.and_then(|stride| {
                         self.counter(&mut guesses, *variable, &first, &stride, round, scalar)
                     });
-                    let value = counter.unwrap_or_else(|| {
-                        self.drifting(&mut guesses, *variable, &first, statements, scalar)
-                    });
+                    let value = match &counter {
+                        Some(counter) => Integer::exactly(counter.current.clone()),
+                        None => self.drifting(&mut guesses, *variable, &first, statements, scalar),
+                    };
+                    counters.extend(counter);
                     value.into()
                 }
                 _ => Value::Other,
             };
             self.set(*variable, value);
         }
-        guesses
+        (guesses, counters)
     }
 
     fn guess(
@@ -169,7 +185,7 @@ impl<'a> Walker<'a> {
         repeat: &Loop,
         changes: &Changes,
         guesses: &mut Vec<Guess>,
-        round: &Polynomial,
+        counters: &[Counter],
     ) -> Option<()> {
         let Test {
             op,
@@ -177,33 +193,30 @@ impl<'a> Walker<'a> {
             limit,
             looks_ahead,
         } = test(self.pool, repeat)?;
-        let counters = guesses
-            .iter()
-            .filter(|guess| matches!(guess.claim, Claim::Becomes(_)));
-        if op != BinaryOp::NotEqual && !looks_ahead && counters.count() < 2 {
+        if op != BinaryOp::NotEqual && !looks_ahead && counters.len() < 2 {
             return None;
         }
-        let Value::Integer(counter) = self.path.get(variable)?.clone() else {
-            return None;
-        };
-        let atom = counter.polynomial.newest()?;
-        let Meaning::Equals(value) = self.solver.atoms.about(atom).meaning.clone() else {
-            return None;
-        };
-        let (stride, first) = value.polynomial.split(round.as_atom()?)?;
+        let Counter {
+            first,
+            stride,
+            current,
+            ..
+        } = counters
+            .iter()
+            .find(|counter| counter.variable == variable)?;
 
         let limit = self.steady(limit, changes)?;
         let beyond = i128::from(matches!(op, BinaryOp::LessEqual | BinaryOp::GreaterEqual));
         let claim = match stride.as_constant() {
-            _ if looks_ahead => Claim::AtMost(limit.polynomial.plus(&stride)?),
+            _ if looks_ahead => Claim::AtMost(limit.polynomial.plus(stride)?),
             Some(1) => Claim::AtMost(limit.polynomial.shifted(beyond)),
             Some(-1) => Claim::AtLeast(limit.polynomial.shifted(-beyond)),
             _ => return None,
         };
-        let (at_first, excess) = (claim.excess(&first), claim.excess(&counter.polynomial)?);
+        let (at_first, excess) = (claim.excess(&first.polynomial), claim.excess(current)?);
 
         let at_first = self.at_most_zero(at_first);
-        let at_first = self.both(at_first, value.provided);
+        let at_first = self.both(at_first, first.provided);
         let holds = self.guess(guesses, variable, claim, at_first);
         self.add_fact(excess, holds);
         Some(())
@@ -217,15 +230,22 @@ impl<'a> Walker<'a> {
         stride: &Integer,
         round: &Polynomial,
         scalar: Scalar,
-    ) -> Option<Integer> {
+    ) -> Option<Counter> {
         let value = first.polynomial.plus(&stride.polynomial.times(round)?)?;
         let next = Claim::Becomes(value.plus(&stride.polynomial)?);
         let unwrapped = self.guess(guesses, variable, next, first.provided);
 
         let meaning = Meaning::Equals(Integer::provided(value, unwrapped));
-        Some(Integer::exactly(
-            self.solver.atoms.unknown(Type::limits(scalar), meaning),
-        ))
+        Some(Counter {
+            variable,
+            first: first.clone(),
+            stride: stride.polynomial.clone(),
+            current: self
+                .solver
+                .atoms
+                .unknown(Type::limits(scalar), meaning)
+                .into(),
+        })
     }
 
     /// A variable that moves by no fixed amount may still keep to one side of where it started.

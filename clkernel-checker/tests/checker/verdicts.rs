@@ -107,6 +107,35 @@ fn only_a_kernel_that_cannot_see_its_work_group_may_be_padded() {
     }
 }
 
+/// Asserts that a launch of one work-item, which leaves its buffer, meets a check.
+#[track_caller]
+fn assert_checked(source: &str, arguments: &[i128]) {
+    let plan = check(source, Variant::default()).plan;
+    let holds = launch(arguments, [1, 1]).judge(&plan) == Verdict::Holds;
+    assert!(!holds || plan.hidden.contains(&Hidden::Record), "{source}");
+}
+
+#[test]
+fn the_limit_of_an_inner_loop_does_not_bound_the_outer_counter() {
+    let inner_loops = [
+        "for (int j = 0; start + j < n; j++) count++;",
+        "for (int j = 0; start + 1 <= n; j++) if (++count > 3) break;",
+        "while (start + count < n) count++;",
+    ];
+    for inner in inner_loops {
+        let source = format!(
+            "kernel void k(global char *a, int tiles, int n) {{
+                for (int t = 0; t < tiles; t++) {{
+                    int start = t * 16, count = 0;
+                    {inner}
+                    a[start] = count;
+                }}
+            }}"
+        );
+        assert_checked(&source, &[65, 8, 64]);
+    }
+}
+
 /// The launch holds only if each index that C's own arithmetic gives is within the buffer.
 #[test]
 fn a_launch_that_holds_stays_within_its_buffer() {

@@ -256,6 +256,7 @@ impl<'a> Writer<'a> {
             self.convert(&format!("taken{n}"), ours, theirs, &format!("given{n}"));
             arguments.push(format!("taken{n}.to"));
         }
+        arguments.extend(function.plan.as_ref().map(|_| "0, 0".into()));
         let call = format!("{}({})", function.entry, arguments.join(", "));
         if result == "bool" {
             self.line(format_args!("    return {call};\n}}"));

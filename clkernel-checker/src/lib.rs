@@ -75,6 +75,9 @@ pub struct CheckedFunction {
     pub parameters: Vec<String>,
     /// An upper estimate of the private memory of one call.
     pub private_bytes: u64,
+    /// What explains its faults, if it can have any. It then takes two more arguments: a
+    /// `global uint *` to one record, and the `uint` that a fault leaves in its first word.
+    pub plan: Option<Plan>,
 }
 
 /// Tells whether a kernel can be checked, which takes far less time than [`check`].
@@ -129,7 +132,8 @@ pub fn check(program: &Program, kernel: FunctionId, variant: &Variant) -> Result
 }
 
 /// Prints a function that takes and gives plain values, so that it touches only its own variables
-/// and constants. After a fault it gives some value. Each name in its text starts with `prefix`.
+/// and constants. After a fault it records that, and gives some value. Each name in its text starts
+/// with `prefix`.
 pub fn check_function(
     program: &Program,
     function: FunctionId,
@@ -149,8 +153,12 @@ pub fn check_function(
         };
 
         let outcome = passes::control(&mut module, policy);
+        let plan = Plan {
+            is_function: true,
+            ..Plan::new(program, &module, &proof, 0)
+        };
         passes::accesses(&mut module, policy);
-        Ok(Printer::new(program, &module, variant, outcome, prefix).library())
+        Ok(Printer::new(program, &module, variant, outcome, prefix).library(plan))
     })
 }
 

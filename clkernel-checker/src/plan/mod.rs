@@ -2,6 +2,7 @@
 
 mod certain;
 mod formula;
+mod outputs;
 mod report;
 mod tables;
 
@@ -15,7 +16,7 @@ use report::{ObjectInfo, SiteInfo};
 
 /// How to launch one [`Variant`](crate::Variant) of a kernel.
 ///
-/// Only `hidden` differs between the variants.
+/// Only `hidden` and `ballot_bytes` differ between the variants.
 #[derive(Clone, Debug, PartialEq, SerBin, DeBin)]
 pub struct Plan {
     /// The kernel's name in the printed text.
@@ -30,7 +31,13 @@ pub struct Plan {
     pub uses_disjoint: bool,
     /// An upper estimate of the private memory of one work-item.
     pub private_bytes: u64,
+    /// The local memory that votes add to the kernel's own.
+    pub ballot_bytes: u64,
+    /// The buffers and images that the kernel writes and never reads, by their parameters.
+    pub outputs: Vec<u32>,
     pub(crate) kernel: String,
+    /// Whether it is the plan of a function, which has no work-items of its own.
+    pub(crate) is_function: bool,
     pub(crate) formula: Formula,
     /// The slots of `formula` that must be true, each with the bit that doubts it.
     pub(crate) conditions: Vec<(u32, u8)>,
@@ -48,7 +55,7 @@ pub const MOST_NUMBERS: usize = 8;
 pub enum Hidden {
     /// A `ulong`, or a vector of them whose width is the next power of two.
     Numbers(Vec<Number>),
-    /// A `global uint *` to [`RECORD_WORDS`] words, which are all zero while there is no fault.
+    /// A `global uint *` to records of [`RECORD_WORDS`] words, each all zero while it has no fault.
     /// A kernel without this argument cannot fault.
     Record,
 }
@@ -65,8 +72,8 @@ pub enum Number {
     },
     /// The size of the range in this dimension before padding, or 1 if it has none.
     GlobalSize(u8),
-    /// What the host knows this kernel by. It has 32 bits and is not 0. A fault that finds the
-    /// record empty leaves it in the first word.
+    /// The high half is the word at which this launch's record starts. The low half is not 0, and
+    /// the first fault leaves it in that word.
     Tag,
 }
 

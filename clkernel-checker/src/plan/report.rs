@@ -158,10 +158,10 @@ impl Plan {
         };
         let index = (account.index).map(|index| index.clamp(i64::MIN.into(), i64::MAX.into()));
         Some(Report {
-            message: format!(
-                "kernel `{}` {} (work-item {work_item})",
-                self.kernel, account.phrase
-            ),
+            message: match (&self.kernel, account.phrase) {
+                (name, phrase) if self.is_function => format!("function `{name}` {phrase}"),
+                (name, phrase) => format!("kernel `{name}` {phrase} (work-item {work_item})"),
+            },
             location: self.locations[site.location as usize].clone(),
             object: account.object,
             index: index.map(|index| index as i64),

@@ -56,7 +56,10 @@ impl Plan {
             paddable: !observes_work_group(module),
             uses_disjoint: buffers.count() > 1,
             private_bytes,
+            ballot_bytes: if module.has_ballot() { 8 } else { 0 },
+            outputs: super::outputs::outputs(module, proof),
             kernel: module.entry().name.clone(),
+            is_function: false,
             formula: proof.formula.clone(),
             conditions: proof.conditions.clone(),
             sweeps: proof.sweeps.clone(),
@@ -132,6 +135,11 @@ fn pixel_action(module: &Module, proof: &Proof, statement: &Statement, pixel: &P
 }
 
 impl Module {
+    /// Whether work-groups vote, for which they share two words of local memory.
+    pub fn has_ballot(&self) -> bool {
+        self.any(|statement| matches!(statement.kind, StatementKind::Vote(_, Group::WorkGroup, _)))
+    }
+
     /// The name of what a site accesses, if that is always the same.
     pub fn name_of(&self, proof: &Proof, site: SiteId) -> Option<String> {
         match proof.origins(site) {

@@ -6,7 +6,7 @@ use super::names::Named;
 use super::statement::pragma;
 use super::{FunctionPlace, Printer, scope};
 use crate::ir::{Function, FunctionId, StatementKind, Type, VariableId};
-use crate::{CheckedFunction, Safeguard};
+use crate::{CheckedFunction, Plan, Safeguard};
 
 /// A longer one is cleared by a loop. For `= {}`, rusticl compiles a store to each element.
 const SHORT_ARRAY_BYTES: u64 = 1024;
@@ -116,27 +116,38 @@ impl Printer<'_> {
     }
 
     /// Prints a function that calls the module's last with a state of its own.
-    pub(super) fn wrapper(&mut self) -> CheckedFunction {
+    pub(super) fn wrapper(&mut self, plan: Plan) -> CheckedFunction {
         let (id, function) = (self.module.functions.len() - 1, self.module.entry());
         let (entry, result) = (self.names.own("entry"), self.result_type(function));
-        let parameters = self.parameters(&function.parameters);
+        let mut parameters = self.parameters(&function.parameters);
+        let can_fault = self.takes_state[id];
+        if can_fault {
+            parameters.push("global uint *ck_record, uint ck_tag".into());
+        }
 
         self.text.open(format!(
             "{}{result} {entry}({}) {{",
             self.linkage(id),
             listed(&parameters)
         ));
-        if self.takes_state[id] {
-            let state = self.state_type();
-            self.text.line(format!("{state} ck[1] = {{}};"));
-        }
         let arguments = function
             .parameters
             .iter()
             .map(|&p| self.variable(p))
             .collect();
         let call = self.function_call(id, arguments);
-        self.text.line(format!("return {call};"));
+        if can_fault {
+            let (state, report) = (self.state_type(), self.report());
+            let lines = [
+                format!("{state} ck[1] = {{{{.record = ck_record, .tag = ck_tag}}}};"),
+                format!("{result} ck_result = {call};"),
+                format!("if (ck->site != 0 && ck_record) {report}(ck, 0);"),
+                "return ck_result;".into(),
+            ];
+            lines.into_iter().for_each(|line| self.text.line(line));
+        } else {
+            self.text.line(format!("return {call};"));
+        }
         self.text.close("}");
 
         let types = function
@@ -149,6 +160,7 @@ impl Printer<'_> {
             result,
             parameters: types.map(|ty| self.type_name(ty)).collect(),
             private_bytes: crate::stack::private_bytes(self.module),
+            plan: can_fault.then_some(plan),
         }
     }
 }

@@ -1,13 +1,12 @@
 //! The kernel: its parameters, its state, and the report at its end.
 
-use clkernel_syntax::builtins::Group;
 use clkernel_syntax::typed::AddressSpace;
 
 use super::Printer;
 use super::function::listed;
 use super::names::stem;
 use super::types::space_prefix;
-use crate::ir::{ObjectId, Parameter, Statement, StatementKind, VariableId};
+use crate::ir::{ObjectId, Parameter, Statement, VariableId};
 use crate::{GlobalIds, Hidden};
 
 impl Printer<'_> {
@@ -116,9 +115,7 @@ impl Printer<'_> {
     }
 
     fn open_state(&mut self, can_fault: bool) {
-        let votes = self
-            .module
-            .any(|s| matches!(s.kind, StatementKind::Vote(_, Group::WorkGroup, _)));
+        let votes = self.module.has_ballot();
         let mut fields = Vec::new();
         if self.variant.padded {
             fields.push(".size = {ck_size0, ck_size1, ck_size2}");
@@ -127,7 +124,7 @@ impl Printer<'_> {
             fields.push(".id = {get_global_id(0), get_global_id(1), get_global_id(2)}");
         }
         if can_fault {
-            fields.push(".record = ck_record, .tag = ck_tag");
+            fields.push(".record = ck_record + (ck_tag >> 32), .tag = ck_tag");
         }
         if votes {
             self.text.line("local uint ck_ballot[2];");

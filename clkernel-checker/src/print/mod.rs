@@ -117,10 +117,10 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// Text in which the module's last function can be called by others, who learn of no fault.
-    pub fn library(mut self) -> crate::CheckedFunction {
+    /// Text in which the module's last function can be called by others.
+    pub fn library(mut self, plan: crate::Plan) -> crate::CheckedFunction {
         (0..self.module.functions.len()).for_each(|function| self.function(function));
-        let mut checked = self.wrapper();
+        let mut checked = self.wrapper(plan);
         checked.text = self.finish().0;
         checked
     }

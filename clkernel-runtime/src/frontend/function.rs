@@ -1,13 +1,14 @@
 //! The checked text of an exported function.
 
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use super::reading::located;
-use super::{Reading, snippet};
+use super::{Plan, Reading, snippet};
 use crate::{Error, ErrorKind, Result};
 
 /// A function that touches only its own variables, whatever it is given.
-#[derive(PartialEq, Eq)]
+#[derive(PartialEq)]
 pub struct CheckedFunction {
     /// Its definition, and all that this needs.
     pub text: String,
@@ -21,7 +22,11 @@ pub struct CheckedFunction {
     pub private_bytes: u64,
     /// The options to build the text with.
     pub flags: Vec<String>,
+    /// What explains its faults, if it can have any. It then also takes a record and a tag.
+    pub plan: Option<Arc<Plan>>,
 }
+
+impl Eq for CheckedFunction {}
 
 /// Leaves out the text itself, since this is done at every call of an algorithm.
 impl Hash for CheckedFunction {
@@ -64,6 +69,7 @@ impl Reading<'_> {
             parameters: checked.parameters,
             private_bytes: checked.private_bytes,
             flags: flags.split_whitespace().map(String::from).collect(),
+            plan: checked.plan.map(Arc::new),
         })
     }
 }

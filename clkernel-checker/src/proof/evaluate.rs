@@ -1,14 +1,14 @@
 //! The symbolic value of an expression.
 
 use clkernel_syntax::Scalar;
-use clkernel_syntax::typed::{BinaryOp, UnaryOp};
+use clkernel_syntax::typed::{AddressSpace, BinaryOp, UnaryOp};
 
 use super::atom::Meaning;
 use super::condition::Condition;
 use super::path::Computation;
 use super::value::{Integer, Value, steps};
 use super::walk::Walker;
-use crate::ir::{ExprId, ExprKind, Helper, RegionPart, Step, Type};
+use crate::ir::{ExprId, ExprKind, Helper, Home, RegionPart, Step, Type};
 
 impl Walker<'_> {
     pub fn evaluate(&mut self, id: ExprId) -> Value {
@@ -208,10 +208,15 @@ impl Walker<'_> {
         let [object] = objects[..] else {
             return Value::Other;
         };
-        if self.pool.objects[object].home == crate::ir::Home::Member {
+        if self.pool.objects[object].home == Home::Member {
             return Value::Other;
         }
-        let address = self.remembered(Computation::Address(object), |walker| {
+        let returned_calls = match self.pool.objects[object].space {
+            AddressSpace::Private => self.returned_calls,
+            _ => 0,
+        };
+        let computation = Computation::Address(object, self.pool.space_of(region), returned_calls);
+        let address = self.remembered(computation, |walker| {
             let range = Type::limits(Scalar::Ulong);
             Integer::exactly(walker.solver.atoms.unknown(range, Meaning::Bounded))
         });

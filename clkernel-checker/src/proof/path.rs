@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use clkernel_syntax::Scalar;
-use clkernel_syntax::typed::BinaryOp;
+use clkernel_syntax::typed::{AddressSpace, BinaryOp};
 
 use super::atom::Fact;
 use super::value::{Integer, Value};
@@ -27,7 +27,9 @@ pub enum Computation {
     Wrap(Integer, Scalar),
     Binary(BinaryOp, Integer, Integer, Scalar),
     Bits(BinaryOp, Integer, Integer, Scalar),
-    Address(ObjectId),
+    /// Of an object as seen from an address space, after this many calls have returned. A private
+    /// variable may lie elsewhere in each call of its function.
+    Address(ObjectId, AddressSpace, u64),
 }
 
 /// A list that shares its older items with the lists that it grew from.

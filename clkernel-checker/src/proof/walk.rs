@@ -37,6 +37,7 @@ pub struct Walker<'a> {
     pub jumped: HashMap<Label, Vec<Path>>,
     temporaries: HashMap<VariableId, Value>,
     call_depth: u32,
+    pub returned_calls: u64,
     pub findings: Findings,
 }
 
@@ -72,6 +73,7 @@ impl<'a> Walker<'a> {
             jumped: HashMap::new(),
             temporaries: HashMap::new(),
             call_depth: 0,
+            returned_calls: 0,
             findings: Findings::default(),
         }
     }
@@ -241,6 +243,7 @@ impl<'a> Walker<'a> {
         self.block(&function.body);
         self.arrive(function.exit);
         self.call_depth -= 1;
+        self.returned_calls += 1;
 
         let result = function.result.map(|result| self.get(result));
         self.path.variables = callers;

@@ -1,8 +1,8 @@
 //! What the host makes of a launch.
 
-use clkernel_checker::{Hidden, Number, Plan, Variant, Verdict};
+use clkernel_checker::{Hidden, Number, Plan, Variant, Verdict, review};
 
-use crate::{Launch, check, launch};
+use crate::{Launch, check, launch, read_with};
 
 const SAXPY: &str = "kernel void k(float a, global const float *x, global float *y) {
     size_t i = get_global_id(0);
@@ -133,6 +133,24 @@ fn the_limit_of_an_inner_loop_does_not_bound_the_outer_counter() {
             }}"
         );
         assert_checked(&source, &[65, 8, 64]);
+    }
+}
+
+#[test]
+fn an_object_may_have_several_addresses() {
+    let differences = [
+        "own() - deeper()",
+        "(long)(generic int *)shared - (long)shared",
+    ];
+    for difference in differences {
+        let source = format!(
+            "long own(void) {{ int t[4]; return (long)t; }}
+            long deeper(void) {{ return own(); }}
+            kernel void k(global char *a, local int *shared) {{ a[{difference}] = 1; }}"
+        );
+        let (program, kernel) = read_with(&source, "-cl-std=CL2.0");
+        let checks = review(&program, kernel).unwrap().checks;
+        assert_eq!(checks.len(), 1, "{difference}");
     }
 }
 

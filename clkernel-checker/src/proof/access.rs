@@ -6,6 +6,7 @@ use clkernel_syntax::typed::AddressSpace;
 use super::Origins;
 use super::atom::{Fact, Meaning, Range};
 use super::condition::Condition;
+use super::path::Computation;
 use super::polynomial::Polynomial;
 use super::value::{Integer, Value};
 use super::walk::{SiteFinding, Walker};
@@ -211,7 +212,8 @@ impl Walker<'_> {
     /// It need not be exact, but if it was tested, the facts are about the exact form.
     fn long_index(&mut self, index: &Value, scalar: Scalar) -> Integer {
         let index = self.residue(index, scalar);
-        self.settled_before(&index, scalar).unwrap_or(index)
+        self.recalled(&Computation::Wrap(index.clone(), scalar))
+            .unwrap_or(index)
     }
 
     fn aligned(&mut self, access: &Access, offset: &Polynomial, objects: &[ObjectId]) -> Condition {

@@ -56,15 +56,15 @@ impl Walker<'_> {
         })
     }
 
-    /// What `settle` has made of an integer on this path, if it has been asked.
-    pub fn settled_before(&self, value: &Integer, scalar: Scalar) -> Option<Integer> {
-        let computation = Computation::Wrap(value.clone(), scalar);
-        let earlier = self
-            .path
-            .computed
-            .recent()
-            .find(|entry| entry.0 == computation);
-        earlier.map(|entry| entry.1.clone())
+    /// The result of the same computation earlier on this path. Operands with equal polynomials
+    /// may still differ where their conditions fail, so it is valid only where those hold.
+    pub fn recalled(&mut self, computation: &Computation) -> Option<Integer> {
+        let is_same = |entry: &&(Computation, Integer)| entry.0 == *computation;
+        let mut result = self.path.computed.recent().find(is_same)?.1.clone();
+        for premise in computation.premises() {
+            result.provided = self.both(result.provided, premise);
+        }
+        Some(result)
     }
 
     /// The condition that an integer's polynomial is its value.
@@ -96,13 +96,8 @@ impl Walker<'_> {
         computation: Computation,
         compute: impl FnOnce(&mut Self) -> Integer,
     ) -> Integer {
-        let earlier = self
-            .path
-            .computed
-            .recent()
-            .find(|entry| entry.0 == computation);
-        if let Some((_, value)) = earlier {
-            return value.clone();
+        if let Some(value) = self.recalled(&computation) {
+            return value;
         }
         let value = compute(self);
         self.path.computed.push((computation, value.clone()));

@@ -7,6 +7,7 @@ use clkernel_syntax::Scalar;
 use clkernel_syntax::typed::{AddressSpace, BinaryOp};
 
 use super::atom::Fact;
+use super::condition::Condition;
 use super::value::{Integer, Value};
 use crate::ir::{ObjectId, VariableId};
 
@@ -30,6 +31,17 @@ pub enum Computation {
     /// Of an object as seen from an address space, after this many calls have returned. A private
     /// variable may lie elsewhere in each call of its function.
     Address(ObjectId, AddressSpace, u64),
+}
+
+impl Computation {
+    /// The conditions under which its operands are what their polynomials say.
+    pub fn premises(&self) -> [Condition; 2] {
+        match self {
+            Self::Wrap(value, _) => [value.provided, Condition::TRUE],
+            Self::Binary(_, a, b, _) | Self::Bits(_, a, b, _) => [a.provided, b.provided],
+            Self::Address(..) => [Condition::TRUE; 2],
+        }
+    }
 }
 
 /// A list that shares its older items with the lists that it grew from.

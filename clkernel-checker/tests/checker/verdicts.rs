@@ -111,8 +111,17 @@ fn only_a_kernel_that_cannot_see_its_work_group_may_be_padded() {
 #[track_caller]
 fn assert_checked(source: &str, arguments: &[i128]) {
     let plan = check(source, Variant::default()).plan;
-    let holds = launch(arguments, [1, 1]).judge(&plan) == Verdict::Holds;
-    assert!(!holds || plan.hidden.contains(&Hidden::Record), "{source}");
+    let doubted = match launch(arguments, [1, 1]).judge(&plan) {
+        Verdict::Holds => 0,
+        Verdict::Doubted(doubted) => doubted,
+        Verdict::Fault(_) => return,
+    };
+    let variant = Variant {
+        doubted,
+        ..Variant::default()
+    };
+    let hidden = check(source, variant).plan.hidden;
+    assert!(hidden.contains(&Hidden::Record), "{source}");
 }
 
 #[test]
@@ -151,6 +160,20 @@ fn an_object_may_have_several_addresses() {
         let (program, kernel) = read_with(&source, "-cl-std=CL2.0");
         let checks = review(&program, kernel).unwrap().checks;
         assert_eq!(checks.len(), 1, "{difference}");
+    }
+}
+
+#[test]
+fn a_sum_that_wrapped_is_not_the_same_sum_in_a_wider_type() {
+    for operation in ["% 7", "/ 7", "& -4", "^ 5", ">> 1"] {
+        let source = format!(
+            "kernel void k(global char *a, int n) {{
+                int sum = a[0] + n;
+                long wrapped = sum, whole = (long)(sum - n) + n;
+                a[(wrapped {operation}) - (whole {operation})] = 1;
+            }}"
+        );
+        assert_checked(&source, &[1, i32::MAX.into()]);
     }
 }
 

@@ -6,6 +6,7 @@ use clkernel_syntax::typed::AddressSpace;
 use super::Origins;
 use super::atom::{Fact, Meaning, Range};
 use super::condition::Condition;
+use super::launch::BYTES;
 use super::path::Computation;
 use super::polynomial::Polynomial;
 use super::value::{Integer, Value};
@@ -53,7 +54,7 @@ impl Walker<'_> {
 
     /// Whether the indices into an array of arrays are so small that no sum of them overflows.
     fn is_small(&mut self, access: &Access, parts: Option<Vec<Integer>>) -> Condition {
-        const BYTES: i128 = 1 << 27;
+        const SMALL: i128 = 1 << 27;
 
         let is_int = |term: &Term| {
             self.pool
@@ -71,15 +72,15 @@ impl Walker<'_> {
                 .iter()
                 .map(|term| term.stride)
                 .chain([*constant])
-                .all(|bytes| i128::from(bytes).abs() <= BYTES);
+                .all(|bytes| i128::from(bytes).abs() <= SMALL);
         let Some(parts) = parts.filter(|_| applies) else {
             return Condition::FALSE;
         };
 
         let mut small = Condition::TRUE;
         for part in parts {
-            let below = self.at_most_zero(Some(part.polynomial.shifted(-BYTES)));
-            let above = self.at_least(&part, -BYTES);
+            let below = self.at_most_zero(Some(part.polynomial.shifted(-SMALL)));
+            let above = self.at_least(&part, -SMALL);
             small = self.solver.conditions.all([small, below, above]);
         }
         small
@@ -253,7 +254,9 @@ impl Walker<'_> {
                 let (stride, rest) = offset.polynomial.split(id)?;
                 let stride = u64::try_from(stride.as_constant()?).ok()?;
                 let first = offset.polynomial.substituted(id, &dimension.offset)?;
-                (rest.is_known() && stride > 0).then_some((index, stride, first))
+                // Offsets wrap, so a stride beyond any buffer may stand for a negative one.
+                let ascends = (1..=BYTES.1).contains(&stride.into());
+                (rest.is_known() && ascends).then_some((index, stride, first))
             });
         let Some((dimension, stride, first)) = found else {
             self.findings.sweeping.ended = true;

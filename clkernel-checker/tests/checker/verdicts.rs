@@ -63,6 +63,14 @@ fn an_access_that_may_not_happen_is_left_to_the_device() {
 }
 
 #[test]
+fn an_index_that_descends_by_wrapping_is_no_certain_fault() {
+    let source = "kernel void k(global char *a) { a[7 + get_global_id(0) * -1] = 1; }";
+    let plan = check(source, Variant::default()).plan;
+    let verdict = launch(&[8], [8, 1]).judge(&plan);
+    assert!(!matches!(verdict, Verdict::Fault(_)), "{verdict:?}");
+}
+
+#[test]
 fn every_variant_has_the_same_plan_and_it_survives_the_cache() {
     let source = "kernel void k(global int *a, global const int *at, int n) {
         for (int round = 0; round < n; round++) {

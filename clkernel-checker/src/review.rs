@@ -31,13 +31,12 @@ impl Review {
     /// The load and the store of `x[i] += 1` are one place.
     pub(crate) fn new(program: &Program, module: &Module, proof: &Proof) -> Self {
         let (mut places, mut checked) = (HashSet::new(), HashSet::new());
-        let mut checks = Vec::new();
+        let (mut checks, mut can_fault) = (Vec::new(), HashSet::new());
+        module.visit(|statement| can_fault.extend(statement.site()));
 
         for (id, site) in module.pool.sites.iter() {
             places.insert(site.extent);
-            if let Some(reason) = proof
-                .reason(id)
-                .filter(|_| site.kind != crate::ir::SiteKind::Sample)
+            if let Some(reason) = proof.reason(id).filter(|_| can_fault.contains(&id))
                 && checked.insert(site.extent)
             {
                 checks.push(Remaining {

@@ -46,14 +46,23 @@ pub fn proof(walker: Walker) -> Proof {
         .collect();
     let sites = sites.into_iter().map(|(site, finding)| {
         let safe = exporter.resolve(finding.safe);
-        let proof = SiteProof {
+        let proof = SiteProof::Reached {
             needs: exporter.needs(safe, None).ok_or(finding.reason),
             usual: exporter.solver.conditions.is_usual(safe),
             origins: finding.origins,
         };
         (site, proof)
     });
-    let sites = sites.collect();
+    let mut sites: HashMap<_, _> = sites.collect();
+    walker.module.visit(|statement| {
+        if let Some(site) = statement.site() {
+            sites.entry(site).or_insert(if complete {
+                SiteProof::Unreachable
+            } else {
+                SiteProof::Abandoned
+            });
+        }
+    });
 
     let mut arithmetic: Vec<_> = findings.arithmetic.into_iter().collect();
     arithmetic.sort_unstable_by_key(|(operation, _)| operation.index());
@@ -84,7 +93,6 @@ pub fn proof(walker: Walker) -> Proof {
 
     Proof {
         sites,
-        complete,
         arithmetic,
         small,
         loops,

@@ -32,11 +32,10 @@ pub use entry::{Factor, Test, guard};
 /// The bit of all conditions that only let arithmetic be printed as it was written.
 pub const ARITHMETIC_BIT: u8 = 63;
 
+/// What was proved of one module. Whatever that module lacked is unproved, so a site, an operation
+/// or a loop that is added later keeps its safeguard.
 pub struct Proof {
-    /// A site that is missing is never reached, unless the proof is incomplete.
     sites: HashMap<SiteId, SiteProof>,
-    /// False if the kernel was too large to follow to its end.
-    complete: bool,
     /// Signed arithmetic that cannot overflow and divisions that have a value, with their needs.
     arithmetic: HashMap<ExprId, u64>,
     /// The same for the sites whose offsets can be summed in an `int`.
@@ -49,12 +48,18 @@ pub struct Proof {
     pub sweeps: Vec<Sweep>,
 }
 
-struct SiteProof {
-    /// The bits of the conditions that it needs, or why it cannot be proved.
-    needs: Result<u64, &'static str>,
-    /// Whether those can hold for a range that starts at zero.
-    usual: bool,
-    origins: Origins,
+enum SiteProof {
+    /// No path of any launch leads to it.
+    Unreachable,
+    Reached {
+        /// The bits of the conditions that it needs, or why it cannot be proved.
+        needs: Result<u64, &'static str>,
+        /// Whether those can hold for a range that starts at zero.
+        usual: bool,
+        origins: Origins,
+    },
+    /// The kernel was too large to follow to its end.
+    Abandoned,
 }
 
 /// What a site may access.
@@ -82,36 +87,41 @@ pub fn prove(module: &Module) -> Proof {
 impl Proof {
     /// Whether a site cannot fault in a launch that doubts only these conditions.
     pub fn is_safe(&self, site: SiteId, doubted: u64) -> bool {
-        let proved = |site: &SiteProof| site.needs.is_ok_and(|needs| needs & doubted == 0);
-        self.complete && self.sites.get(&site).is_none_or(proved)
+        match self.sites.get(&site) {
+            Some(SiteProof::Unreachable) => true,
+            Some(SiteProof::Reached { needs, .. }) => needs.is_ok_and(|needs| needs & doubted == 0),
+            Some(SiteProof::Abandoned) | None => false,
+        }
     }
 
     /// Why a site keeps its check in every usual launch, if it does.
     pub fn reason(&self, site: SiteId) -> Option<&'static str> {
-        if !self.complete {
-            return Some("the kernel is too large for the proof");
-        }
-        let site = self.sites.get(&site)?;
-        match site.needs {
-            Err(reason) => Some(reason),
-            Ok(_) if site.usual => None,
-            Ok(_) => Some("its index stays within bounds only if the range has an offset"),
+        match self.sites.get(&site) {
+            Some(SiteProof::Unreachable) => None,
+            Some(SiteProof::Reached {
+                needs: Err(reason), ..
+            }) => Some(reason),
+            Some(SiteProof::Reached { usual, .. }) => {
+                (!usual).then_some("its index stays within bounds only if the range has an offset")
+            }
+            Some(SiteProof::Abandoned) => Some("the kernel is too large for the proof"),
+            None => Some("the proof has not seen it"),
         }
     }
 
     pub fn origins(&self, site: SiteId) -> &Origins {
         const NONE: &Origins = &Origins::Objects(Vec::new());
         match self.sites.get(&site) {
-            _ if !self.complete => &Origins::Any,
-            Some(site) => &site.origins,
-            None => NONE,
+            Some(SiteProof::Unreachable) => NONE,
+            Some(SiteProof::Reached { origins, .. }) => origins,
+            Some(SiteProof::Abandoned) | None => &Origins::Any,
         }
     }
 
     /// Whether C's own operator is defined for all that this one is given.
     pub fn is_defined(&self, operation: ExprId, doubted: u64) -> bool {
         let needs = self.arithmetic.get(&operation);
-        self.complete && needs.is_some_and(|needs| needs & doubted == 0)
+        needs.is_some_and(|needs| needs & doubted == 0)
     }
 
     /// Whether a site's offset can be summed in an `int`.
@@ -120,8 +130,7 @@ impl Proof {
     }
 
     pub fn rounds(&self, exit: Label) -> Rounds {
-        let rounds = self.loops.get(&exit).filter(|_| self.complete);
-        rounds.copied().unwrap_or(Rounds::Any)
+        self.loops.get(&exit).copied().unwrap_or(Rounds::Any)
     }
 }
 
@@ -138,5 +147,49 @@ impl Origins {
             (known, other) if *known == other => {}
             _ => *self = Self::Any,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clkernel_syntax::typed::BinaryOp;
+
+    use super::*;
+
+    fn lowered(source: &str) -> Module {
+        let program = clkernel_syntax::read(&clkernel_syntax::Input::new("test.cl", source, "."));
+        crate::lower::kernel(&program, program.kernel("k").unwrap()).unwrap()
+    }
+
+    fn only_site(module: &Module) -> SiteId {
+        let mut sites = Vec::new();
+        module.visit(|statement| sites.extend(statement.site()));
+        assert_eq!(sites.len(), 1);
+        sites[0]
+    }
+
+    #[test]
+    fn what_is_added_after_the_proof_is_unproved() {
+        let mut module = lowered("kernel void k(global int *a) { a[0] = 1; }");
+        let (proof, seen) = (prove(&module), only_site(&module));
+        assert!(proof.is_safe(seen, 0));
+
+        let pool = &mut module.pool;
+        let copy = pool.sites.add(pool.sites[seen].clone());
+        assert!(!proof.is_safe(copy, 0) && !proof.is_small(copy, 0));
+        assert!(proof.reason(copy).is_some());
+        assert_eq!(proof.origins(copy), &Origins::Any);
+
+        let one = pool.integer(1, crate::ir::Type::INT);
+        assert!(!proof.is_defined(pool.binary(BinaryOp::Add, one, one), 0));
+        assert_eq!(proof.rounds(pool.label()), Rounds::Any);
+    }
+
+    #[test]
+    fn an_unreachable_site_is_safe_in_every_launch() {
+        let module = lowered("kernel void k(global int *a, uchar n) { if (n > 300) a[-1] = 1; }");
+        let (proof, site) = (prove(&module), only_site(&module));
+        assert!(proof.is_safe(site, u64::MAX));
+        assert_eq!(proof.reason(site), None);
     }
 }

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::{fmt, io};
 
-use opencl_sys::{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY};
+use opencl3::error_codes::{
+    CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES, error_text,
+};
 
 use crate::Fault;
-use crate::driver::status_name;
 
 /// The result of a call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -107,9 +108,12 @@ impl Error {
     pub(crate) fn driver(call: &str, code: i32) -> Self {
         let kind = match code {
             CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_HOST_MEMORY => ErrorKind::OutOfMemory,
+            CL_OUT_OF_RESOURCES if matches!(call, "clCreateBuffer" | "clCreateImage") => {
+                ErrorKind::OutOfMemory
+            }
             _ => ErrorKind::Driver,
         };
-        let name = status_name(code);
+        let name = error_text(code);
         Self::new(kind, format_args!("{call} failed with {name} ({code})")).with_code(code)
     }
 

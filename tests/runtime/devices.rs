@@ -110,6 +110,26 @@ fn with_no_loader_the_error_says_what_to_install() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_named_loader_is_used_or_else_refused() {
+    if role().is_some() {
+        return println!("devices: {:?}", Device::all());
+    }
+    let with = |paths: &str| {
+        let output = Child::new().env("OPENCL_DYLIB_PATH", paths).run();
+        output.value("devices").to_owned()
+    };
+    // These do not suit opencl3, so they also compare our own discovery with its.
+    for sound in ["", "missing.so;libm.so.6;;libOpenCL.so.1"] {
+        assert_eq!(with(sound), format!("{:?}", Device::all()));
+    }
+    for wrong in ["missing.so", "libm.so.6", ";"] {
+        let refusal = format!("Err(OPENCL_DYLIB_PATH is {wrong:?}, which names no OpenCL library");
+        assert_eq!(with(wrong), refusal);
+    }
+}
+
 #[test]
 fn a_broken_platform_does_not_hide_the_others() -> Result<()> {
     if role().is_none() {

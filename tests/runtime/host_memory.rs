@@ -57,7 +57,10 @@ fn mapping_makes_no_transfer_and_is_undone() -> Result<()> {
         layer.count("clEnqueueReadBuffer") + layer.count("clEnqueueWriteBuffer"),
         0
     );
-    assert_eq!(layer.count("clEnqueueUnmapMemObject"), 3);
+    // Where we allocate a device's memory, a pinned buffer needs no mapping.
+    let mappings = layer.count("clEnqueueMapBuffer");
+    assert!((2..=3).contains(&mappings));
+    assert_eq!(layer.count("clEnqueueUnmapMemObject"), mappings);
     assert_eq!(layer.live(Handle::Memory), 1);
     Ok(())
 }

@@ -3,6 +3,8 @@
 mod allocations;
 mod costs;
 mod devices;
+#[cfg(target_os = "linux")]
+mod exhaustion;
 mod faults;
 mod futures;
 mod host_memory;
@@ -14,6 +16,7 @@ mod ordering;
 mod padding;
 mod pool;
 mod process;
+mod releases;
 #[cfg(unix)]
 mod remote;
 mod run;

@@ -68,7 +68,9 @@ fn a_sliding_window_keeps_few_sub_buffers_and_reuses_them() -> Result<()> {
     for n in 0..600 {
         stir(0, &one, &mut buffer.slice_mut(n / 2 * stride..)?).launch(&queue, 1)?;
     }
-    assert_eq!(layer.count("clCreateSubBuffer"), 299);
+    // On PoCL 7 a view is a buffer of its own.
+    let objects = layer.count("clCreateSubBuffer") + layer.count("clCreateBuffer");
+    assert_eq!(objects, 2 + 299);
     assert!(layer.live(clkernel_testkit::Handle::Memory) <= 2 + 64);
     assert!(
         queue

@@ -2,9 +2,10 @@
 
 use opencl_sys::{self as cl, CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
 
-use super::profile::POCL;
 use crate::Result;
 use crate::driver::DeviceId;
+
+pub(super) const POCL: &str = "Portable Computing Language";
 
 /// Who made a device, for choosing between tunings of a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,6 +65,8 @@ pub(crate) struct Info {
     pub constant_memory: usize,
     pub max_allocation: usize,
     pub view_alignment: usize,
+    /// Whether it computes in the host's memory. A CPU of another machine does not.
+    pub shares_memory: bool,
     pub double: bool,
     pub images: bool,
     /// A phrase, if clkernel cannot work with the device.
@@ -121,6 +124,7 @@ impl Info {
             constant_memory: bytes(cl::CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)?,
             max_allocation: bytes(cl::CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
             view_alignment: (number(cl::CL_DEVICE_MEM_BASE_ADDR_ALIGN)? / 8).max(1),
+            shares_memory: number(cl::CL_DEVICE_HOST_UNIFIED_MEMORY).is_ok_and(|flag| flag != 0),
             double: id
                 .get::<u64>(cl::CL_DEVICE_DOUBLE_FP_CONFIG)
                 .is_ok_and(|flags| flags != 0),

@@ -14,7 +14,7 @@ use once_cell::sync::OnceCell;
 
 pub(crate) use info::Info;
 pub use info::{DeviceKind, Vendor};
-pub(crate) use profile::{LogStyle, Profile};
+pub(crate) use profile::{DriverProfile, LogStyle};
 
 use crate::context::Context;
 use crate::driver::{self, DeviceId};
@@ -37,7 +37,7 @@ pub struct Device(Arc<Shared>);
 struct Shared {
     id: DeviceId,
     info: Info,
-    profile: Profile,
+    profile: DriverProfile,
     /// Made at first use, since listing a device must not open it.
     context: OnceCell<Arc<Context>>,
 }
@@ -48,7 +48,7 @@ impl Device {
         driver::exit::register_handler();
         Ok(Self(Arc::new(Shared {
             id,
-            profile: Profile::of(&info),
+            profile: DriverProfile::of(&info),
             info,
             context: OnceCell::new(),
         })))
@@ -56,7 +56,7 @@ impl Device {
 
     /// The same device in a context of its own, with its driver taken for another.
     #[cfg(test)]
-    pub(crate) fn with_profile(&self, profile: Profile) -> Result<Self> {
+    pub(crate) fn with_profile(&self, profile: DriverProfile) -> Result<Self> {
         let mut device = Self::new(self.id())?;
         Arc::get_mut(&mut device.0).expect("a new device").profile = profile;
         Ok(device)
@@ -164,7 +164,7 @@ impl Device {
     }
 
     #[inline]
-    pub(crate) fn profile(&self) -> &Profile {
+    pub(crate) fn profile(&self) -> &DriverProfile {
         &self.0.profile
     }
 
@@ -187,8 +187,15 @@ impl Device {
     }
 
     fn context_around(&self, handle: driver::Context) -> Arc<Context> {
-        let handle = handle.with_rules(self.profile().calls);
-        Arc::new(Context::new(handle, self.id(), self.info(), self.profile()))
+        let (info, profile) = (self.info(), self.profile());
+        let host_alignment = profile.needs_host_memory.then_some(info.view_alignment);
+        let handle = handle.with_rules(profile.calls);
+        Arc::new(Context::new(
+            handle.with_host_memory(host_alignment),
+            self.id(),
+            info.global_memory,
+            profile.staging_threads,
+        ))
     }
 }
 

@@ -5,14 +5,15 @@
 use std::num::NonZero;
 use std::thread;
 
-use super::{DeviceKind, Info, Vendor};
+use super::info::{DeviceKind, Info, POCL, Vendor};
 use crate::driver::CallRules;
 
-pub(super) const POCL: &str = "Portable Computing Language";
+/// Memory that we allocate for a driver is freed by a callback, and Wine passes on no callbacks.
+const HAS_CALLBACKS: bool = !cfg!(windows);
 
 /// The default is a driver that follows the specification.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Profile {
+pub(crate) struct DriverProfile {
     pub calls: CallRules,
 
     // Building.
@@ -32,31 +33,31 @@ pub(crate) struct Profile {
     pub compiles_in_background: bool,
     /// It leaves the padding at a struct's end out of its size, and takes no other size.
     pub trims_structs: bool,
-    /// Given no work-group, it tries sizes downwards from the kernel's limit, which for a very
-    /// small range takes as long as the rest of the launch.
+    /// When a launch names no work-group size, it tries sizes downwards from the kernel's limit.
+    /// For a very small range, that search takes as long as the rest of the launch.
     pub searches_for_group: bool,
-    /// A test that each work-item makes turns a group's stores into masked ones, which can take
-    /// four times as long.
+    /// A branch that depends on the work-item makes its vectoriser use masked stores, which can
+    /// take four times as long as plain ones.
     pub masks_slowly: bool,
     /// A padded range takes longer in work-groups of several rows.
     pub prefers_one_row: bool,
     /// Its compiler is clang, and makes faster loops if told which branches are rare.
     pub gains_by_hints: bool,
-    /// After a barrier that a group may skip, or one that it wrongly puts into a loop, it can lead
-    /// all work-items the way of the first.
+    /// After a conditional barrier, or a barrier that the compiler itself adds to a loop, all
+    /// work-items may wrongly take the branch that the group's first work-item takes.
     pub follows_first_item: bool,
     /// With `restrict` it no longer turns a test of a work-item's id into the bounds of its loop,
     /// and such a kernel takes three to ten times as long.
     pub stumbles_on_restrict: bool,
-    /// After a test of a global id for equality, it takes what uses a further call of
-    /// `get_global_id` out of its conditions, even a store.
+    /// After a global id is compared for equality, code that uses a later call of `get_global_id`
+    /// is hoisted out of its conditions, even if it is a store.
     pub hoists_later_ids: bool,
     /// After a loop with a barrier, it can give a read of local memory an earlier value.
     pub reads_stale_locals: bool,
-    /// It loads a value again after a barrier, sooner than keep it.
+    /// The compiler may reload a value after a barrier instead of keeping it in a register.
     pub loads_again: bool,
-    /// Where the next barrier is one of two, `get_global_id` gives a group's first work-item the id
-    /// that follows the last one's.
+    /// In code that can lead to either of two barriers, `get_global_id` wrongly gives the group's
+    /// first work-item the id of its last work-item plus one.
     pub misnumbers_first_item: bool,
     /// It indexes wrongly from a pointer to a struct that is cast to its first member's type.
     pub loses_strides: bool,
@@ -70,7 +71,10 @@ pub(crate) struct Profile {
     pub stack_lanes: Option<u64>,
 
     // Memory.
-    /// It walks a buffer's list of sub-buffers while another of its threads frees one.
+    /// It computes in host memory, and crashes if it cannot allocate some. So we allocate the
+    /// memory of its buffers and images.
+    pub needs_host_memory: bool,
+    /// It corrupts the heap if a sub-buffer, or its parent, is freed while a command uses either.
     pub races_on_sub_buffers: bool,
     /// It crashes in releasing a sub-buffer that a newer one overlaps.
     pub stacks_sub_buffers: bool,
@@ -102,7 +106,7 @@ pub(crate) struct LogStyle {
     pub quotes_by_number: bool,
 }
 
-impl Profile {
+impl DriverProfile {
     pub(super) fn of(info: &Info) -> Self {
         match info.platform.as_str() {
             "Apple" => Self::apple(info),
@@ -174,6 +178,7 @@ impl Profile {
                 ..LogStyle::default()
             },
             max_groups: Some(u32::MAX.into()),
+            needs_host_memory: HAS_CALLBACKS,
             ..Self::default()
         }
     }
@@ -212,6 +217,7 @@ impl Profile {
             compiles_in_background: true,
             max_groups: Some(u32::MAX.into()),
             group_stack: (info.kind == DeviceKind::Cpu).then_some(stack),
+            needs_host_memory: HAS_CALLBACKS && info.kind == DeviceKind::Cpu && info.shares_memory,
             races_on_sub_buffers: is_recent,
             ..Self::default()
         }

@@ -5,7 +5,7 @@ use std::ffi::{c_char, c_void};
 use dlopen2::raw::Library;
 use opencl_sys::{cl_bool, cl_image_format, cl_int, cl_uint, cl_ulong};
 
-use super::Raw;
+use super::{INSTALL_HINT, Raw};
 
 const LOADER: &str = if cfg!(windows) {
     "OpenCL.dll"
@@ -17,12 +17,19 @@ const LOADER: &str = if cfg!(windows) {
     "libOpenCL.so.1"
 };
 
-/// Loaders to try first, with semicolons between them. opencl3 reads it likewise.
+/// opencl3 does not know the name of Android's loader, and lacks 32-bit Windows' calling convention.
+const OPENCL3_WORKS: bool = !cfg!(any(
+    target_os = "android",
+    all(windows, target_arch = "x86")
+));
+
+/// Loaders to try instead of the system's, with semicolons between them. opencl3 reads it too.
 const OVERRIDE: &str = "OPENCL_DYLIB_PATH";
 
 /// The address of a function that this crate never supplies.
 type NoCallback = *const c_void;
 type EventCallback = unsafe extern "system" fn(Raw, cl_int, *mut c_void);
+type MemCallback = unsafe extern "system" fn(Raw, *mut c_void);
 /// An origin or an extent, as three numbers.
 type Triple = *const usize;
 
@@ -45,14 +52,17 @@ macro_rules! table {
         #[allow(non_snake_case, clippy::type_complexity)]
         pub(super) struct Api {
             $(pub $name: Option<unsafe extern "system" fn($($param),*) -> $result>,)*
+            /// Whether opencl3 loads this same library, and calls it correctly.
+            pub suits_opencl3: bool,
             _library: Library,
         }
 
         impl Api {
-            fn of(library: Library) -> Self {
+            fn of(library: Library, suits_opencl3: bool) -> Self {
                 Self {
                     // SAFETY: the types are those of the specification, and the library stays open.
                     $($name: unsafe { library.symbol(stringify!($name)) }.ok(),)*
+                    suits_opencl3,
                     _library: library,
                 }
             }
@@ -87,6 +97,7 @@ table! {
         clRetainMemObject(Raw) -> cl_int;
         clSetEventCallback(Raw, cl_int, EventCallback, *mut c_void) -> cl_int;
         clSetKernelArg(Raw, cl_uint, usize, *const c_void) -> cl_int;
+        clSetMemObjectDestructorCallback(Raw, MemCallback, *mut c_void) -> cl_int;
         clSetUserEventStatus(Raw, cl_int) -> cl_int;
         clWaitForEvents(cl_uint, *const Raw) -> cl_int;
     }
@@ -141,12 +152,29 @@ table! {
 }
 
 impl Api {
-    pub(super) fn load() -> Result<Self, dlopen2::Error> {
-        let overrides = std::env::var(OVERRIDE);
-        let mut paths = overrides.iter().flat_map(|paths| paths.split(';'));
-        let chosen = paths.find_map(|path| Library::open(path).ok());
-        chosen
-            .map_or_else(|| Library::open(LOADER), Ok)
-            .map(Self::of)
+    /// The loader's functions, or a message that says why there are none.
+    pub(super) fn load() -> Result<Self, String> {
+        let setting = std::env::var_os(OVERRIDE);
+        if let Some(paths) = setting.as_ref().filter(|paths| !paths.is_empty()) {
+            return Self::load_named(&paths.to_string_lossy());
+        }
+        let library = Library::open(LOADER)
+            .map_err(|cause| format!("cannot load the OpenCL library ({cause}). {INSTALL_HINT}"))?;
+        // opencl3 takes an empty setting for a library's name.
+        Ok(Self::of(library, OPENCL3_WORKS && setting.is_none()))
+    }
+
+    fn load_named(paths: &str) -> Result<Self, String> {
+        let mut message = format!("{OVERRIDE} is {paths:?}, which names no OpenCL library");
+        for (index, path) in paths.split(';').enumerate() {
+            // opencl3 takes the first library that opens, even one that is passed over here.
+            let suits_opencl3 = OPENCL3_WORKS && index == 0;
+            match Library::open(path).map(|library| Self::of(library, suits_opencl3)) {
+                Ok(api) if api.clGetPlatformIDs.is_some() => return Ok(api),
+                Ok(_) => message += &format!("\n  {path:?} has no clGetPlatformIDs"),
+                Err(cause) => message += &format!("\n  {cause}"),
+            }
+        }
+        Err(message + "\nhelp: correct it, or unset it to use the system's loader")
     }
 }

@@ -1,7 +1,7 @@
-//! The short way into the driver, for the calls of a launch.
+//! The fast path into the driver, for the calls of a launch.
 //!
-//! They are brief, and are not counted as in progress, so that launching threads share no counter.
-//! One load stands for all the checks of an ordinary call.
+//! These calls are brief, so they are not counted as in progress, and launching threads share no
+//! counter. Loading one pointer, which is null after a fork or an exit, replaces the usual checks.
 
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering::SeqCst};
@@ -15,7 +15,7 @@ pub(super) fn open(api: &'static Api) {
     API.store(ptr::from_ref(api).cast_mut(), SeqCst);
 }
 
-/// Sends all later calls the ordinary way, where they are refused.
+/// Sends all later calls down the slow path, which refuses them.
 pub(super) fn close() {
     API.store(ptr::null_mut(), SeqCst);
 }
@@ -29,7 +29,7 @@ pub(super) fn api(rules: CallRules) -> Option<&'static Api> {
     unsafe { API.load(SeqCst).as_ref() }
 }
 
-/// Keeps the ordinary way out of a launch's code.
+/// Keeps the slow path from being inlined into a launch.
 #[cold]
 #[inline(never)]
 pub(super) fn detour<R>(call: impl FnOnce() -> R) -> R {

@@ -26,8 +26,8 @@ const MAX_REGISTRATIONS: usize = 4096;
 static REGISTRATIONS: AtomicUsize = AtomicUsize::new(0);
 static QUEUES: Mutex<Vec<Weak<Queue>>> = Mutex::new(Vec::new());
 
-/// `exit` destroys the calling thread's locals before it runs any handler, which is the last chance
-/// to get ahead of them all.
+/// `exit` destroys the calling thread's locals before it runs any handler, so this destructor is
+/// the last chance to register our handler ahead of the drivers' own.
 struct LastChance;
 
 impl Drop for LastChance {

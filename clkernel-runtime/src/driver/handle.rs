@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{CallRules, Observer};
+use super::{CallRules, HostBlock, Observer};
 use crate::Result;
 
 /// Any OpenCL handle.
@@ -73,10 +73,10 @@ macro_rules! handles {
 }
 
 handles! {
-    Context: clReleaseContext, clRetainContext;
+    Context { host_alignment: Option<usize> }: clReleaseContext, clRetainContext;
     Event: clReleaseEvent, clRetainEvent;
     Kernel: clReleaseKernel;
-    Mem: clReleaseMemObject, clRetainMemObject;
+    Mem { host: Option<Arc<HostBlock>> }: clReleaseMemObject, clRetainMemObject;
     Program: clReleaseProgram;
     Queue { observer: Option<Arc<dyn Observer>> }: clReleaseCommandQueue, clRetainCommandQueue;
     Sampler: clReleaseSampler;
@@ -86,6 +86,12 @@ handles! {
 impl Context {
     pub(crate) fn with_rules(mut self, rules: CallRules) -> Self {
         self.rules = rules;
+        self
+    }
+
+    /// With an alignment, the memory of this context's buffers and images is allocated by us.
+    pub(crate) fn with_host_memory(mut self, alignment: Option<usize>) -> Self {
+        self.host_alignment = alignment;
         self
     }
 }

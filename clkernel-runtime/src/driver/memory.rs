@@ -3,11 +3,13 @@
 use std::ffi::c_void;
 use std::mem;
 use std::ptr::null_mut;
+use std::sync::Arc;
 
 use opencl_sys::{self as cl, cl_buffer_region, cl_image_format};
 
 use super::call::{Call, Kind};
 use super::handle::Owned;
+use super::host_block::{Contents, HostBlock};
 use super::{Context, Mem, PlatformId, Raw, Sampler, missing, status};
 use crate::Result;
 
@@ -18,6 +20,8 @@ pub(crate) struct ImageShape<'a> {
     pub format: [u32; 2],
     /// Width, height, depth and layers.
     pub size: [usize; 4],
+    /// The size of all its pixels together.
+    pub bytes: usize,
     pub buffer: Option<&'a Mem>,
     /// Whether kernels may write it.
     pub writable: bool,
@@ -44,11 +48,51 @@ pub(crate) struct MemInfo {
 
 impl Mem {
     pub(crate) fn buffer(context: &Context, bytes: usize) -> Result<Self> {
-        let flags = cl::CL_MEM_READ_WRITE;
-        create!(
+        match context.host_block(bytes, Contents::Uninitialized)? {
+            Some(block) => Self::buffer_in(context, Arc::new(block), 0, bytes),
+            None => create!(
+                context.rules,
+                clCreateBuffer(context.raw(), cl::CL_MEM_READ_WRITE, bytes, null_mut())
+            ),
+        }
+    }
+
+    /// A buffer whose memory is a range of `block`. The caller has checked the range.
+    fn buffer_in(
+        context: &Context,
+        block: Arc<HostBlock>,
+        offset: usize,
+        bytes: usize,
+    ) -> Result<Self> {
+        let flags = cl::CL_MEM_READ_WRITE | cl::CL_MEM_USE_HOST_PTR;
+        let start = block.start().as_ptr().wrapping_add(offset).cast();
+        let buffer: Result<Self> = create!(
             context.rules,
-            clCreateBuffer(context.raw(), flags, bytes, null_mut())
-        )
+            clCreateBuffer(context.raw(), flags, bytes, start)
+        );
+        buffer?.keeping(block)
+    }
+
+    /// Keeps `block` until the driver destroys this new object, which is after its last command
+    /// has ended and its last raw handle has been released.
+    fn keeping(mut self, block: Arc<HostBlock>) -> Result<Self> {
+        unsafe extern "system" fn destroyed(_: Raw, block: *mut c_void) {
+            // SAFETY: this is the reference from below, and a callback is called once.
+            drop(unsafe { Arc::from_raw(block.cast::<HostBlock>()) });
+        }
+
+        let shared = Arc::into_raw(block.clone()).cast_mut().cast();
+        check!(
+            self.rules,
+            clSetMemObjectDestructorCallback(self.raw(), destroyed, shared)
+        )?;
+        self.host = Some(block);
+        Ok(self)
+    }
+
+    /// Whether we allocated its memory.
+    pub(crate) fn has_host_block(&self) -> bool {
+        self.host.is_some()
     }
 
     /// A buffer in host memory that the device can reach directly.
@@ -86,6 +130,12 @@ impl Mem {
 
     /// A buffer that starts as a copy of `data`, made without waiting for any queue.
     pub(crate) fn copy_of(context: &Context, data: &[u8]) -> Result<Self> {
+        if let Some(block) = context.host_block(data.len(), Contents::Uninitialized)? {
+            let start = block.start().as_ptr();
+            // SAFETY: the block is new, and has room for the data.
+            unsafe { start.copy_from_nonoverlapping(data.as_ptr(), data.len()) };
+            return Self::buffer_in(context, Arc::new(block), 0, data.len());
+        }
         let flags = cl::CL_MEM_READ_WRITE | cl::CL_MEM_COPY_HOST_PTR;
         let (bytes, source) = (data.len(), data.as_ptr().cast_mut().cast());
         create!(
@@ -103,6 +153,17 @@ impl Mem {
         )
     }
 
+    /// Stands in for a sub-buffer: a buffer of its own over a part of this one's host block.
+    ///
+    /// The driver does not know that the two overlap, so it must compute in the block itself and
+    /// never in a copy. The range lies within this buffer.
+    pub(crate) fn alias(&self, context: &Context, origin: usize, size: usize) -> Result<Self> {
+        match &self.host {
+            Some(block) => Self::buffer_in(context, block.clone(), origin, size),
+            None => self.sub_buffer(origin, size),
+        }
+    }
+
     pub(crate) fn image(context: &Context, shape: &ImageShape<'_>) -> Result<Self> {
         let format = cl_image_format {
             image_channel_order: shape.format[0],
@@ -116,11 +177,20 @@ impl Mem {
             buffer: shape.buffer.map_or(null_mut(), Mem::raw),
         };
         let description = (&raw const description).cast();
+        let create = |flags, host| -> Result<Self> {
+            create!(
+                context.rules,
+                clCreateImage(context.raw(), flags, &format, description, host)
+            )
+        };
         let flags = kernel_access(shape.writable);
-        create!(
-            context.rules,
-            clCreateImage(context.raw(), flags, &format, description, null_mut())
-        )
+        if shape.buffer.is_none()
+            && let Some(block) = context.host_block(shape.bytes, Contents::Uninitialized)?
+        {
+            let start = block.start().as_ptr().cast();
+            return create(flags | cl::CL_MEM_USE_HOST_PTR, start)?.keeping(Arc::new(block));
+        }
+        create(flags, null_mut())
     }
 
     pub(crate) fn info(&self) -> Result<MemInfo> {
@@ -152,6 +222,12 @@ fn kernel_access(writable: bool) -> u64 {
 }
 
 impl Context {
+    /// Memory for an object of this context, or `None` if the driver allocates that itself.
+    pub(crate) fn host_block(&self, bytes: usize, contents: Contents) -> Result<Option<HostBlock>> {
+        let allocate = |alignment| HostBlock::new(bytes, alignment, contents);
+        self.host_alignment.map(allocate).transpose()
+    }
+
     /// The channel orders and types that images of this kind can have.
     pub(crate) fn image_formats(&self, kind: u32, writable: bool) -> Result<Vec<[u32; 2]>> {
         let flags = kernel_access(writable);

@@ -1,7 +1,9 @@
 //! Every call into the OpenCL driver.
 //!
-//! Calls go through a table of our own, since opencl3's wrappers allocate, always ask for an event
-//! and panic when a release fails. The macros below hold the `unsafe`, and are for this module
+//! opencl3 finds and queries platforms and devices. All other calls go through a table of our own,
+//! since its wrappers allocate, always ask for an event and panic when a release fails.
+//!
+//! The macros below hold the `unsafe`, and are for this module
 //! alone. What makes a call sound is that a handle owns a reference, so it is valid while it can be
 //! borrowed, and that a pointer and its length come from one slice in the function that makes the
 //! call. A function that needs more than that of its caller is `unsafe`.
@@ -80,6 +82,7 @@ mod direct;
 mod event;
 pub(crate) mod exit;
 mod handle;
+mod host_block;
 mod install;
 mod kernel;
 mod memory;
@@ -89,7 +92,6 @@ mod platform;
 mod process;
 mod program;
 mod queue;
-mod status;
 
 use std::ffi::c_void;
 
@@ -99,6 +101,7 @@ use once_cell::sync::OnceCell;
 pub(crate) use call::CallRules;
 pub(crate) use event::{Gate, Times};
 pub(crate) use handle::{Context, Event, Kernel, Mem, Program, Queue, Raw, Sampler};
+pub(crate) use host_block::{Contents, HostBlock};
 pub(crate) use install::INSTALL_HINT;
 pub(crate) use memory::{ImageShape, MemInfo};
 pub(crate) use observer::{Observer, Work};
@@ -106,7 +109,6 @@ pub(crate) use platform::{DeviceId, PlatformId};
 pub(crate) use process::at_exit;
 pub(crate) use process::gone;
 pub(crate) use queue::{Box3, WorkSize};
-pub(crate) use status::status_name;
 
 use self::api::Api;
 use crate::{Error, ErrorKind, Result};
@@ -130,12 +132,7 @@ fn api() -> Result<&'static Api> {
 
 #[cold]
 fn load() -> Result<&'static Api> {
-    let api = Api::load().map_err(|cause| {
-        Error::new(
-            ErrorKind::NoDevice,
-            format_args!("cannot load the OpenCL library ({cause}). {INSTALL_HINT}"),
-        )
-    })?;
+    let api = Api::load().map_err(|cause| Error::new(ErrorKind::NoDevice, cause))?;
     let api = Box::leak(Box::new(api));
     direct::open(api);
     process::watch_forks();

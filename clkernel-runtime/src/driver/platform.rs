@@ -7,7 +7,10 @@ use opencl_sys::{
     CL_DEVICE_NOT_FOUND, CL_DEVICE_PLATFORM, CL_DEVICE_TYPE_ALL, CL_INVALID_VALUE,
     CL_PLATFORM_NOT_FOUND_KHR,
 };
+use opencl3::device::{get_device_data, get_device_ids};
+use opencl3::platform::platform::{get_platform_data, get_platform_ids};
 
+use super::call::{Call, Kind};
 use super::{CallRules, Context, Raw, text};
 use crate::{Error, Result};
 
@@ -27,19 +30,29 @@ impl PlatformId {
     }
 
     pub(crate) fn all() -> Result<Vec<Self>> {
-        let found = list(|room, out, count| check!(RULES, clGetPlatformIDs(room, out, count)));
+        let found = discover("clGetPlatformIDs", get_platform_ids, || {
+            list(|room, out, count| check!(RULES, clGetPlatformIDs(room, out, count)))
+        });
         handles(found, CL_PLATFORM_NOT_FOUND_KHR, Self)
     }
 
     pub(crate) fn devices(self) -> Result<Vec<DeviceId>> {
         let (raw, all) = (self.raw(), CL_DEVICE_TYPE_ALL);
-        let found =
-            list(|room, out, count| check!(RULES, clGetDeviceIDs(raw, all, room, out, count)));
+        let found = discover(
+            "clGetDeviceIDs",
+            || get_device_ids(raw, all),
+            || list(|room, out, count| check!(RULES, clGetDeviceIDs(raw, all, room, out, count))),
+        );
         handles(found, CL_DEVICE_NOT_FOUND, DeviceId)
     }
 
     pub(crate) fn text(self, what: u32) -> Result<String> {
-        query_all!(RULES, clGetPlatformInfo(self.raw(), what)).map(text)
+        let bytes = discover(
+            "clGetPlatformInfo",
+            || get_platform_data(self.raw(), what),
+            || query_all!(RULES, clGetPlatformInfo(self.raw(), what)),
+        );
+        bytes.map(text)
     }
 }
 
@@ -58,7 +71,11 @@ impl DeviceId {
     }
 
     pub(crate) fn get_all<T: Pod>(self, what: u32) -> Result<Vec<T>> {
-        let bytes: Vec<u8> = query_all!(RULES, clGetDeviceInfo(self.raw(), what))?;
+        let bytes = discover(
+            "clGetDeviceInfo",
+            || get_device_data(self.raw(), what),
+            || query_all!(RULES, clGetDeviceInfo(self.raw(), what)),
+        )?;
         Ok(bytemuck::pod_collect_to_vec(&bytes))
     }
 
@@ -75,6 +92,19 @@ impl Context {
             clCreateContext(null(), 1, &device, null(), null_mut())
         )
     }
+}
+
+/// Asks through opencl3, or through our own table on a system where opencl3's would be wrong.
+fn discover<T>(
+    name: &str,
+    through_opencl3: impl FnOnce() -> Result<T, i32>,
+    through_table: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    if !super::api()?.suits_opencl3 {
+        return through_table();
+    }
+    let _call = Call::begin(RULES, Kind::Other);
+    through_opencl3().map_err(|code| Error::driver(name, code))
 }
 
 /// Lists handles by asking for their count and then for them.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::Result;
 use crate::context::Context;
 use crate::frontend::RECORD_WORDS;
-use crate::memory::PinnedBlock;
+use crate::staging::PinnedBlock;
 
 pub(super) type Words = [u32; RECORD_WORDS];
 

@@ -11,7 +11,6 @@ use std::fmt;
 
 pub use format::{ChannelOrder, ChannelType, ImageFormat};
 pub use pixel::Pixel;
-pub(crate) use sampler::Samplers;
 pub use sampler::{Addressing, Coordinates, Filter, Sampler};
 
 use self::storage::Kind;

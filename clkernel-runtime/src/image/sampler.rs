@@ -61,7 +61,7 @@ pub struct Sampler {
 /// A device's samplers, of which there are at most twelve. They live as long as it does, because
 /// PoCL does not retain the sampler of a launch that has yet to run.
 #[derive(Default)]
-pub(crate) struct Samplers(Mutex<HashMap<Settings, Arc<driver::Sampler>>>);
+struct Samplers(Mutex<HashMap<Settings, Arc<driver::Sampler>>>);
 
 type Settings = (bool, cl_addressing_mode, cl_filter_mode);
 
@@ -94,7 +94,8 @@ impl Sampler {
             Filter::Linear => cl::CL_FILTER_LINEAR,
         };
         let context = device.context()?;
-        let handle = match lock(&context.samplers.0).entry((normalized, edges, filter)) {
+        let samplers = context.extension::<Samplers>();
+        let handle = match lock(&samplers.0).entry((normalized, edges, filter)) {
             Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(place) => {
                 let handle = driver::Sampler::new(&context.handle, normalized, edges, filter)?;

@@ -140,17 +140,19 @@ impl Storage {
         let device = queue.device();
         let context = device.context()?;
         let writable = kind.is_writable(device, format)?;
-        let mut shape = ImageShape {
-            kind: kind.code,
-            format: format.codes(),
-            size: kind.shape(device, &size)?,
-            buffer: None,
-            writable,
-        };
+        let dimensions = kind.shape(device, &size)?;
         let bytes = size
             .iter()
             .fold(format.pixel_size(), |bytes, &n| bytes.saturating_mul(n));
         let bytes = byte_size::<u8>(device, bytes)?;
+        let mut shape = ImageShape {
+            kind: kind.code,
+            format: format.codes(),
+            size: dimensions,
+            bytes,
+            buffer: None,
+            writable,
+        };
         let create = |shape: &ImageShape<'_>| {
             context
                 .pool

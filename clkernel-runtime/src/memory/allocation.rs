@@ -4,20 +4,13 @@ use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use super::pool::Use;
+use super::pool::{Block, Use};
 use super::sub_buffers::{Release, SubBuffers};
 use crate::context::Context;
 use crate::driver::{self, Mem};
 use crate::lock::lock;
 use crate::order::{Access, Checkpoint, Order};
 use crate::{Device, DeviceKind, Error, ErrorKind, Queue, Result};
-
-/// A memory object with the record of who is working on it, which follows it into the pool.
-pub(crate) struct Block {
-    pub mem: Mem,
-    pub bytes: usize,
-    pub order: Order,
-}
 
 pub(crate) struct Allocation {
     sub_buffers: SubBuffers,
@@ -143,26 +136,35 @@ impl Allocation {
 
     /// A memory object for these bytes, whose offset the device can take.
     pub(super) fn sub_buffer(&self, offset: usize, bytes: usize) -> Result<Arc<Mem>> {
-        // A sub-buffer that is released in use is freed later, by a thread of the driver. Where
-        // that races with commands on the parent, either it is idle or the parent gets no more.
-        let races = self.device.profile().races_on_sub_buffers;
-        if races {
-            self.never_reuse();
-        }
-        let settle = || {
-            if races {
-                self.block.order.finish()
-            } else {
-                Ok(())
-            }
-        };
-        let release = if self.device.profile().stacks_sub_buffers {
+        let profile = self.device.profile();
+        let release = if profile.stacks_sub_buffers {
             Release::NewestFirst
         } else {
             Release::Any
         };
+        let create = || match profile.races_on_sub_buffers {
+            true => self.mem().alias(&self.context.handle, offset, bytes),
+            false => self.mem().sub_buffer(offset, bytes),
+        };
+        if self.has_unsafe_sub_buffers() {
+            self.never_reuse();
+        }
+        let before_release = || self.wait_to_release_sub_buffers();
         self.sub_buffers
-            .get(self.mem(), [offset, bytes], release, settle)
+            .get([offset, bytes], release, before_release, create)
+    }
+
+    /// Whether the driver crashes if a sub-buffer is freed during a command. Where we allocated
+    /// the memory, views are separate buffers instead, which leaves adopted and remote buffers.
+    fn has_unsafe_sub_buffers(&self) -> bool {
+        self.device.profile().races_on_sub_buffers && !self.mem().has_host_block()
+    }
+
+    fn wait_to_release_sub_buffers(&self) -> Result<()> {
+        match self.has_unsafe_sub_buffers() {
+            true => self.block.order.finish(),
+            false => Ok(()),
+        }
     }
 
     /// Held while the driver maps or unmaps the memory. PoCL finds a mapping by its address, and
@@ -209,6 +211,10 @@ impl Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
+        if !driver::gone() && !self.sub_buffers.is_empty() {
+            // If the commands failed, their queue's next wait reports it.
+            let _ = self.wait_to_release_sub_buffers();
+        }
         self.sub_buffers = SubBuffers::default();
         // SAFETY: the field is not used again.
         let block = unsafe { ManuallyDrop::take(&mut self.block) };

@@ -11,7 +11,6 @@ mod sub_buffers;
 pub(crate) use allocation::{Allocation, byte_size};
 pub use buffer::{Buffer, View, ViewMut};
 pub use pinned::PinnedBuffer;
-pub(crate) use pinned::{PinnedBlock, PinnedRanges};
 pub(crate) use pool::Pool;
 pub(crate) use region::Region;
 pub use slice::DeviceSlice;

@@ -1,84 +1,17 @@
 //! Host memory that the device reads and writes without a copy in between.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
-use std::slice;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use bytemuck::Pod;
 
 use super::byte_size;
 use crate::context::Context;
-use crate::driver::{self, Mem};
-use crate::lock::lock;
+use crate::driver;
+use crate::staging::PinnedBlock;
 use crate::{Error, Queue, Result};
-
-/// A driver's host allocation, mapped for its whole life.
-pub(crate) struct PinnedBlock {
-    start: NonNull<u8>,
-    bytes: usize,
-    mem: Mem,
-    queue: Arc<driver::Queue>,
-}
-
-// SAFETY: the block is the only owner of its bytes, like a `Box<[u8]>`.
-unsafe impl Send for PinnedBlock {}
-// SAFETY: as above.
-unsafe impl Sync for PinnedBlock {}
-
-impl PinnedBlock {
-    pub(crate) fn zeroed(
-        context: &driver::Context,
-        queue: &Arc<driver::Queue>,
-        bytes: usize,
-    ) -> Result<Self> {
-        let mem = Mem::pinned(context, bytes)?;
-        let start = queue.map(&mem, 0, bytes, true)?;
-        // SAFETY: the mapping is writable and `bytes` long.
-        unsafe { start.write_bytes(0, bytes) };
-        Ok(Self {
-            start,
-            bytes,
-            mem,
-            queue: queue.clone(),
-        })
-    }
-
-    pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
-        // SAFETY: the bytes are initialised, and no command ever uses `mem`.
-        unsafe { slice::from_raw_parts_mut(self.start.as_ptr(), self.bytes) }
-    }
-}
-
-impl Drop for PinnedBlock {
-    fn drop(&mut self) {
-        // SAFETY: this is the mapping from `zeroed`, and nothing borrows it now.
-        let unmapped = unsafe { self.queue.unmap(&self.mem, self.start) };
-        if let Err(error) = unmapped.and_then(|()| self.queue.finish())
-            && !driver::gone()
-        {
-            tracing::warn!(target: "clkernel", %error, "pinned memory was not unmapped");
-        }
-    }
-}
-
-/// Where a device's [`PinnedBuffer`]s lie, as start and end addresses, so that a transfer from one
-/// is not staged.
-#[derive(Default)]
-pub(crate) struct PinnedRanges(Mutex<BTreeMap<usize, usize>>);
-
-impl PinnedRanges {
-    pub(crate) fn contains(&self, data: &[u8]) -> bool {
-        let address = data.as_ptr().addr();
-        let ranges = lock(&self.0);
-        ranges
-            .range(..=address)
-            .next_back()
-            .is_some_and(|(_, &end)| address < end)
-    }
-}
 
 /// A `[T]` in page-locked host memory, which a GPU transfers at the full speed of its bus.
 ///
@@ -120,14 +53,14 @@ impl Queue {
                 "cannot pin {bytes} bytes of host memory for {device}"
             ))
         })?;
-        let address = block.start.addr().get();
+        let address = block.start().addr().get();
         // SAFETY: the padding is less than the slack.
         let first = unsafe {
             block
-                .start
+                .start()
                 .add(address.next_multiple_of(align_of::<T>()) - address)
         };
-        lock(&context.pinned.0).insert(address, address + bytes);
+        context.staging.pinned.insert(&block);
         Ok(PinnedBuffer {
             elements: NonNull::slice_from_raw_parts(first.cast(), len),
             block,
@@ -161,7 +94,7 @@ impl<T> DerefMut for PinnedBuffer<T> {
 impl<T> Drop for PinnedBuffer<T> {
     fn drop(&mut self) {
         if !driver::gone() {
-            lock(&self.context.pinned.0).remove(&self.block.start.addr().get());
+            self.context.staging.pinned.remove(&self.block);
         }
     }
 }

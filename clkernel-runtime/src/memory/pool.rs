@@ -5,14 +5,20 @@ use std::sync::{Arc, Mutex};
 
 use opencl_sys::CL_OUT_OF_RESOURCES;
 
-use super::allocation::Block;
-use crate::device::Info;
+use crate::driver::Mem;
 use crate::lock::lock;
 use crate::order::{Order, Timeline};
 use crate::{Error, ErrorKind, Result};
 
 const MAX_BLOCKS: usize = 64;
 const MAX_BYTES: u64 = 256 << 20;
+
+/// A memory object with the record of who is working on it, which follows it into the pool.
+pub(crate) struct Block {
+    pub mem: Mem,
+    pub bytes: usize,
+    pub order: Order,
+}
 
 /// What a block is for. Each use has its own share of the pool, so that none evicts another.
 #[derive(Clone, Copy)]
@@ -39,8 +45,8 @@ struct Kept {
 }
 
 impl Pool {
-    pub(crate) fn new(info: &Info) -> Self {
-        let sixteenth = info.global_memory / 16;
+    pub(crate) fn new(global_memory: u64) -> Self {
+        let sixteenth = global_memory / 16;
         Self(
             [MAX_BYTES.min(sixteenth), sixteenth, MAX_BYTES].map(|max_bytes| Share {
                 max_bytes: max_bytes.try_into().unwrap_or(usize::MAX),

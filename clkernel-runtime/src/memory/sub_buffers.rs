@@ -34,12 +34,17 @@ struct Kept {
 }
 
 impl SubBuffers {
+    pub(super) fn is_empty(&mut self) -> bool {
+        let kept = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+        kept.oldest_first.is_empty()
+    }
+
     pub(super) fn get(
         &self,
-        parent: &Mem,
         range: Range,
         release: Release,
         before_release: impl FnOnce() -> Result<()>,
+        create: impl FnOnce() -> Result<Mem>,
     ) -> Result<Arc<Mem>> {
         let mut kept = lock(&self.0);
         if let Some(mem) = kept.by_range.get(&range) {
@@ -52,7 +57,7 @@ impl SubBuffers {
                 Release::NewestFirst => kept.release_newest(),
             }
         }
-        let mem = Arc::new(parent.sub_buffer(range[0], range[1])?);
+        let mem = Arc::new(create()?);
         kept.by_range.insert(range, mem.clone());
         kept.oldest_first.push(range);
         Ok(mem)

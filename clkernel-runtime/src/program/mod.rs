@@ -31,7 +31,8 @@ pub(crate) use id::{Keeper, ProgramId};
 pub(crate) use kernels::{check_address_bits, disagreement};
 pub use options::BuildOptions;
 use pipeline::Purpose;
-pub(crate) use products::{Builds, Products};
+use products::Builds;
+pub(crate) use products::Products;
 use reload::Reloader;
 pub use report::{BuildReport, Origin};
 
@@ -156,8 +157,8 @@ impl Program {
         device: &Device,
         options: &BuildOptions,
     ) -> Result<Arc<Products>> {
-        let builds = &device.context()?.builds;
-        self.id().kept_by(builds);
+        let builds = device.context()?.extension::<Builds>();
+        self.id().kept_by(&builds);
         Ok(builds.products(self.id().number, options, self.spec.kernels.len()))
     }
 

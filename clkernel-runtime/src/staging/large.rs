@@ -8,10 +8,10 @@
 use std::sync::Mutex;
 use std::thread;
 
+use super::pinned::PinnedBlock;
 use crate::Result;
 use crate::driver::{self, Mem};
 use crate::lock::lock;
-use crate::memory::PinnedBlock;
 
 const CHUNK: usize = 4 << 20;
 

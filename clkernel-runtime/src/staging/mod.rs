@@ -1,38 +1,50 @@
 //! Transfers of ordinary memory through pinned memory of ours, where that beats the driver.
 
 mod large;
+mod pinned;
 mod small;
 
 use std::sync::{Mutex, MutexGuard};
 
 use self::large::Chunks;
+pub(crate) use self::pinned::PinnedBlock;
+use self::pinned::PinnedRanges;
 use self::small::SmallReads;
 use crate::Result;
-use crate::context::Context;
-use crate::device::Profile;
 use crate::driver::{Mem, Queue};
 
-/// A thread that finds either part in use leaves its transfer to the driver.
+/// Allocates a pinned block of so many bytes.
+type Pin<'a> = &'a dyn Fn(usize) -> Result<PinnedBlock>;
+
+/// A thread that finds the staging memory in use leaves its transfer to the driver.
 pub(crate) struct Staging {
+    pub pinned: PinnedRanges,
     enabled: bool,
     chunks: Mutex<Chunks>,
     small_reads: Mutex<SmallReads>,
 }
 
 impl Staging {
-    pub(crate) fn new(profile: &Profile) -> Self {
+    /// Without a number of threads, nothing is staged.
+    pub(crate) fn new(threads: Option<usize>) -> Self {
         Self {
-            enabled: profile.staging_threads.is_some(),
-            chunks: Mutex::new(Chunks::new(profile.staging_threads.unwrap_or(0))),
+            pinned: PinnedRanges::default(),
+            enabled: threads.is_some(),
+            chunks: Mutex::new(Chunks::new(threads.unwrap_or(0))),
             small_reads: Mutex::default(),
         }
     }
-}
 
-impl Context {
     #[inline]
-    pub(crate) fn write(&self, queue: &Queue, mem: &Mem, offset: usize, data: &[u8]) -> Result<()> {
-        match self.chunks_for(data) {
+    pub(crate) fn write(
+        &self,
+        queue: &Queue,
+        mem: &Mem,
+        offset: usize,
+        data: &[u8],
+        pin: Pin<'_>,
+    ) -> Result<()> {
+        match self.chunks_for(data, pin) {
             Some(mut chunks) => chunks.write(queue, mem, offset, data),
             None => queue.write(mem, offset, data),
         }
@@ -45,14 +57,15 @@ impl Context {
         mem: &Mem,
         offset: usize,
         into: &mut [u8],
+        pin: Pin<'_>,
     ) -> Result<()> {
-        if let Some(mut chunks) = self.chunks_for(into) {
+        if let Some(mut chunks) = self.chunks_for(into, pin) {
             return chunks.read(queue, mem, offset, into);
         }
         if into.len() <= small::MAX_READ
             && self.staging_helps(into)
-            && let Ok(mut reads) = self.staging.small_reads.try_lock()
-            && let Some(block) = reads.block(|bytes| self.pin(bytes))
+            && let Ok(mut reads) = self.small_reads.try_lock()
+            && let Some(block) = reads.block(pin)
         {
             let pinned = &mut block[..into.len()];
             queue.read(mem, offset, pinned)?;
@@ -63,34 +76,34 @@ impl Context {
     }
 
     #[inline]
-    fn chunks_for(&self, host: &[u8]) -> Option<MutexGuard<'_, Chunks>> {
+    fn chunks_for(&self, host: &[u8], pin: Pin<'_>) -> Option<MutexGuard<'_, Chunks>> {
         if host.len() < large::MIN_TRANSFER || !self.staging_helps(host) {
             return None;
         }
-        let mut chunks = self.staging.chunks.try_lock().ok()?;
-        let ready = chunks.prepare(host.len(), |bytes| self.pin(bytes));
+        let mut chunks = self.chunks.try_lock().ok()?;
+        let ready = chunks.prepare(host.len(), pin);
         ready.then_some(chunks)
     }
 
     #[inline]
     fn staging_helps(&self, host: &[u8]) -> bool {
-        self.staging.enabled && !self.pinned.contains(host)
+        self.enabled && !self.pinned.contains(host)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::device::Profile;
+    use crate::device::DriverProfile;
     use crate::lock::lock;
     use crate::{Device, Queue, Result};
 
     /// A queue on the real driver, which is taken for NVIDIA's on a machine of five cores.
     fn staged_queue() -> Result<Queue> {
         let real = Device::preferred()?;
-        let profile = Profile {
+        let profile = DriverProfile {
             calls: real.profile().calls,
             staging_threads: Some(5),
-            ..Profile::nvidia()
+            ..DriverProfile::nvidia()
         };
         Queue::new(&real.with_profile(profile)?)
     }

@@ -3,8 +3,8 @@
 //! NVIDIA's driver takes a slower path for ordinary memory than a copy of our own costs: this way
 //! is 1.06 to 1.36 times as fast. Small writes gain nothing.
 
+use super::pinned::PinnedBlock;
 use crate::Result;
-use crate::memory::PinnedBlock;
 
 pub(super) const MAX_READ: usize = 1 << 20;
 

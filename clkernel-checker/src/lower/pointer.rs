@@ -149,19 +149,11 @@ impl Lowerer<'_> {
         to: CType,
         extent: Extent,
     ) -> Result<Pointer> {
-        let (before, after) = (self.ty(from, extent)?, self.ty(to, extent)?);
-        let types = &self.pool.types;
-        let is_same = types.innermost(before) == types.innermost(after);
         let is_null = matches!(self.pool.kind(pointer.region), ExprKind::Zero);
         if is_null && pointer.offset.terms.is_empty() && pointer.offset.constant == 0 {
             return Ok(self.null(to));
         }
-        if !is_same && (types.is_sealed(before) || types.is_sealed(after)) {
-            return refuse(
-                "a cast to or from a pointer to something that holds pointers",
-                extent,
-            );
-        }
+        self.reinterpret_pointee(from, to, extent)?;
 
         match (from.space(), to.space()) {
             (from, to) if from == to => {}
@@ -171,19 +163,54 @@ impl Lowerer<'_> {
             }
             _ => return refuse("a cast out of the generic address space", extent),
         }
-        self.note_cast(before, after);
         let align = self.align(to);
         self.require_align(&mut pointer, align);
         Ok(pointer)
     }
 
+    /// Notes that memory which holds a `from` is reached as a `to`, and refuses that if it would
+    /// expose the bounds that are stored with a pointer.
+    fn reinterpret_pointee(&mut self, from: CType, to: CType, extent: Extent) -> Result<()> {
+        let (before, after) = (self.ty(from, extent)?, self.ty(to, extent)?);
+        let types = &self.pool.types;
+        let is_sealed = types.is_sealed(before) || types.is_sealed(after);
+        if is_sealed && types.innermost(before) != types.innermost(after) {
+            return refuse(
+                "a cast to or from a pointer to something that holds pointers",
+                extent,
+            );
+        }
+        self.note_cast(before, after);
+
+        // All pointers into one address space have the same type in the module. A pointer that is
+        // stored as one C type and loaded as the other is in effect cast, in either direction.
+        if let (true, Kind::Pointer(from), Kind::Pointer(to)) =
+            (is_sealed, self.element_kind(from), self.element_kind(to))
+        {
+            self.reinterpret_pointee(from, to, extent)?;
+            let (before, after) = (self.ty(from, extent)?, self.ty(to, extent)?);
+            self.note_cast(after, before);
+            let aligns = [from, to].map(|pointee| self.align(pointee));
+            self.mix_aligns(aligns);
+        }
+        Ok(())
+    }
+
+    /// Notes that a stored pointer may be loaded with either alignment. If they differ, offsets
+    /// must be kept in bytes, and accesses must check their alignment.
+    fn mix_aligns(&mut self, [first, second]: [u64; 2]) {
+        if first != second {
+            let raised = &mut self.pool.casts.raised_align;
+            *raised = first.max(second).max(*raised);
+        }
+    }
+
     /// The bytes that one step of a stored offset stands for.
     fn offset_unit(&mut self, pointee: CType) -> u64 {
-        if self.byte_offsets {
-            1
-        } else {
-            self.align(pointee)
-        }
+        // A typedef can change a type's alignment, and C needs no cast between the two types.
+        let aligns = [self.align(pointee), self.natural_align(pointee)];
+        self.mix_aligns(aligns);
+        if self.byte_offsets { 1 } else { aligns[0] }
     }
 
     pub(super) fn stored_pointer(
@@ -192,10 +219,10 @@ impl Lowerer<'_> {
         offset: Option<ExprId>,
         pointee: CType,
     ) -> Pointer {
-        let unit = self.offset_unit(pointee);
+        let offset = offset.map(|offset| Offset::of(offset, self.offset_unit(pointee)));
         Pointer {
             region,
-            offset: offset.map_or(Offset::default(), |offset| Offset::of(offset, unit)),
+            offset: offset.unwrap_or_default(),
             align: self.align(pointee),
         }
     }

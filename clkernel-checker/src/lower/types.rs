@@ -30,6 +30,18 @@ impl Lowerer<'_> {
         self.program.types.kind(ty)
     }
 
+    /// The element at the bottom of arrays of arrays, or any other type as it is.
+    fn element_type(&self, mut ty: CType) -> CType {
+        while let Kind::Array(element, _) = self.kind(ty) {
+            ty = element;
+        }
+        ty
+    }
+
+    pub(super) fn element_kind(&self, ty: CType) -> Kind {
+        self.kind(self.element_type(ty))
+    }
+
     /// The type of a value, or of an object in the type's own address space.
     pub(super) fn ty(&mut self, ty: CType, extent: Extent) -> Result<Type> {
         self.type_in(ty, is_shared(ty.space()), extent)
@@ -98,6 +110,12 @@ impl Lowerer<'_> {
             },
         };
         align.min(MAX_ALIGN)
+    }
+
+    /// The alignment that a type has if no typedef changes it.
+    pub(super) fn natural_align(&mut self, ty: CType) -> u64 {
+        let plain = self.program.types.value(self.element_type(ty));
+        self.align(plain.qualified(ty.qualifiers))
     }
 
     fn record(&mut self, ty: CType, id: TaggedId, shared: bool, extent: Extent) -> Result<Type> {

@@ -142,3 +142,47 @@ fn private_memory_counts_each_call_and_also_a_refused_kernel() {
     assert_eq!(bytes("a[0] = f(a[0]) + f(a[1]);"), 2);
     assert_eq!(bytes("*(global int *)(size_t)f(a[0]) = 1;"), 1);
 }
+
+#[test]
+fn no_chain_of_pointers_exposes_a_stored_pointer() {
+    let with = |cast: &str| {
+        refusal(&format!(
+            "typedef struct {{ global int *data; }} Span;
+            typedef struct {{ Span *span; }} Holder;
+            typedef struct {{ void *any; }} Other;
+            kernel void k(global int *a) {{
+                Span s = {{a}}, *p = &s, **pp = &p, *row[2] = {{p, p}};
+                Holder holder = {{p}};
+                global int **q = &a, ***qq = &q;
+                long n, *number = &n;
+                {cast};
+            }}"
+        ))
+    };
+    for cast in [
+        "(void **)pp",
+        "(uchar ***)&pp",
+        "(void **)&pp",
+        "(void **)row",
+        "(void *(*)[2])&row",
+        "(void **)&holder.span",
+        "(Other *)&holder",
+        "(Holder **)pp",
+        "(long **)qq",
+        "(Span **)&number",
+        "void **implicit = pp",
+        "Other other = {p}",
+        "vload2(0, (long *)q)",
+    ] {
+        let (_, what) = with(cast).expect(cast);
+        assert!(what.starts_with("a cast to or from"), "{cast}: {what}");
+    }
+    for cast in [
+        "(const Span **)pp",
+        "(Span **)&row",
+        "(global void ***)qq",
+        "(void **)&number",
+    ] {
+        assert_eq!(with(cast), None, "{cast}");
+    }
+}

@@ -174,3 +174,46 @@ kernel void either_after_a_store(global int *out, global int *other, int own) {
     *(global char *)(out + i) = 6 + (before > 0);
     out[i + 1] = (own ? out[i] : other[i]) + 1;
 }
+
+static void exchange(global void **a, global void **b) {
+    global void *kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
+static void skip_bytes(global uchar **p, int bytes) {
+    *p += bytes;
+}
+
+// A pointer keeps its place when it is read and written as a pointer of another stride.
+//: [4] [4] 4 over 1 -> gives 0 1 9 3
+//: [4] [4] 12 over 1 -> fault a 4 4
+//: [4] [4] 2 over 1 -> fault a
+kernel void through_other_strides(global int *a, global int *b, int bytes) {
+    global int *p = a + 1, *q = b + 3;
+    exchange((global void **)&p, (global void **)&q);
+    skip_bytes((global uchar **)&q, bytes);
+    *q = 9; // <-
+    *p = 8;
+}
+
+typedef int __attribute__((aligned(1))) loose_int;
+typedef int __attribute__((aligned(16))) strict_int;
+
+static void second(global loose_int **out, global int *x) {
+    *out = x + 1;
+}
+
+// A typedef changes the alignment without a cast.
+//: [8] over 1 -> gives 0 9 8 7 6 5
+kernel void through_other_alignments(global int *x) {
+    global int *p;
+    second(&p, x);
+    global loose_int *loose[1] = {x + 2};
+    struct { global int *at; } plain = {loose[0] + 1};
+    global strict_int *strict[1] = {x + 4};
+    *p = 9;
+    *loose[0] = 8;
+    *plain.at = 7;
+    *strict[0] = 6;
+}

@@ -4,68 +4,149 @@ use std::collections::HashSet;
 
 use clkernel_syntax::typed::{AddressSpace, FunctionId, Program, Storage};
 
-use crate::ir::{ExprKind, Function, Home, Module, Pool, StatementKind, Type, visit};
+use crate::ir::{
+    ExprKind, Function, Home, Module, Pool, Statement, StatementKind, Type, Variable, visit,
+};
 
-/// Inlining gives each call its own copy of a variable. Small ones end up in registers.
+/// An optimiser keeps a smaller value in registers, unless its address is taken.
 const LARGE: u64 = 256;
 
+/// What a check adds to an access when nothing is optimised: its index and its condition.
+const CHECK_BYTES: u64 = 16;
+
+/// The private memory of a function and all that it calls.
 #[derive(Clone, Copy, Default)]
 struct Frame {
-    /// Summed over every call.
-    large: u64,
-    /// Along the deepest chain of calls.
-    small: u64,
+    /// Inlining gives each call its own copy of what lies in memory, so this sums over every call.
+    memory: u64,
+    /// Calls reuse registers and their spill slots, so this follows the deepest chain of calls.
+    registers: u64,
+    /// Whether it reaches a barrier, across which each work-item keeps its variables in memory.
+    has_barrier: bool,
 }
 
 pub fn private_bytes(module: &Module) -> u64 {
     let mut frames: Vec<Frame> = Vec::new();
     for function in &module.functions {
-        let mut frame = own_frame(function, &module.pool);
-        let mut deepest = 0;
+        let mut estimate = Estimate {
+            pool: &module.pool,
+            optimized: module.kernel.optimized,
+            frame: Frame::default(),
+        };
         visit(&function.body, &mut |statement| {
-            if let StatementKind::Call(_, callee, _) = statement.kind {
-                frame.large = frame.large.saturating_add(frames[callee].large);
-                deepest = deepest.max(frames[callee].small);
-            }
+            estimate.add_callee(statement, &frames);
         });
-        frame.small += deepest;
-        frames.push(frame);
+        estimate.add_variables(function);
+        visit(&function.body, &mut |statement| {
+            estimate.add_unnamed(statement);
+        });
+        frames.push(estimate.frame);
     }
     frames
         .last()
-        .map_or(0, |frame| frame.large.saturating_add(frame.small))
+        .map_or(0, |frame| frame.memory.saturating_add(frame.registers))
 }
 
-fn own_frame(function: &Function, pool: &Pool) -> Frame {
-    let mut variables = HashSet::new();
-    visit(&function.body, &mut |statement| {
-        variables.extend(statement.assigned());
-        for expression in statement.expressions() {
-            pool.visit(expression, &mut |kind| match *kind {
-                ExprKind::Read(variable) => drop(variables.insert(variable)),
-                ExprKind::Region(object) => {
-                    if let Home::Variable(variable, _) = pool.objects[object].home {
-                        variables.insert(variable);
-                    }
-                }
-                _ => {}
-            });
-        }
-    });
+struct Estimate<'a> {
+    pool: &'a Pool,
+    optimized: bool,
+    frame: Frame,
+}
 
-    let mut frame = Frame::default();
-    for variable in variables
-        .into_iter()
-        .map(|variable| &pool.variables[variable])
-    {
-        let in_register = variable.temporary && matches!(variable.ty, Type::Number(..));
-        match pool.types.size(variable.ty) {
-            _ if in_register || variable.space != AddressSpace::Private => {}
-            size @ LARGE.. => frame.large = frame.large.saturating_add(size),
-            size => frame.small += size,
+impl Estimate<'_> {
+    fn add_memory(&mut self, bytes: u64) {
+        self.frame.memory = self.frame.memory.saturating_add(bytes);
+    }
+
+    fn add_callee(&mut self, statement: &Statement, frames: &[Frame]) {
+        self.frame.has_barrier |= statement.group().is_some();
+        if let StatementKind::Call(_, callee, _) = statement.kind {
+            let callee = frames[callee];
+            self.add_memory(callee.memory);
+            self.frame.registers = self.frame.registers.max(callee.registers);
+            self.frame.has_barrier |= callee.has_barrier;
         }
     }
-    frame
+
+    fn add_variables(&mut self, function: &Function) {
+        let pool = self.pool;
+        let mut variables = HashSet::new();
+        variables.extend(function.parameters.iter().copied().chain(function.result));
+        visit(&function.body, &mut |statement| {
+            variables.extend(statement.assigned());
+            for expression in statement.expressions() {
+                pool.visit(expression, &mut |kind| match *kind {
+                    ExprKind::Read(variable) => drop(variables.insert(variable)),
+                    ExprKind::Region(object) => {
+                        if let Home::Variable(variable, _) = pool.objects[object].home {
+                            variables.insert(variable);
+                        }
+                    }
+                    _ => {}
+                });
+            }
+        });
+        for variable in variables {
+            if pool.variables[variable].space == AddressSpace::Private {
+                self.add_variable(&pool.variables[variable]);
+            }
+        }
+    }
+
+    fn add_variable(&mut self, variable: &Variable) {
+        let size = self.pool.types.size(variable.ty);
+        let is_short_lived = variable.temporary && matches!(variable.ty, Type::Number(..));
+
+        if variable.addressed || variable.volatile || size >= LARGE || !self.optimized {
+            // Each work-item's copy is padded to the variable's alignment.
+            let align = variable.align.unwrap_or(1);
+            self.add_memory(size.max(align).max(self.pool.casts.raised_align));
+        } else if !is_short_lived && self.frame.has_barrier {
+            self.add_memory(size);
+        } else if !is_short_lived {
+            self.frame.registers += size;
+        }
+    }
+
+    /// Adds the objects that a compiler makes for a statement, which no variable names.
+    fn add_unnamed(&mut self, statement: &Statement) {
+        let pool = self.pool;
+        if let StatementKind::Call(_, _, arguments) = &statement.kind {
+            for &argument in arguments {
+                self.add_copy(pool.ty(argument));
+            }
+        }
+        // A call's result is built apart from its variable, and a failed load assigns a zero literal.
+        if let StatementKind::Call(Some(result), ..) | StatementKind::Load(result, _) =
+            statement.kind
+        {
+            self.add_copy(pool.variables[result].ty);
+        }
+        if statement.site().is_some() && !self.optimized {
+            self.add_memory(CHECK_BYTES);
+        }
+
+        // The region of an access is printed as a plain pointer.
+        let region = statement.access().map(|access| access.region);
+        let mut pending = statement.expressions();
+        pending.retain(|&expression| Some(expression) != region);
+        while let Some(expression) = pending.pop() {
+            let kind = pool.kind(expression);
+            if !matches!(kind, ExprKind::Read(_) | ExprKind::Part(..)) {
+                self.add_copy(pool.ty(expression));
+            }
+            pending.extend(kind.operands());
+        }
+    }
+
+    fn add_copy(&mut self, ty: Type) {
+        let size = self.pool.types.size(ty);
+        // A scalar needs no object, and an array is cleared in place.
+        let is_object = !matches!(ty, Type::Number(_, 1) | Type::Array(..));
+        if is_object && (size >= LARGE || !self.optimized) {
+            self.add_memory(size);
+        }
+    }
 }
 
 /// A rougher estimate for a kernel that cannot be lowered: each variable that lies within the

@@ -95,6 +95,8 @@ pub struct Kernel {
     /// The type of `vec_type_hint`.
     pub type_hint: Option<Type>,
     pub extensions: Vec<String>,
+    /// Whether the options leave the driver's optimiser on.
+    pub optimized: bool,
 }
 
 /// A parameter of the kernel.

@@ -101,6 +101,7 @@ impl Lowerer<'_> {
         let kernel = Kernel {
             parameters,
             attributes,
+            optimized: self.program.optimized,
             type_hint: type_hint.filter(|ty| matches!(ty, Type::Number(..))),
             extensions: self
                 .program

@@ -12,6 +12,9 @@ use crate::ir::{ExprId, ExprKind, StatementKind, Step, Type, VariableId};
 /// A private array of more constants than this keeps its braces, so a compiler sees a table.
 const FEW_PARTS: usize = 4;
 
+/// A struct up to this size is cleared by assigning a zero literal.
+const SMALL_STRUCT_BYTES: u64 = 256;
+
 /// A constant whose parts are still being gathered.
 enum Tree {
     Whole(ExprId),
@@ -114,7 +117,13 @@ impl Lowerer<'_> {
             self.pool.variables[variable].initial = Some(self.aggregate(parts, ty)?);
             return Ok(());
         }
-        if !is_array || self.frame.repeats && !self.covers(parts, ty) {
+        // Assigning zero to a large struct would take a second struct of that size.
+        let is_large = self.pool.types.size(ty) > SMALL_STRUCT_BYTES;
+        let starts_as_zero = match ty {
+            Type::Array(..) => !self.frame.repeats || self.covers(parts, ty),
+            _ => !self.frame.repeats && is_large,
+        };
+        if !starts_as_zero {
             let zero = if let Type::Number(..) = ty {
                 self.pool.integer(0, ty)
             } else {

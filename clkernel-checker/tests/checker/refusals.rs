@@ -186,3 +186,30 @@ fn no_chain_of_pointers_exposes_a_stored_pointer() {
         assert_eq!(with(cast), None, "{cast}");
     }
 }
+
+#[test]
+fn private_memory_counts_small_arrays_and_unnamed_copies() {
+    let bytes = |body: &str, options: &str| {
+        let source = format!(
+            "typedef struct {{ int a[25000]; }} Big;
+            int small(int i) {{ int t[50]; t[i] = i; return t[i / 2]; }}
+            int waits(int i) {{ int16 v = i; barrier(CLK_LOCAL_MEM_FENCE); return v.s3; }}
+            int scalar(global int *p) {{ return *p; }}
+            int ignores(Big b) {{ return 1; }}
+            kernel void k(global int *a, global Big *big) {{ {body} }}"
+        );
+        let (program, kernel) = read_with(&source, options);
+        private_bytes(&program, kernel)
+    };
+    let ten = |call: &str| format!("a[0] = {call};").repeat(10);
+    assert!(bytes(&ten("small(a[0])"), "") >= 10 * 200);
+    assert!(bytes(&ten("waits(a[0])"), "") >= 10 * 64);
+    assert!(bytes(&ten("scalar(a)"), "") < 100);
+    assert!(bytes(&ten("scalar(a)"), "-cl-opt-disable") >= 10 * 40);
+
+    let copies = |body| bytes(body, "-cl-opt-disable") / 100_000;
+    assert_eq!(copies("Big b = {0}; a[0] = b.a[a[0]];"), 1);
+    assert_eq!(copies("while (*a) { Big b = {0}; *a = b.a[*a]; }"), 2);
+    assert_eq!(copies("big[0] = big[1];"), 2);
+    assert_eq!(copies("Big b; a[0] = ignores(b) + ignores(b);"), 5);
+}

@@ -27,6 +27,8 @@ pub struct Dialect {
     pub doubles: bool,
     /// Whether `-cl-single-precision-constant` makes every literal a `float`.
     pub single_literals: bool,
+    /// Whether the options leave the driver's optimiser on.
+    pub optimized: bool,
 }
 
 #[derive(Default)]
@@ -78,6 +80,7 @@ impl Preprocessor<'_> {
             generic_space: version == 200 || version >= 300 && self.is_defined(generic),
             doubles: self.macros.get(doubles).is_some(),
             single_literals: options.has("-cl-single-precision-constant"),
+            optimized: !options.has("-cl-opt-disable") && !options.has("-O0"),
         };
     }
 }

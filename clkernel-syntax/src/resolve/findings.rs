@@ -49,6 +49,7 @@ pub fn into_program(
         strings: code.strings,
         overloads: code.overloads,
         extensions: text.stream.extensions.into_iter().collect(),
+        optimized: text.dialect.optimized,
         assumptions,
         errors,
         mistakes,

@@ -48,6 +48,8 @@ pub struct Program {
     pub overloads: Vec<Call>,
     /// The extensions that a pragma enables anywhere.
     pub extensions: Vec<String>,
+    /// Whether the options leave the driver's optimiser on.
+    pub optimized: bool,
     /// What was taken for granted of the device's macros.
     pub assumptions: Vec<Assumption>,
     /// Errors that leave the whole text in doubt: those of the preprocessor, and brackets that do

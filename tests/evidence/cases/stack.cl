@@ -16,3 +16,18 @@ kernel void huge_private_array(global uint *x) {
     for (uint k = 0; k < 1 << 22; k += 1 << 10) notes[k] = k ^ *x;
     *x = notes[*x % 4096];
 }
+
+static uint stir(uint seed) {
+    uint notes[56];
+    for (uint k = 0; k < 56; k++) notes[k] = seed * k + get_global_id(0);
+    return notes[seed % 56];
+}
+
+#define THRICE(x) stir(stir(stir(x)))
+
+// Each call gets an array of its own once it is inlined.
+//: [16384] over 16384 -> safe
+kernel void many_small_arrays(global uint *x) {
+    size_t i = get_global_id(0);
+    x[i] = THRICE(THRICE(THRICE(THRICE(x[i]))));
+}

@@ -61,6 +61,7 @@ pub fn expand(
             _ => quote!(#name),
         });
     let args = tree(&args.collect::<Vec<_>>());
+    let count = kernel.params.len();
     let target = context.program_at(&instance);
     let Verdict {
         items,
@@ -71,7 +72,7 @@ pub fn expand(
     let (returned, body) = match contract {
         None => (
             "Launch",
-            quote!(::clkernel::__private::launch::<#body_type, _>(#target, #index, #args)),
+            quote!(::clkernel::__private::launch::<#body_type, _, #count>(#target, #index, #args)),
         ),
         Some(contract) => {
             let Check {
@@ -84,7 +85,7 @@ pub fn expand(
             let body = quote! {
                 #captures
                 let #checked = ::clkernel::__private::Checked { args: #args, contract: #contract, holds: #holds };
-                unsafe { ::clkernel::__private::checked::<#body_type, _, _>(#target, #index, #checked) }
+                unsafe { ::clkernel::__private::checked::<#body_type, _, _, #count>(#target, #index, #checked) }
             };
             ("CheckedLaunch", body)
         }

@@ -1,19 +1,17 @@
-//! What can be passed to a kernel.
+//! The arguments of a generated function, with their types.
 
 use std::fmt;
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
 
-use super::contract::{Checked, Geometry};
-use crate::driver::WorkSize;
-use crate::image::Storage;
-use crate::memory::Region;
+use super::argument::Argument;
+use super::contract::{Check, Checked, Geometry};
 use crate::order::Access;
-use crate::{DeviceSlice, Image, Queue, Result, Sampler};
+use crate::{DeviceSlice, Image, Sampler};
 
 /// The arguments that a [`Launch`](crate::Launch) holds. Only generated code makes them.
-pub trait Args: Bind {
+pub trait Args: Lend {
     /// What the macro found in the kernel's body.
     #[doc(hidden)]
     type Body;
@@ -32,144 +30,58 @@ pub trait Sound {}
 
 impl Sound for () {}
 
-/// A kernel's arguments `A`, marked with the verdict `B` on its body.
-pub struct Arguments<A, B>(pub(super) A, pub(super) PhantomData<fn() -> B>);
+/// Arguments that can be lent to a launch as one slice, with their contract if they have one.
+pub trait Lend {
+    fn lend<R>(&self, launch: impl FnOnce(&[Argument<'_>], Option<&dyn Check>) -> R) -> R;
+}
 
-impl<A: Bind, B> Args for Arguments<A, B> {
+/// A kernel's `N` arguments `A`, marked with the verdict `B` on its body.
+pub struct Arguments<A, B, const N: usize>(pub(super) A, pub(super) PhantomData<fn() -> B>);
+
+impl<A: Tree, B, const N: usize> Args for Arguments<A, B, N> {
     type Body = B;
+}
+
+impl<A: Tree, B, const N: usize> Lend for Arguments<A, B, N> {
+    #[inline(always)]
+    fn lend<R>(&self, launch: impl FnOnce(&[Argument<'_>], Option<&dyn Check>) -> R) -> R {
+        let mut arguments = [Argument::Value(&[], 0); N];
+        self.0.flatten(&mut arguments);
+        launch(&arguments, self.0.contract())
+    }
+}
+
+impl Args for &[Argument<'_>] {
+    type Body = ();
+}
+
+impl Lend for &[Argument<'_>] {
+    fn lend<R>(&self, launch: impl FnOnce(&[Argument<'_>], Option<&dyn Check>) -> R) -> R {
+        launch(self, None)
+    }
 }
 
 impl Args for () {
     type Body = ();
 }
 
-/// A list of arguments, with its contract if it has one.
-pub trait Bind {
-    fn is_under_contract(&self) -> bool {
-        false
+impl Lend for () {
+    fn lend<R>(&self, launch: impl FnOnce(&[Argument<'_>], Option<&dyn Check>) -> R) -> R {
+        launch(&[], None)
     }
+}
 
-    #[inline]
-    fn check(&self, _: &WorkSize) -> Result<()> {
-        Ok(())
-    }
+/// Typed arguments in nested pairs, as the macro writes them.
+pub trait Tree {
+    /// The number of arguments.
+    const LEN: usize;
 
-    fn each(&self, visit: &mut impl FnMut(Argument<'_>) -> Result<()>) -> Result<()>;
+    /// Writes them to `into`, whose length is `LEN`.
+    fn flatten<'a>(&'a self, into: &mut [Argument<'a>]);
 
     #[inline(always)]
-    fn for_each(&self, mut visit: impl FnMut(Argument<'_>) -> Result<()>) -> Result<()> {
-        self.each(&mut visit)
-    }
-}
-
-/// `Bind` for code that is compiled once, and not for each kernel.
-pub(super) trait AnyArgs {
-    fn has_contract(&self) -> bool;
-    fn check_contract(&self, work: &WorkSize) -> Result<()>;
-    fn visit(&self, visit: &mut dyn FnMut(Argument<'_>) -> Result<()>) -> Result<()>;
-}
-
-impl<A: Bind> AnyArgs for A {
-    fn has_contract(&self) -> bool {
-        self.is_under_contract()
-    }
-
-    fn check_contract(&self, work: &WorkSize) -> Result<()> {
-        self.check(work)
-    }
-
-    fn visit(&self, visit: &mut dyn FnMut(Argument<'_>) -> Result<()>) -> Result<()> {
-        self.for_each(visit)
-    }
-}
-
-impl Bind for &dyn AnyArgs {
-    fn is_under_contract(&self) -> bool {
-        (**self).has_contract()
-    }
-
-    fn check(&self, work: &WorkSize) -> Result<()> {
-        (**self).check_contract(work)
-    }
-
-    fn each(&self, visit: &mut impl FnMut(Argument<'_>) -> Result<()>) -> Result<()> {
-        (**self).visit(visit)
-    }
-}
-
-/// One argument, whatever its type in Rust.
-#[derive(Clone, Copy)]
-#[expect(missing_docs, reason = "other crates go through the functions")]
-pub enum Argument<'a> {
-    /// The bytes, and their type's alignment.
-    Value(&'a [u8], usize),
-    Buffer(&'a Region, Access),
-    Local {
-        len: usize,
-        size: usize,
-        alignment: usize,
-    },
-    Image(&'a Storage, Access),
-    Sampler(&'a Sampler),
-}
-
-impl<'a> Argument<'a> {
-    /// A value with these bytes.
-    pub fn value(bytes: &'a [u8]) -> Self {
-        // No type is aligned beyond the largest power of two in its size.
-        Self::Value(bytes, 1 << bytes.len().trailing_zeros().min(7))
-    }
-
-    /// A buffer that the kernel only reads.
-    pub fn buffer<T>(slice: &'a DeviceSlice<T>) -> Self {
-        Self::Buffer(slice.region(), Access::Read)
-    }
-
-    /// A buffer that it may write.
-    pub fn buffer_mut<T>(slice: &'a mut DeviceSlice<T>) -> Self {
-        Self::Buffer(slice.region(), Access::Write)
-    }
-
-    /// This many bytes of local memory.
-    pub fn local(bytes: usize) -> Self {
-        Self::Local {
-            len: bytes,
-            size: 1,
-            alignment: 128,
-        }
-    }
-
-    /// An image that the kernel only reads.
-    pub fn image(image: &'a impl Image) -> Self {
-        Self::Image(image.storage(), Access::Read)
-    }
-
-    /// An image that it may write.
-    pub fn image_mut(image: &'a mut impl Image) -> Self {
-        Self::Image(image.storage(), Access::Write)
-    }
-
-    /// The bytes of a buffer or of local memory, else zero.
-    #[inline]
-    pub(super) fn memory_bytes(self) -> usize {
-        match self {
-            Self::Buffer(region, _) => region.bytes,
-            Self::Local { len, size, .. } => len.saturating_mul(size),
-            _ => 0,
-        }
-    }
-
-    /// Comes after the launch has been enqueued.
-    #[inline]
-    pub(super) fn record(self, queue: &Queue) {
-        let (allocation, access) = match self {
-            Self::Buffer(region, access) => (region.allocation(), access),
-            Self::Image(image, access) => (Some(image.allocation()), access),
-            _ => return,
-        };
-        if let Some(allocation) = allocation {
-            allocation.record(queue, access);
-        }
+    fn contract(&self) -> Option<&dyn Check> {
+        None
     }
 }
 
@@ -235,66 +147,47 @@ impl<T> fmt::Debug for Local<T> {
     }
 }
 
-impl Bind for () {
-    #[inline]
-    fn each(&self, _: &mut impl FnMut(Argument<'_>) -> Result<()>) -> Result<()> {
-        Ok(())
+impl Tree for () {
+    const LEN: usize = 0;
+
+    #[inline(always)]
+    fn flatten(&self, _: &mut [Argument<'_>]) {}
+}
+
+impl<A: Tree, B: Tree> Tree for (A, B) {
+    const LEN: usize = A::LEN + B::LEN;
+
+    #[inline(always)]
+    fn flatten<'a>(&'a self, into: &mut [Argument<'a>]) {
+        let (first, second) = into.split_at_mut(A::LEN);
+        self.0.flatten(first);
+        self.1.flatten(second);
     }
 }
 
-impl<A: Bind, B: Bind> Bind for (A, B) {
-    #[inline]
-    fn each(&self, visit: &mut impl FnMut(Argument<'_>) -> Result<()>) -> Result<()> {
-        self.0.each(visit)?;
-        self.1.each(visit)
-    }
-}
+impl<A: Tree, F: Fn(usize, &Geometry) -> Option<bool>> Tree for Checked<A, F> {
+    const LEN: usize = A::LEN;
 
-impl Bind for &[Argument<'_>] {
-    fn each(&self, visit: &mut impl FnMut(Argument<'_>) -> Result<()>) -> Result<()> {
-        self.iter().copied().try_for_each(visit)
-    }
-}
-
-impl<A: Bind, B> Bind for Arguments<A, B> {
-    fn is_under_contract(&self) -> bool {
-        self.0.is_under_contract()
+    #[inline(always)]
+    fn flatten<'a>(&'a self, into: &mut [Argument<'a>]) {
+        self.args.flatten(into);
     }
 
-    #[inline]
-    fn check(&self, work: &WorkSize) -> Result<()> {
-        self.0.check(work)
-    }
-
-    #[inline]
-    fn each(&self, visit: &mut impl FnMut(Argument<'_>) -> Result<()>) -> Result<()> {
-        self.0.each(visit)
-    }
-}
-
-impl<A: Bind, F: Fn(usize, &Geometry) -> Option<bool>> Bind for Checked<A, F> {
-    fn is_under_contract(&self) -> bool {
-        true
-    }
-
-    #[inline]
-    fn check(&self, work: &WorkSize) -> Result<()> {
-        self.contract.check(work, &self.holds)
-    }
-
-    #[inline]
-    fn each(&self, visit: &mut impl FnMut(Argument<'_>) -> Result<()>) -> Result<()> {
-        self.args.each(visit)
+    #[inline(always)]
+    fn contract(&self) -> Option<&dyn Check> {
+        Some(self)
     }
 }
 
 macro_rules! single_arguments {
     ($([$($generics:tt)*] $type:ty: |$this:ident| $argument:expr;)*) => {$(
-        impl<$($generics)*> Bind for $type {
+        impl<$($generics)*> Tree for $type {
+            const LEN: usize = 1;
+
             #[inline(always)]
-            fn each(&self, visit: &mut impl FnMut(Argument<'_>) -> Result<()>) -> Result<()> {
+            fn flatten<'a>(&'a self, into: &mut [Argument<'a>]) {
                 let $this = self;
-                visit($argument)
+                into[0] = $argument;
             }
         }
     )*};

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use opencl_sys::{CL_INVALID_ARG_SIZE, CL_KERNEL_LOCAL_MEM_SIZE, CL_KERNEL_WORK_GROUP_SIZE};
 
-use super::args::Argument;
+use super::argument::Argument;
 use crate::driver::{self, Kernel, Mem};
 use crate::memory::Region;
 use crate::order::Access;
 use crate::{Device, Error, Queue, Result, Sampler};
 
-/// A driver's kernel, and what it holds.
+/// A driver's kernel object, and the arguments that were last set on it.
 pub(super) struct KernelObject {
     pub kernel: Kernel,
     /// The most work-items in a work-group, as the driver gives it for this kernel.
@@ -74,10 +74,9 @@ impl<'a> Binder<'a> {
         })
     }
 
-    // Inlined, the match folds away. Without optimisation that would only bloat each kernel's code.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn bind(&mut self, argument: Argument<'_>) -> Result<()> {
-        match argument {
+    #[inline(always)]
+    pub(super) fn bind(&mut self, argument: &Argument<'_>) -> Result<()> {
+        match *argument {
             Argument::Value(bytes, alignment) => self.value(bytes, alignment),
             Argument::Buffer(region, access) => self.region(region, access),
             Argument::Local {
@@ -94,7 +93,8 @@ impl<'a> Binder<'a> {
         }
     }
 
-    /// A `key` of `None` identifies nothing, so that argument is always set.
+    /// Calls `set` unless the parameter already has the argument that `key` identifies. An
+    /// argument with no key is always set.
     #[inline(always)]
     fn set(
         &mut self,
@@ -113,7 +113,6 @@ impl<'a> Binder<'a> {
         Ok(())
     }
 
-    // Inlining makes the length a constant, and the key a register.
     #[inline(always)]
     fn value(&mut self, bytes: &[u8], alignment: usize) -> Result<()> {
         let device = self.queue.device();
@@ -198,9 +197,12 @@ impl<'a> Binder<'a> {
 /// What identifies a value, if it is small enough.
 #[inline(always)]
 fn key_of(bytes: &[u8]) -> Option<u128> {
-    // Where the length is not a constant, this spares the commonest a copy through memory.
+    // The commonest sizes are spared a copy through memory.
     if let Ok(word) = bytes.try_into() {
         return Some(u32::from_ne_bytes(word).into());
+    }
+    if let Ok(long) = bytes.try_into() {
+        return Some(u64::from_ne_bytes(long).into());
     }
     let mut key = [0; size_of::<u128>()];
     key.get_mut(..bytes.len())?.copy_from_slice(bytes);

@@ -34,23 +34,25 @@ pub struct Checked<A, F> {
     pub holds: F,
 }
 
-impl Contract {
-    #[inline]
-    pub(super) fn check(
-        &self,
-        work: &WorkSize,
-        holds: &impl Fn(usize, &Geometry) -> Option<bool>,
-    ) -> Result<()> {
-        let geometry = self.geometry(work)?;
-        for index in 0..self.clauses.len() {
-            let verdict = holds(index, &geometry);
+/// A contract, bound to the arguments of one launch.
+pub trait Check {
+    fn check(&self, work: &WorkSize) -> Result<()>;
+}
+
+impl<A, F: Fn(usize, &Geometry) -> Option<bool>> Check for Checked<A, F> {
+    fn check(&self, work: &WorkSize) -> Result<()> {
+        let geometry = self.contract.geometry(work)?;
+        for index in 0..self.contract.clauses.len() {
+            let verdict = (self.holds)(index, &geometry);
             if verdict != Some(true) {
-                return Err(self.broken(index, verdict, work));
+                return Err(self.contract.broken(index, verdict, work));
             }
         }
         Ok(())
     }
+}
 
+impl Contract {
     #[inline]
     fn geometry(&self, work: &WorkSize) -> Result<Geometry> {
         let refuse = |why| Err(Error::new(ErrorKind::Contract, why));

@@ -1,78 +1,62 @@
 //! The variables that change what a launch does: `CLKERNEL_RELOAD` and `CLKERNEL_CHECK`.
 //!
-//! A launch that they take over never gets an entry in its queue's table, and they are consulted
-//! only where there is none. So they cost other launches nothing.
+//! They are consulted only if the queue has no entry for a request, and a request that they divert
+//! never gets one. So they cost other launches nothing.
 
-use super::args::AnyArgs;
-use super::plain::launch;
-use super::run::run;
-use super::submit::Submission;
-use super::table::Key;
+use super::request::Request;
 use crate::driver::Event;
 use crate::{ErrorKind, Result, variables};
 
-type Outcome = Result<Option<Event>>;
+type Submit<'a> = &'a dyn Fn(&Request<'_>) -> Result<Option<Event>>;
 
-/// What becomes of a `run`, or `None` if it goes its usual way.
+/// Submits another request in place of this one, or gives `None` if no variable asks for that.
 #[cold]
-pub(super) fn checked(call: &Submission<'_>, args: &dyn AnyArgs) -> Option<Outcome> {
-    reloaded(call, |call, _| run(call, args))
+pub(super) fn divert(request: &Request<'_>, submit: Submit<'_>) -> Option<Result<Option<Event>>> {
+    reloaded(request, submit).or_else(|| checked_instead(request, submit))
 }
 
-/// What becomes of a `launch`, or `None` if it goes its usual way.
-///
-/// # Safety
-/// As for `Launch::launch`.
-#[cold]
-pub(super) unsafe fn plain(call: &Submission<'_>, args: &dyn AnyArgs) -> Option<Outcome> {
-    let is_under_contract = args.has_contract() && call.key.options.is_none();
-    let outcome = reloaded(call, |call, is_edited| {
-        if is_edited && is_under_contract {
-            return run(call, args);
-        }
-        // SAFETY: the caller vouches for the body, and whoever set the variable for its edits.
-        unsafe { launch(call, &args) }
-    });
-    outcome.or_else(|| run_instead(call, args))
-}
-
-fn reloaded(
-    call: &Submission<'_>,
-    mut submit: impl FnMut(&Submission<'_>, bool) -> Outcome,
-) -> Option<Outcome> {
-    if call.key.is_reloaded {
+fn reloaded(request: &Request<'_>, submit: Submit<'_>) -> Option<Result<Option<Event>>> {
+    let key = &request.key;
+    if key.is_reloaded {
         return None;
     }
-    let program = call.key.program;
-    let reloader = program.reloader().transpose()?;
+    let reloader = key.program.reloader().transpose()?;
     Some(reloader.and_then(|reloader| {
-        reloader.with_latest(program.spec(), call.key.options(), |edited| {
-            let key = Key {
-                options: edited.or(call.key.options),
-                is_reloaded: true,
-                ..*call.key
-            };
-            submit(&Submission { key: &key, ..*call }, edited.is_some())
+        reloader.with_latest(key.program.spec(), key.options(), |edited| {
+            let mut latest = *request;
+            latest.key.is_reloaded = true;
+            if edited.is_some() {
+                latest.key.options = edited;
+                // A contract vouches only for the text that it was written for.
+                latest.key.is_checked |= latest.contract.take().is_some();
+            }
+            submit(&latest)
         })
     }))
 }
 
-fn run_instead(call: &Submission<'_>, args: &dyn AnyArgs) -> Option<Outcome> {
+fn checked_instead(request: &Request<'_>, submit: Submit<'_>) -> Option<Result<Option<Event>>> {
+    let key = &request.key;
+    if key.is_checked {
+        return None;
+    }
     match variables::checks_all_launches() {
-        Ok(true) if !call.key.program.is_ours => {}
+        Ok(true) if !key.program.is_ours => {}
         Ok(_) => return None,
         Err(error) => return Some(Err(error)),
     }
-    match run(call, args) {
+    let mut checked = *request;
+    checked.key.is_checked = true;
+    match submit(&checked) {
         // The driver's compiler has the last word on a mistake.
         Err(error) if matches!(error.kind(), ErrorKind::Uncheckable | ErrorKind::Build) => {
             tracing::warn!(
                 target: "clkernel::check",
-                kernel = &*call.key.spec().name,
+                kernel = &*key.spec().name,
                 "CLKERNEL_CHECK is set, but this launch goes unchecked: {error}"
             );
             None
         }
-        outcome => Some(outcome),
+        result => Some(result),
     }
 }

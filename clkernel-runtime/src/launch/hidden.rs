@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use super::argument::Argument;
 use super::binder::Binder;
-use super::planner::Planner;
+use super::shape::Shape;
 use crate::Result;
 use crate::fault::{Record, Tag};
 use crate::frontend::{Hidden, MOST_NUMBERS, Number};
 
-/// Those of one kernel object.
+/// The hidden arguments of one kernel object. A kernel as it is written has none.
+#[derive(Default)]
 pub(super) struct HiddenArguments {
     /// Each with the numbers that it last had.
     arguments: Box<[(Hidden, [u64; MOST_NUMBERS])]>,
@@ -31,7 +33,12 @@ impl HiddenArguments {
     }
 
     #[inline(always)]
-    pub(super) fn bind(&mut self, binder: &mut Binder<'_>, planner: &Planner) -> Result<()> {
+    pub(super) fn bind(
+        &mut self,
+        binder: &mut Binder<'_>,
+        arguments: &[Argument<'_>],
+        shape: &Shape,
+    ) -> Result<()> {
         let record = self.record.as_ref();
         for (hidden, lanes) in &mut self.arguments {
             let Hidden::Numbers(numbers) = hidden else {
@@ -41,8 +48,10 @@ impl HiddenArguments {
             let mut is_changed = false;
             for (number, lane) in numbers.iter().zip(lanes.iter_mut()) {
                 let value = match *number {
-                    Number::Length { parameter, unit } => planner.bytes(parameter) / unit,
-                    Number::GlobalSize(dimension) => planner.unpadded_size(dimension),
+                    Number::Length { parameter, unit } => {
+                        arguments[parameter as usize].memory_bytes() as u64 / unit
+                    }
+                    Number::GlobalSize(d) => shape.asked.global[usize::from(d)] as u64,
                     Number::Tag => record.map_or(0, |(_, tag)| tag.number.into()),
                 };
                 is_changed |= std::mem::replace(lane, value) != value;

@@ -2,7 +2,7 @@
 
 use opencl_sys as cl;
 
-use super::table::Key;
+use super::request::Key;
 use crate::{Device, Result};
 
 /// What one kernel needs and allows on one device, from [`Launch::limits`](crate::Launch::limits).

@@ -5,10 +5,10 @@ use std::fmt;
 
 use bytemuck::Pod;
 
-use super::args::{Argument, Bind};
+use super::argument::Argument;
 use crate::{
     Buffer, DeviceSlice, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d,
-    Local, Result, Sampler, View, ViewMut,
+    Local, Sampler, View, ViewMut,
 };
 
 /// Makes an [`ArgList`], for [`Module::call`](crate::Module::call).
@@ -42,7 +42,7 @@ pub struct ArgList<'a> {
 }
 
 pub(crate) struct ListItem<'a> {
-    /// A value has no bytes here.
+    /// A value's bytes are in the list's `values` instead.
     pub argument: Argument<'a>,
     /// The type of the value or of the elements.
     pub ty: RustType,
@@ -124,18 +124,35 @@ impl fmt::Debug for ArgList<'_> {
     }
 }
 
-impl Bind for ArgList<'_> {
+/// A complete list, whose values point to their bytes.
+pub(super) struct SealedList<'a> {
+    arguments: Vec<Argument<'a>>,
+    _values: Vec<u8>,
+}
+
+impl<'a> SealedList<'a> {
     #[inline]
-    fn each(&self, visit: &mut impl FnMut(Argument<'_>) -> Result<()>) -> Result<()> {
-        let mut values = &self.values[..];
-        self.items.iter().try_for_each(|item| match item.argument {
+    pub(super) fn new(ArgList { items, values }: ArgList<'a>) -> Self {
+        // SAFETY: the bytes stay on the heap, unchanged, for as long as the list lives, and
+        // `arguments` lends them for no longer than that.
+        let mut rest = unsafe { std::slice::from_raw_parts(values.as_ptr(), values.len()) };
+        let complete = |item: ListItem<'a>| match item.argument {
             Argument::Value(_, alignment) => {
                 let bytes;
-                (bytes, values) = values.split_at(item.ty.size);
-                visit(Argument::Value(bytes, alignment))
+                (bytes, rest) = rest.split_at(item.ty.size);
+                Argument::Value(bytes, alignment)
             }
-            other => visit(other),
-        })
+            other => other,
+        };
+        Self {
+            arguments: items.into_iter().map(complete).collect(),
+            _values: values,
+        }
+    }
+
+    #[inline]
+    pub(super) fn arguments(&self) -> &[Argument<'_>] {
+        &self.arguments
     }
 }
 

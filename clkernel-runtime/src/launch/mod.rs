@@ -1,28 +1,45 @@
 //! Launching kernels.
+//!
+//! Every launch becomes a `Request`, and takes the one path in `submit`:
+//!
+//! | Step | Modules |
+//! | --- | --- |
+//! | Find or build the queue's entry for the kernel | `table`, `divert`, `entry` |
+//! | Shape the range, check the contract and pick a form | `shape`, `contract`, `planner` |
+//! | Set the arguments | `binder`, `hidden` |
+//! | Enqueue, or say why not | `enqueue`, `explain` |
+//! | Log | `trace` |
 
 mod args;
+mod argument;
 mod binder;
 mod contract;
 mod divert;
+mod enqueue;
+mod entry;
+mod explain;
 mod grouping;
 mod hidden;
 mod limits;
 mod list;
 mod padding;
-mod plain;
 mod planner;
 mod range;
-mod run;
+mod request;
+mod shape;
 mod submit;
 mod table;
+mod trace;
 
 use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
+use std::panic::Location;
 use std::time::Duration;
 
-pub use args::{Args, Argument, Local, Runnable, Sound, Value};
+pub use args::{Args, Local, Runnable, Sound, Value};
+pub use argument::Argument;
 pub use contract::{Checked, Contract, Geometry};
 pub use limits::KernelLimits;
 pub use list::{ArgList, IntoArg};
@@ -31,9 +48,9 @@ pub(crate) use range::padded;
 pub use range::{Dims, NdRange};
 pub(crate) use table::KernelTable;
 
-use self::args::{Arguments, Bind};
-use self::submit::Submission;
-use self::table::Key;
+use self::args::{Arguments, Tree};
+use self::list::SealedList;
+use self::request::{Key, Request};
 use crate::{BuildOptions, Device, Error, Program, Queue, Result, driver};
 
 /// A kernel with its arguments, as a function from `cl_kernel!` or
@@ -62,7 +79,7 @@ pub struct Launch<'a, A> {
     /// the launch's last use, although the caller cannot see their type.
     args: ManuallyDrop<A>,
     /// A module's kernel has its arguments here instead, where they are freed.
-    list: Option<ArgList<'a>>,
+    list: Option<SealedList<'a>>,
     /// Two threads must not launch with the same `&mut` buffers at once.
     not_sync: PhantomData<Cell<()>>,
 }
@@ -84,37 +101,23 @@ pub struct Launch<'a, A> {
 #[must_use = "a kernel does not run until `.run(&queue, range)` is called"]
 pub struct CheckedLaunch<'a, A>(Launch<'a, A>);
 
-/// Kernel number `kernel` of `program`, with `args` for its parameters. `B` is the verdict on its
-/// body: see [`Sound`].
+/// Kernel number `kernel` of `program`, with `args` for its `N` parameters. `B` is the verdict on
+/// its body: see [`Sound`].
 #[inline]
-pub fn launch<'a, B, A: Bind + 'a>(
+pub fn launch<'a, B, A: Tree + 'a, const N: usize>(
     program: &'a Program,
     kernel: usize,
     args: A,
-) -> Launch<'a, Arguments<A, B>> {
-    Launch {
-        key: Key {
-            program,
-            kernel,
-            options: None,
-            is_reloaded: false,
-        },
-        args: ManuallyDrop::new(Arguments(args, PhantomData)),
-        list: None,
-        not_sync: PhantomData,
-    }
+) -> Launch<'a, Arguments<A, B, N>> {
+    Launch::new(program, kernel, Arguments(args, PhantomData))
 }
 
 /// Like [`launch`], with a list that has been held to the kernel's signature.
 #[inline]
-pub(crate) fn listed<'a>(
-    program: &'a Program,
-    kernel: usize,
-    list: ArgList<'a>,
-) -> Launch<'a, Arguments<(), ()>> {
+pub(crate) fn listed<'a>(program: &'a Program, kernel: usize, list: ArgList<'a>) -> Launch<'a, ()> {
     Launch {
-        list: Some(list),
-        ..launch(program, kernel, ())
+        list: Some(SealedList::new(list)),
+        ..Launch::new(program, kernel, ())
     }
 }
 
@@ -123,11 +126,15 @@ pub(crate) fn listed<'a>(
 /// # Safety
 /// Every launch that keeps the contract meets the conditions of [`Launch::launch`].
 #[inline]
-pub unsafe fn checked<'a, B, A: Bind + 'a, F: Fn(usize, &Geometry) -> Option<bool> + 'a>(
+pub unsafe fn checked<'a, B, A, F, const N: usize>(
     program: &'a Program,
     kernel: usize,
     args: Checked<A, F>,
-) -> CheckedLaunch<'a, Arguments<Checked<A, F>, B>> {
+) -> CheckedLaunch<'a, Arguments<Checked<A, F>, B, N>>
+where
+    A: Tree + 'a,
+    F: Fn(usize, &Geometry) -> Option<bool> + 'a,
+{
     CheckedLaunch(launch(program, kernel, args))
 }
 
@@ -149,7 +156,7 @@ pub fn call<'a>(
             "kernel `{name}` takes {declared} arguments, but was given {given}"
         )));
     }
-    Ok(launch::<(), _>(program, index, args))
+    Ok(Launch::new(program, index, args))
 }
 
 /// Waits for a timed launch, which has no event if its range was empty.
@@ -164,7 +171,30 @@ fn duration(queue: &Queue, event: Option<driver::Event>) -> Result<Duration> {
     event.duration()
 }
 
+/// Whether a launch is of the checked kernel, or of the text as it is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Checked,
+    AsWritten,
+}
+
 impl<'a, A: Args> Launch<'a, A> {
+    #[inline]
+    fn new(program: &'a Program, kernel: usize, args: A) -> Self {
+        Self {
+            key: Key {
+                program,
+                kernel,
+                options: None,
+                is_checked: false,
+                is_reloaded: false,
+            },
+            args: ManuallyDrop::new(args),
+            list: None,
+            not_sync: PhantomData,
+        }
+    }
+
     /// Enqueues the kernel over `range`, without waiting for it, in a form that cannot leave its
     /// arguments and its own variables.
     ///
@@ -179,12 +209,13 @@ impl<'a, A: Args> Launch<'a, A> {
     /// [`ErrorKind::Uncheckable`](crate::ErrorKind::Uncheckable) if the device's macros or the
     /// options bring in something that cannot be checked, and those of [`launch`](Self::launch).
     #[inline]
+    #[track_caller]
     pub fn run(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<()>
     where
         A: Runnable,
     {
-        self.checked(&self.submission(queue, &range.into(), false))
-            .map(drop)
+        // SAFETY: the launch is checked.
+        unsafe { self.submit(queue, &range.into(), Mode::Checked, false) }.map(drop)
     }
 
     /// Like [`run`](Self::run), but waits for the kernel, reports its fault, and gives the time that
@@ -192,11 +223,13 @@ impl<'a, A: Args> Launch<'a, A> {
     ///
     /// # Errors
     /// As for [`run`](Self::run) and [`Queue::finish`].
+    #[track_caller]
     pub fn run_timed(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<Duration>
     where
         A: Runnable,
     {
-        let event = self.checked(&self.submission(queue, &range.into(), true))?;
+        // SAFETY: the launch is checked.
+        let event = unsafe { self.submit(queue, &range.into(), Mode::Checked, true) }?;
         duration(queue, event)
     }
 
@@ -212,9 +245,10 @@ impl<'a, A: Args> Launch<'a, A> {
     /// must stay within its buffers and local memory, have no data race, reach each barrier with
     /// the whole work-group, and write nothing through a `const` pointer.
     #[inline]
+    #[track_caller]
     pub unsafe fn launch(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<()> {
         // SAFETY: the caller vouches for the kernel.
-        unsafe { self.unchecked(&self.submission(queue, &range.into(), false)) }.map(drop)
+        unsafe { self.submit(queue, &range.into(), Mode::AsWritten, false) }.map(drop)
     }
 
     /// Runs the kernel after the commands so far, waits for it, and gives the time that the device
@@ -225,9 +259,10 @@ impl<'a, A: Args> Launch<'a, A> {
     ///
     /// # Safety
     /// As for [`launch`](Self::launch).
+    #[track_caller]
     pub unsafe fn time(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<Duration> {
         // SAFETY: the caller vouches for the kernel.
-        let event = unsafe { self.unchecked(&self.submission(queue, &range.into(), true)) }?;
+        let event = unsafe { self.submit(queue, &range.into(), Mode::AsWritten, true) }?;
         duration(queue, event)
     }
 
@@ -247,42 +282,34 @@ impl<'a, A: Args> Launch<'a, A> {
         self
     }
 
-    #[inline]
-    fn checked(&self, call: &Submission<'_>) -> Result<Option<driver::Event>> {
-        match &self.list {
-            Some(list) => run::run_list(call, list),
-            // Code for each kernel pays only where it is optimised.
-            None if cfg!(debug_assertions) => run::run(call, &*self.args),
-            None => run::run_with(call, &*self.args),
-        }
-    }
-
     /// # Safety
-    /// As for `launch`.
+    /// As for `launch`, unless the mode is checked.
     #[inline]
-    unsafe fn unchecked(&self, call: &Submission<'_>) -> Result<Option<driver::Event>> {
-        // SAFETY: the caller's conditions are passed on.
-        unsafe {
-            match &self.list {
-                Some(list) => plain::launch_list(call, list),
-                None => plain::launch(call, &*self.args),
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn submission<'s>(
-        &'s self,
-        queue: &'s Queue,
-        range: &'s NdRange,
-        timed: bool,
-    ) -> Submission<'s> {
-        Submission {
-            key: &self.key,
-            queue,
-            range,
-            timed,
-        }
+    #[track_caller]
+    unsafe fn submit(
+        &self,
+        queue: &Queue,
+        range: &NdRange,
+        mode: Mode,
+        is_timed: bool,
+    ) -> Result<Option<driver::Event>> {
+        let caller = Location::caller();
+        self.args.lend(|typed, contract| {
+            let request = Request {
+                key: Key {
+                    is_checked: mode == Mode::Checked,
+                    ..self.key
+                },
+                queue,
+                range,
+                arguments: self.list.as_ref().map_or(typed, SealedList::arguments),
+                contract: contract.filter(|_| self.key.options.is_none()),
+                is_timed,
+                caller,
+            };
+            // SAFETY: the caller's conditions are passed on.
+            unsafe { submit::submit(&request) }
+        })
     }
 }
 
@@ -292,6 +319,7 @@ impl<'a, A: Args> CheckedLaunch<'a, A> {
     /// # Errors
     /// Those of [`Launch::run`] and of [`launch`](Self::launch).
     #[inline]
+    #[track_caller]
     pub fn run(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<()>
     where
         A: Runnable,
@@ -303,6 +331,7 @@ impl<'a, A: Args> CheckedLaunch<'a, A> {
     ///
     /// # Errors
     /// As for [`run`](Self::run) and [`Queue::finish`].
+    #[track_caller]
     pub fn run_timed(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<Duration>
     where
         A: Runnable,
@@ -316,6 +345,7 @@ impl<'a, A: Args> CheckedLaunch<'a, A> {
     /// [`ErrorKind::Contract`](crate::ErrorKind::Contract), quoting the broken clause, and those
     /// of [`Launch::launch`].
     #[inline]
+    #[track_caller]
     pub fn launch(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<()> {
         // SAFETY: the arguments check the contract first, and its author vouches for the rest.
         unsafe { self.0.launch(queue, range) }
@@ -325,6 +355,7 @@ impl<'a, A: Args> CheckedLaunch<'a, A> {
     ///
     /// # Errors
     /// As for [`launch`](Self::launch) and [`Queue::finish`].
+    #[track_caller]
     pub fn time(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<Duration> {
         // SAFETY: as in `launch`.
         unsafe { self.0.time(queue, range) }

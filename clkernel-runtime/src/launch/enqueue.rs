@@ -1,0 +1,70 @@
+//! Hands a kernel whose arguments are set to the driver.
+
+use std::time::Instant;
+
+use super::request::Request;
+use crate::driver::{Event, Kernel, Work, WorkSize};
+use crate::{Queue, Result};
+
+/// Gives an event if the launch is timed.
+///
+/// # Safety
+/// As for `driver::Queue::launch`.
+#[inline(always)]
+pub(super) unsafe fn enqueue(
+    request: &Request<'_>,
+    kernel: &Kernel,
+    work: &WorkSize,
+) -> Result<Option<Event>> {
+    let timeline = request.queue.timeline();
+    let enqueued = request.queue.context().pool.retry_when_full(
+        #[inline(always)]
+        // SAFETY: the caller's conditions are passed on.
+        || unsafe {
+            if request.is_timed || timeline.queue.is_observed() {
+                with_event(request, kernel, work)
+            } else {
+                timeline.queue.launch(kernel, work).map(|()| None)
+            }
+        },
+    );
+    timeline.note_command();
+    enqueued
+}
+
+/// # Safety
+/// As for `driver::Queue::launch`.
+#[inline(never)]
+unsafe fn with_event(
+    request: &Request<'_>,
+    kernel: &Kernel,
+    work: &WorkSize,
+) -> Result<Option<Event>> {
+    let (driver, began) = (&request.queue.timeline().queue, Instant::now());
+    // SAFETY: the caller's conditions are passed on.
+    let event = unsafe {
+        if request.is_timed {
+            timed(request.queue, kernel, work)
+        } else {
+            driver.launch_with_event(kernel, work)
+        }
+    }?;
+    driver.note(Work::Kernel(&request.key.spec().name), began, &event);
+    Ok(request.is_timed.then_some(event))
+}
+
+/// Runs the kernel on the profiling queue. Barriers keep it in order with the ordinary queue.
+///
+/// # Safety
+/// As for `driver::Queue::launch`.
+unsafe fn timed(queue: &Queue, kernel: &Kernel, work: &WorkSize) -> Result<Event> {
+    let (ordinary, profiler) = (&queue.timeline().queue, queue.profiler()?);
+    let before = ordinary.marker()?;
+    ordinary.flush()?;
+    profiler.barrier(&before)?;
+    // SAFETY: the caller's conditions are passed on.
+    let event = unsafe { profiler.launch_with_event(kernel, work) }?;
+    let fenced = profiler.flush().and_then(|()| ordinary.barrier(&event));
+    fenced.or_else(|_| event.wait())?;
+    Ok(event)
+}

@@ -1,0 +1,196 @@
+//! What a queue keeps for one kernel: its forms, and what it takes to choose among them.
+
+use std::sync::Arc;
+
+use opencl_sys::CL_KERNEL_COMPILE_WORK_GROUP_SIZE;
+
+use super::binder::KernelObject;
+use super::grouping::Grouping;
+use super::hidden::HiddenArguments;
+use super::planner::Planner;
+use super::request::Request;
+use super::shape::{GroupChoice, Shaper};
+use super::trace;
+use crate::frontend::{Hidden, Input, Variant};
+use crate::program::{CheckedKernel, Form, Outline, check_address_bits, serves};
+use crate::{Device, Result};
+
+/// The largest work-group that is picked for a kernel which sizes its own memory by it.
+const MODEST_GROUP: usize = 256;
+
+pub(super) struct Entry {
+    pub shaper: Shaper,
+    pub forms: Vec<FormObject>,
+    /// `None` for the kernel as it is written, which is then the one form.
+    proof: Option<(Arc<CheckedKernel>, Planner)>,
+}
+
+/// The queue's kernel object for one form.
+pub(super) struct FormObject {
+    pub object: KernelObject,
+    pub hidden: HiddenArguments,
+    /// `None` for the kernel as it is written.
+    pub checked: Option<Arc<Form>>,
+}
+
+/// What a launch needs.
+pub(super) enum Choice {
+    /// Nothing, since its range is empty.
+    Nothing,
+    /// The entry's form at this index.
+    Form(usize),
+    /// A form that this queue lacks.
+    Missing(Arc<CheckedKernel>, Variant),
+}
+
+impl Entry {
+    /// Builds the kernel if no queue has done so.
+    #[cold]
+    pub(super) fn new(request: &Request<'_>) -> Result<Self> {
+        let (key, device) = (&request.key, request.queue.device());
+        check_address_bits(device, key.spec()).map_err(|cause| request.refused(cause))?;
+        if key.is_checked {
+            Self::checked(request).map_err(|cause| request.refused(cause))
+        } else {
+            Self::as_written(request)
+        }
+    }
+
+    fn as_written(request: &Request<'_>) -> Result<Self> {
+        let (key, device) = (&request.key, request.queue.device());
+        let kernel = key.program.kernel(device, key.options(), key.kernel)?;
+        let required = kernel.work_group_info(device.id(), CL_KERNEL_COMPILE_WORK_GROUP_SIZE)?;
+        let required_group = Some(required).filter(|&required| required != [0; 3]);
+        let object = KernelObject::new(kernel, request.arguments.len(), device)?;
+        // A define may change the size of an array.
+        let private_bytes = match key.options {
+            None => key.spec().private_bytes,
+            Some(_) => 0,
+        };
+        let grouping = Grouping::new(device, object.group_limit, private_bytes);
+        Ok(Self {
+            shaper: Shaper::new(grouping, required_group, GroupChoice::Driver),
+            forms: vec![FormObject {
+                object,
+                hidden: HiddenArguments::default(),
+                checked: None,
+            }],
+            proof: None,
+        })
+    }
+
+    fn checked(request: &Request<'_>) -> Result<Self> {
+        let (key, device) = (&request.key, request.queue.device());
+        let first = |outline: &Outline| first_variant(request, outline).unwrap_or(outline.base);
+        let products = key.program.products(device, key.options())?;
+        let kernel = products.checked(key.program, device, key.kernel, &first)?;
+        let planner = Planner::new(&kernel.outline);
+        Ok(Self {
+            shaper: checked_shaper(request, &kernel.outline),
+            forms: Vec::new(),
+            proof: Some((kernel, planner)),
+        })
+    }
+
+    /// Shapes the range, holds the launch to its contract, and picks the form for it.
+    #[inline(always)]
+    pub(super) fn choose(&mut self, request: &Request<'_>) -> Result<Choice> {
+        if !self.shaper.has_shaped(request.range) {
+            self.reshape(request)?;
+        }
+        let shape = &self.shaper.shape;
+        if let Some(contract) = request.contract {
+            contract.check(&shape.asked)?;
+        }
+        if shape.is_empty {
+            return Ok(Choice::Nothing);
+        }
+        let Some((kernel, planner)) = &mut self.proof else {
+            return Ok(Choice::Form(0));
+        };
+
+        let wanted = planner.variant(request, shape)?;
+        let fits = |form: &FormObject| {
+            (form.checked.as_ref()).is_some_and(|form| serves(&form.variant, &wanted))
+        };
+        Ok(match self.forms.iter().position(fits) {
+            Some(index) => Choice::Form(index),
+            None => Choice::Missing(kernel.clone(), wanted),
+        })
+    }
+
+    #[inline(never)]
+    fn reshape(&mut self, request: &Request<'_>) -> Result<()> {
+        self.shaper.reshape(request.range, request.queue.device())?;
+        match &mut self.proof {
+            Some((_, planner)) => planner.take_shape(&self.shaper.shape),
+            None => trace::warn_if_awkward(request, &self.shaper),
+        }
+        Ok(())
+    }
+
+    pub(super) fn add(&mut self, form: FormObject, device: &Device) {
+        self.shaper.limit_groups(form.object.group_limit, device);
+        self.forms.push(form);
+    }
+}
+
+impl FormObject {
+    /// Builds the form if no queue has done so.
+    #[cold]
+    pub(super) fn checked(
+        request: &Request<'_>,
+        kernel: &CheckedKernel,
+        wanted: Variant,
+    ) -> Result<Self> {
+        let (key, queue, device) = (&request.key, request.queue, request.queue.device());
+        let form = kernel.form(key.program, device, wanted)?;
+        let count = request.arguments.len() + form.hidden.len();
+        let record = if form.hidden.contains(&Hidden::Record) {
+            let timeline = queue.timeline();
+            let record = timeline.faults.record(queue.context(), &timeline.queue)?;
+            let tag = record.tag(&key.spec().name, &kernel.outline.plan);
+            Some((record.clone(), tag))
+        } else {
+            None
+        };
+        Ok(Self {
+            object: KernelObject::new(form.kernel(device)?, count, device)?,
+            hidden: HiddenArguments::new(&form.hidden, record),
+            checked: Some(form),
+        })
+    }
+}
+
+/// The variant to build first, so that the build which confirms the device's macros is not wasted.
+fn first_variant(request: &Request<'_>, outline: &Outline) -> Option<Variant> {
+    let (mut shaper, mut planner) = (checked_shaper(request, outline), Planner::new(outline));
+    shaper.reshape(request.range, request.queue.device()).ok()?;
+    if shaper.shape.is_empty {
+        return None;
+    }
+    planner.take_shape(&shaper.shape);
+    planner.variant(request, &shaper.shape).ok()
+}
+
+fn checked_shaper(request: &Request<'_>, outline: &Outline) -> Shaper {
+    let (plan, device) = (&outline.plan, request.queue.device());
+    let mut inputs = plan.inputs.iter();
+    let (choice, limit) = if inputs.any(|input| matches!(input, Input::LocalSize(_))) {
+        (GroupChoice::Dividing, MODEST_GROUP)
+    } else if plan.paddable {
+        (GroupChoice::Padded, usize::MAX)
+    } else {
+        (GroupChoice::Driver, usize::MAX)
+    };
+    let private_bytes = match request.key.program.tuning().without_stack_limit {
+        true => 0,
+        false => plan.private_bytes,
+    };
+    let grouping = Grouping::new(
+        device,
+        limit.min(device.max_work_group_size()),
+        private_bytes,
+    );
+    Shaper::new(grouping, outline.required_group, choice)
+}

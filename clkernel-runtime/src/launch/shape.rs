@@ -1,0 +1,98 @@
+//! From the range that a caller gives to the work-items and work-groups that the driver gets.
+
+use super::grouping::Grouping;
+use super::padding;
+use super::range::NdRange;
+use crate::driver::WorkSize;
+use crate::{Device, Result};
+
+#[derive(Default)]
+pub(super) struct Shape {
+    /// What the caller asked for, which is what a contract and the kernel see.
+    pub asked: WorkSize,
+    /// What the driver is given.
+    pub launched: WorkSize,
+    pub is_padded: bool,
+    pub is_empty: bool,
+}
+
+/// How a range that names no work-group gets one.
+#[derive(Clone, Copy)]
+pub(super) enum GroupChoice {
+    Driver,
+    /// The largest that divides the range.
+    Dividing,
+    /// One that suits the device, with the range padded to it.
+    Padded,
+}
+
+/// Shapes the ranges of one kernel, and keeps the last shape.
+pub(super) struct Shaper {
+    pub shape: Shape,
+    pub grouping: Grouping,
+    /// The range that `shape` was made for.
+    range: Option<NdRange>,
+    required_group: Option<[usize; 3]>,
+    choice: GroupChoice,
+}
+
+impl Shaper {
+    pub(super) fn new(
+        grouping: Grouping,
+        required_group: Option<[usize; 3]>,
+        choice: GroupChoice,
+    ) -> Self {
+        Self {
+            shape: Shape::default(),
+            grouping,
+            range: None,
+            required_group,
+            choice,
+        }
+    }
+
+    /// Keeps the work-groups that it picks within what the driver allows a form that was built.
+    pub(super) fn limit_groups(&mut self, limit: usize, device: &Device) {
+        self.grouping = self.grouping.at_most(limit, device);
+        self.range = None;
+    }
+
+    #[inline]
+    pub(super) fn has_shaped(&self, range: &NdRange) -> bool {
+        self.range.as_ref() == Some(range)
+    }
+
+    pub(super) fn reshape(&mut self, range: &NdRange, device: &Device) -> Result<()> {
+        self.range = None;
+        let shape = &mut self.shape;
+        shape.asked = range.work();
+        range.resolve(&mut shape.asked, &self.required_group, device.info())?;
+        shape.launched = shape.asked;
+        shape.is_padded = false;
+        shape.is_empty = shape.asked.global.contains(&0);
+
+        if !shape.is_empty {
+            if shape.asked.local.is_none() {
+                self.choose_group(device);
+            }
+            self.grouping.settle(&mut self.shape.launched, device)?;
+        }
+        self.range = Some(*range);
+        Ok(())
+    }
+
+    fn choose_group(&mut self, device: &Device) {
+        let (shape, grouping) = (&mut self.shape, &self.grouping);
+        match self.choice {
+            GroupChoice::Driver => {}
+            GroupChoice::Dividing => {
+                shape.launched.local = Some(grouping.largest_dividing(&shape.asked, device));
+            }
+            GroupChoice::Padded => {
+                if let Some(padded) = padding::pad(&shape.asked, grouping.limit(), device) {
+                    (shape.launched, shape.is_padded) = (padded, true);
+                }
+            }
+        }
+    }
+}

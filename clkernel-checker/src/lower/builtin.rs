@@ -23,7 +23,7 @@ impl Lowerer<'_> {
             Class::AsyncCopy { strided } => self.copy(arguments, strided, ty),
             Class::Wait => self.wait(arguments),
             Class::Printf => self.printf(arguments, node.extent),
-            Class::Hint if ty != Type::Void => self.lower(arguments[0]),
+            Class::Hint if ty != Type::Void => Ok(self.operands(arguments)?.swap_remove(0)),
             Class::Hint => Ok(Lowered::Nothing),
             Class::Prefetch => self.operands(arguments).map(|_| Lowered::Nothing),
             _ => match &self.operands(arguments)?[..] {

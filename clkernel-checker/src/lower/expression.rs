@@ -60,9 +60,9 @@ impl Lowerer<'_> {
             | Node::Swizzle(..)
             | Node::Lane { .. } => self.read(id),
             Node::Offset(op, pointer, count) => {
-                let [pointer, count] = self.pair(pointer, count)?;
+                let (pointer, count) = self.pointer_and_index(pointer, count)?;
                 let pointee = self.pointee(node.ty);
-                self.moved(pointer.pointer(), op, count.value(), pointee, extent)
+                self.moved(pointer, op, count, pointee, extent)
                     .map(Lowered::Pointer)
             }
             Node::Conditional(operands) => self.conditional(operands, node),
@@ -208,12 +208,12 @@ impl Lowerer<'_> {
         Ok(self.unpacked(chosen, node.ty))
     }
 
-    /// An assignment, `++` or `--`. As with clang, the right side comes first.
+    /// An assignment, `++` or `--`.
     fn change(&mut self, node: typed::Expr, wanted: bool) -> Result<Lowered> {
         let (place, old, new) = match node.kind {
             Node::Assign(target, value) => {
-                let value = self.lower(value)?;
-                (self.place(target)?, None, value)
+                let (place, value) = self.target_and_value(target, value)?;
+                (place, None, value)
             }
             Node::Update {
                 op,
@@ -221,9 +221,9 @@ impl Lowerer<'_> {
                 value,
                 within,
             } => {
-                let (value, place) = (self.value(value)?, self.place(target)?);
+                let (place, value) = self.target_and_value(target, value)?;
                 let old = self.load(&place)?;
-                let new = self.combined(old, op, value, within, &place)?;
+                let new = self.combined(old, op, value.value(), within, &place)?;
                 (place, None, new)
             }
             Node::Step {

@@ -268,7 +268,7 @@ impl Lowerer<'_> {
         }
         let mut passed = Vec::new();
         for (argument, &parameter) in self
-            .operands(arguments)?
+            .arguments(arguments)?
             .into_iter()
             .zip(&declared.parameters)
         {

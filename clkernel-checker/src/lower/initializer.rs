@@ -133,9 +133,47 @@ impl Lowerer<'_> {
         } else {
             self.pool.variables[variable].initial = Some(self.pool.zero(ty));
         }
-        parts
-            .iter()
+        self.in_layout_order(parts, ty)
+            .into_iter()
             .try_for_each(|part| self.initialize_part(variable, part, declared.extent))
+    }
+
+    /// Clang evaluates the parts by position, and skips those that a later designator overrides.
+    fn in_layout_order<'p>(&self, parts: &'p [Part], ty: Type) -> Vec<&'p Part> {
+        let mut kept: BTreeMap<&[u64], &Part> = BTreeMap::new();
+        for part in parts {
+            // A part overrides what lies within it, and the other members of each union around it.
+            let (mut scope, mut inner) = (part.path.len(), ty);
+            let mut unions = Vec::new();
+            for (depth, &position) in part.path.iter().enumerate() {
+                if self.is_union(inner) {
+                    scope = scope.min(depth);
+                    unions.push(depth);
+                }
+                inner = self.pool.types.part(inner, &step_to(inner, position)).0;
+            }
+            let is_overridden = |path: &&[u64]| {
+                let shared = path
+                    .iter()
+                    .zip(&part.path)
+                    .take_while(|(a, b)| a == b)
+                    .count();
+                shared == part.path.len() || shared < path.len() && unions.contains(&shared)
+            };
+
+            let scope = &part.path[..scope];
+            let nearby = kept.range(scope..).map(|(path, _)| *path);
+            let nearby = nearby.take_while(|path| path.starts_with(scope));
+            for path in nearby.filter(is_overridden).collect::<Vec<_>>() {
+                kept.remove(path);
+            }
+            kept.insert(&part.path, part);
+        }
+        kept.into_values().collect()
+    }
+
+    fn is_union(&self, ty: Type) -> bool {
+        matches!(ty, Type::Record(id) if self.pool.types.records[id].union)
     }
 
     fn initialize_part(&mut self, variable: VariableId, part: &Part, extent: Extent) -> Result<()> {
@@ -203,7 +241,7 @@ impl Lowerer<'_> {
             *tree = Tree::Parts(BTreeMap::new());
         }
         if let Tree::Parts(parts) = tree {
-            if matches!(ty, Type::Record(id) if self.pool.types.records[id].union) {
+            if self.is_union(ty) {
                 parts.retain(|&other, _| other == position);
             }
             let part = parts

@@ -1,7 +1,6 @@
 //! From the typed tree to a [`Module`]. Whatever cannot be checked is refused here.
 
 mod access;
-mod arguments;
 mod builtin;
 mod conversion;
 mod copy;
@@ -12,11 +11,13 @@ mod function;
 mod image;
 mod initializer;
 mod labels;
+mod order;
 mod place;
 mod pointer;
 mod printf;
 mod statement;
 mod types;
+mod uses;
 mod variable;
 
 use std::collections::{HashMap, HashSet};
@@ -30,7 +31,8 @@ use crate::ir::{
     SiteId, SiteKind, StatementKind, Types, VariableId,
 };
 use pointer::Pointer;
-use variable::{Binding, Uses};
+use uses::Uses;
+use variable::Binding;
 
 pub use printf::require_literal_strings;
 
@@ -60,6 +62,8 @@ struct Lowerer<'a> {
     byte_offsets: bool,
     /// The parameters through which a function can reach a pointer of its caller's.
     doors: HashSet<VariableId>,
+    /// The variables whose address is taken anywhere, also in text that is not lowered yet.
+    pointed_to: HashSet<VariableId>,
     /// Whether what is being lowered must stay a constant expression.
     in_initializer: bool,
     frame: Frame,
@@ -153,6 +157,7 @@ impl<'a> Lowerer<'a> {
             objects: HashMap::new(),
             byte_offsets,
             doors: HashSet::new(),
+            pointed_to: HashSet::new(),
             in_initializer: false,
         }
     }

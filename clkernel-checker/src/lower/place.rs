@@ -55,7 +55,7 @@ impl Lowerer<'_> {
             Node::Lane { vector, index } => self.lane(vector, index, node)?,
             _ => {
                 let value = self.value(id)?;
-                self.held(value, node.ty, node.extent)
+                self.spilled(value, node.ty, node.extent)
             }
         };
         (place.ctype, place.extent) = (node.ty, node.extent);
@@ -85,7 +85,7 @@ impl Lowerer<'_> {
         Place::new(Root::Memory(pointer, ty), ctype, extent)
     }
 
-    fn held(&mut self, value: ExprId, ctype: CType, extent: Extent) -> Place {
+    fn spilled(&mut self, value: ExprId, ctype: CType, extent: Extent) -> Place {
         let variable = self.pool.variable("value", self.pool.ty(value));
         self.assign(variable, value);
         self.whole(variable, ctype, extent)
@@ -128,14 +128,8 @@ impl Lowerer<'_> {
             return self.pointed(pointer, node.ty, node.extent);
         }
 
-        let [start, index] = self.pair(pointer, index)?;
-        let pointer = self.moved(
-            start.pointer(),
-            BinaryOp::Add,
-            index.value(),
-            node.ty,
-            node.extent,
-        )?;
+        let (start, index) = self.pointer_and_index(pointer, index)?;
+        let pointer = self.moved(start, BinaryOp::Add, index, node.ty, node.extent)?;
         self.pointed(pointer, node.ty, node.extent)
     }
 
@@ -156,7 +150,8 @@ impl Lowerer<'_> {
 
         self.note_cast(whole, whole.with_lanes(1));
         place.ctype = self.node(vector).ty;
-        let (start, index) = (self.address(place)?, self.value(index)?);
+        let mut start = self.address(place)?;
+        let index = self.after(&mut start, |lowerer| lowerer.value(index))?;
         let pointer = self.moved(start, BinaryOp::Add, index, node.ty, node.extent)?;
         self.pointed(pointer, node.ty, node.extent)
     }

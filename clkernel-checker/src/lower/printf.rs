@@ -46,7 +46,7 @@ impl<'a> Lowerer<'a> {
 
         let mut values = Vec::new();
         for (&argument, &expected) in arguments[1..].iter().zip(expected) {
-            match self.printed(argument, expected)? {
+            match self.after(&mut values, |lowerer| lowerer.printed(argument, expected))? {
                 Some(value) => values.extend(self.by_lanes(value)),
                 None => {
                     let what = "a `printf` argument that does not suit its conversion, or a string outside `constant` memory";
@@ -54,7 +54,8 @@ impl<'a> Lowerer<'a> {
                 }
             }
         }
-        self.operands(&arguments[1 + expected.len()..])?;
+        let surplus = &arguments[1 + expected.len()..];
+        self.after(&mut values, |lowerer| lowerer.operands(surplus))?;
 
         let mut values = values.into_iter();
         let mut outcomes = Vec::new();

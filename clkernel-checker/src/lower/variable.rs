@@ -1,10 +1,6 @@
 //! What stands for each of the user's variables.
 
-use std::collections::HashSet;
-
-use clkernel_syntax::typed::{
-    self, AddressSpace, CType, ExprKind as Node, Initializer, Kind, Program, Storage,
-};
+use clkernel_syntax::typed::{self, AddressSpace, CType, Initializer, Kind, Storage};
 
 use super::pointer::Pointer;
 use super::{Lowered, Lowerer, Result, refuse};
@@ -26,46 +22,6 @@ pub enum Binding {
 impl Binding {
     pub fn split(region: ExprId, offset: Option<VariableId>) -> Self {
         Self::Split { region, offset }
-    }
-}
-
-/// What is done to each variable anywhere in the program.
-#[derive(Default)]
-pub struct Uses {
-    addressed: HashSet<typed::VariableId>,
-    assigned: HashSet<typed::VariableId>,
-    moved: HashSet<typed::VariableId>,
-}
-
-impl Uses {
-    /// It notes pointers only.
-    pub fn of(program: &Program) -> Self {
-        let mut uses = Self::default();
-        for (_, expression) in program.expressions.iter() {
-            let (set, target) = match expression.kind {
-                Node::AddressOf(target) => (&mut uses.addressed, target),
-                Node::Assign(target, _) => (&mut uses.assigned, target),
-                Node::Update { target, .. } | Node::Step { target, .. } => {
-                    (&mut uses.moved, target)
-                }
-                _ => continue,
-            };
-            let target = &program.expressions[target];
-            if let (Node::Variable(variable) | Node::Compound(variable), Kind::Pointer(_)) =
-                (target.kind, program.types.kind(target.ty))
-            {
-                set.insert(variable);
-            }
-        }
-        uses
-    }
-
-    pub fn is_addressed(&self, variable: typed::VariableId) -> bool {
-        self.addressed.contains(&variable)
-    }
-
-    pub fn is_assigned(&self, variable: typed::VariableId) -> bool {
-        self.assigned.contains(&variable)
     }
 }
 
@@ -127,6 +83,9 @@ impl Lowerer<'_> {
             &declared.name
         };
         let variable = self.pool.variable(name, ty);
+        if self.uses.is_addressed(id) {
+            self.pointed_to.insert(variable);
+        }
 
         let natural = self
             .program
@@ -194,14 +153,14 @@ impl Lowerer<'_> {
         pointer: Pointer,
         is_argument: bool,
     ) -> Result<()> {
-        let is_steady = !self.uses.is_assigned(id) && !self.uses.is_addressed(id);
-        if is_steady && is_argument && !self.uses.moved.contains(&id) {
+        let keeps_region = !self.uses.is_assigned(id) && !self.uses.is_addressed(id);
+        if keeps_region && is_argument && !self.uses.is_updated(id) {
             self.bindings
                 .insert(id, Binding::split(pointer.region, None));
             return Ok(());
         }
         if let Binding::Split { offset, .. } = self.binding(id)?
-            && is_steady
+            && keeps_region
             && self.pool.object_of(pointer.region).is_some()
         {
             self.bindings

@@ -124,6 +124,11 @@ impl Program {
         self.values[expression.index()].number()
     }
 
+    /// Whether the first expression starts earlier in the text than the second.
+    pub fn is_written_before(&self, first: ExprId, second: ExprId) -> bool {
+        self.expressions[first].extent.first < self.expressions[second].extent.first
+    }
+
     /// The first token of `extent`, such as a floating literal.
     pub fn spelling(&self, extent: Extent) -> &str {
         self.symbols.text(self.tokens[extent.first as usize].symbol)

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use clkernel_syntax::typed::{self, AddressSpace, Extent, Kind};
+use clkernel_syntax::typed::{self, AddressSpace, Contraction, Extent, Kind};
 
 use super::pointer::Pointer;
 use super::variable::Binding;
@@ -148,7 +148,12 @@ impl Lowerer<'_> {
         for (index, &variable) in (0..).zip(&declared.parameters) {
             parameters.extend(parameter(self, index, variable)?);
         }
-        self.block(body)?;
+        // The function itself carries one pragma, which spares most bodies a block.
+        let (contraction, others) = match &declared.contraction[..] {
+            [only] if *only != Contraction::Unknown => (*only, &[][..]),
+            all => (Contraction::Default, all),
+        };
+        self.under_pragmas(others, |lowerer| lowerer.block(body))?;
         self.copy_addressed(&mut parameters, declared.extent);
 
         let frame = mem::replace(&mut self.frame, caller);
@@ -162,7 +167,7 @@ impl Lowerer<'_> {
                 exit: frame.exit,
                 body: frame.block,
                 inline: declared.inline,
-                contraction: declared.contraction,
+                contraction,
             }),
         };
         self.lowered.insert(id, Some(callee));

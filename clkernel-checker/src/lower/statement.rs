@@ -3,37 +3,56 @@
 use std::mem;
 
 use clkernel_syntax::Number;
-use clkernel_syntax::typed::{self, CType, Kind, StatementKind as Node};
+use clkernel_syntax::typed::{self, CType, Contraction, Kind, StatementKind as Node};
 
 use super::{Lowered, Lowerer, Result, refuse};
-use crate::ir::{Arm, Block, Label, Loop, StatementKind};
+use crate::ir::{Arm, Block, ExprId, Label, Loop, StatementKind};
 
 /// A longer chain of `else if` is made flat, since compilers limit how deep braces go.
 const NESTED_ARMS: usize = 8;
 
 impl Lowerer<'_> {
     pub(super) fn block(&mut self, statements: &[typed::Statement]) -> Result<()> {
-        if statements
-            .iter()
-            .any(|statement| matches!(statement.kind, Node::Label(_)))
-        {
-            self.with_labels(statements)
-        } else {
-            self.sequence(statements)
-        }
+        let (pragmas, statements) = leading_pragmas(statements);
+        let is_label = |statement: &typed::Statement| matches!(statement.kind, Node::Label(_));
+        self.under_pragmas(&pragmas, |lowerer| {
+            if statements.iter().any(is_label) {
+                lowerer.with_labels(statements)
+            } else {
+                lowerer.sequence(statements)
+            }
+        })
     }
 
     pub(super) fn sequence(&mut self, statements: &[typed::Statement]) -> Result<()> {
         for (index, statement) in statements.iter().enumerate() {
             self.frame.extent = statement.extent;
-            if let Node::Contract(contraction) = statement.kind {
-                let rest = self.inner_block(&statements[index + 1..])?;
-                self.emit(StatementKind::Contract(contraction, rest));
-                break;
+            if let Node::Contract(_) = statement.kind {
+                return self.block(&statements[index..]);
             }
             self.statement(statement)?;
         }
         Ok(())
+    }
+
+    /// Puts what `lower` emits under pragmas on floating point.
+    pub(super) fn under_pragmas<T>(
+        &mut self,
+        pragmas: &[Contraction],
+        lower: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        if pragmas.is_empty() {
+            return lower(self);
+        } else if pragmas.contains(&Contraction::Unknown) {
+            let what = "`#pragma float_control`, or an unknown option of `#pragma clang fp`";
+            return refuse(what, self.frame.extent);
+        }
+        let (mut block, result) = self.apart(lower)?;
+        for &pragma in pragmas.iter().rev() {
+            block = vec![StatementKind::Contract(pragma, block).at(self.frame.extent)];
+        }
+        self.frame.block.extend(block);
+        Ok(result)
     }
 
     fn inner_block(&mut self, statements: &[typed::Statement]) -> Result<Block> {
@@ -93,9 +112,12 @@ impl Lowerer<'_> {
                 },
                 rest,
             )) if self.kind(ty) != Kind::Void => {
-                self.block(rest)?;
-                let value = self.lower(*last)?;
-                self.pin_lowered(value)
+                let (pragmas, rest) = leading_pragmas(rest);
+                self.under_pragmas(&pragmas, |lowerer| {
+                    lowerer.block(rest)?;
+                    let value = lowerer.lower(*last)?;
+                    Ok(lowerer.pin_lowered(value))
+                })?
             }
             _ => self.block(block).map(|()| Lowered::Nothing)?,
         };
@@ -196,7 +218,16 @@ impl Lowerer<'_> {
     }
 
     fn switch(&mut self, value: typed::ExprId, body: &[typed::Statement]) -> Result<()> {
-        let (value, exit) = (self.value(value)?, self.pool.label());
+        let (pragmas, body) = leading_pragmas(body);
+        let mut value = self.value(value)?;
+        if !pragmas.is_empty() {
+            value = self.pin(value);
+        }
+        self.under_pragmas(&pragmas, |lowerer| lowerer.switch_on(value, body))
+    }
+
+    fn switch_on(&mut self, value: ExprId, body: &[typed::Statement]) -> Result<()> {
+        let exit = self.pool.label();
         let outer = self.frame.on_break.replace(exit);
 
         let is_case = |statement: &typed::Statement| {
@@ -234,4 +265,15 @@ impl Lowerer<'_> {
         }
         Ok(arm)
     }
+}
+
+/// The pragmas at the start of a block, which hold for all of it, and its other statements.
+fn leading_pragmas(block: &[typed::Statement]) -> (Vec<Contraction>, &[typed::Statement]) {
+    let pragmas = block.iter().map_while(|statement| match statement.kind {
+        Node::Contract(pragma) => Some(pragma),
+        _ => None,
+    });
+    let pragmas: Vec<_> = pragmas.collect();
+    let rest = &block[pragmas.len()..];
+    (pragmas, rest)
 }

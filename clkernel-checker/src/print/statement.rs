@@ -11,12 +11,8 @@ use crate::ir::{
 };
 
 pub fn pragma(contraction: Contraction) -> String {
-    let setting = match contraction {
-        Contraction::Default => "DEFAULT",
-        Contraction::On => "ON",
-        Contraction::Off => "OFF",
-    };
-    format!("#pragma OPENCL FP_CONTRACT {setting}")
+    let pragma = contraction.pragma();
+    pragma.expect("lowering refuses an unknown pragma").into()
 }
 
 impl Printer<'_> {

@@ -1,8 +1,8 @@
 //! What cannot be checked, and what looks like it but can.
 
-use clkernel_checker::{admit, check_function, private_bytes};
+use clkernel_checker::{Variant, admit, check_function, private_bytes};
 
-use crate::{read, read_with};
+use crate::{check, read, read_with};
 
 #[track_caller]
 fn refusal(source: &str) -> Option<(u32, String)> {
@@ -212,4 +212,18 @@ fn private_memory_counts_small_arrays_and_unnamed_copies() {
     assert_eq!(copies("while (*a) { Big b = {0}; *a = b.a[*a]; }"), 2);
     assert_eq!(copies("big[0] = big[1];"), 2);
     assert_eq!(copies("Big b; a[0] = ignores(b) + ignores(b);"), 5);
+}
+
+#[test]
+fn pragmas_on_floating_point_are_printed_or_refused() {
+    let kernel = "kernel void k(global float *a) { a[0] = a[1] * a[2] + a[3]; }";
+    let source = format!(
+        "#pragma STDC FP_CONTRACT OFF\n#pragma clang fp reassociate(off) contract(fast)\n{kernel}"
+    );
+    let text = check(&source, Variant::default()).text;
+    let pragmas = ["reassociate(off)", "contract(fast)", "FP_CONTRACT OFF"];
+    assert_eq!(pragmas.map(|it| text.contains(it)), [true, true, false]);
+
+    let (_, what) = refusal(&format!("#pragma float_control(precise, on)\n{kernel}")).unwrap();
+    assert!(what.contains("float_control"), "{what}");
 }

@@ -11,7 +11,7 @@ impl Parser<'_> {
     pub(super) fn file(&mut self) {
         let mut items = Vec::new();
         while !self.token.is_end() {
-            self.pragmas(&mut items);
+            self.contraction_pragmas(&mut items);
             self.attribute_tokens.clear();
             let first = self.position;
             if matches!(

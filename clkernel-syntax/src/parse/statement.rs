@@ -15,13 +15,26 @@ impl Parser<'_> {
         self.advance();
         let mut block = Vec::new();
         while !self.token.is_end() && !self.eat(sym::CLOSE_BRACE) {
+            self.contraction_pragmas(&mut block);
             self.statement(&mut block);
         }
         block
     }
 
+    /// Takes the pragmas on floating point that stand directly before the current token.
+    pub(super) fn contraction_pragmas(&self, block: &mut Block) {
+        let (pragmas, first) = (&self.text.stream.pragmas, self.position);
+        let later = &pragmas[pragmas.partition_point(|(next, _)| *next < first)..];
+        for (_, pragma) in later.iter().take_while(|(next, _)| *next == first) {
+            if let Pragma::Contract(setting) = *pragma {
+                let kind = StatementKind::Contract(setting);
+                block.push(Statement { kind, first });
+            }
+        }
+    }
+
     /// Takes the pragmas before the current token, and gives what they ask of a loop there.
-    pub(super) fn pragmas(&mut self, block: &mut Block) -> Option<Hint> {
+    fn unroll_pragmas(&mut self) -> Option<Hint> {
         let (stream, first) = (&self.text.stream, self.position);
         let mut hint = None;
         while let Some(&(next, pragma)) = stream.pragmas.get(self.next_pragma)
@@ -29,11 +42,8 @@ impl Parser<'_> {
         {
             self.next_pragma += 1;
             match pragma {
-                Pragma::Contract(setting) => {
-                    let kind = StatementKind::Contract(setting);
-                    block.push(Statement { kind, first });
-                }
-                _ if next < first || !self.in_body => {}
+                Pragma::Contract(_) => {}
+                _ if next < first => {}
                 Pragma::NoUnroll => hint = Some(Hint::Never),
                 Pragma::Unroll(None) => hint = Some(Hint::Fully),
                 Pragma::Unroll(Some(factor)) => {
@@ -68,7 +78,7 @@ impl Parser<'_> {
             }
         }
 
-        let mut hint = self.pragmas(block);
+        let mut hint = self.unroll_pragmas();
         while matches!(self.word(), Word::Extension) {
             self.advance();
         }

@@ -84,12 +84,17 @@ impl Preprocessor<'_> {
     fn spelled_pragma(&mut self, tokens: &[Token]) {
         let text = spell(tokens, &self.symbols).replace(':', " : ");
         match text.split_whitespace().collect::<Vec<_>>()[..] {
-            ["OPENCL" | "STDC", "FP_CONTRACT", setting] => {
+            ["OPENCL" | "STDC", "FP_CONTRACT", setting, ..] => {
                 self.note(Pragma::Contract(match setting {
                     "ON" => Contraction::On,
                     "OFF" => Contraction::Off,
-                    _ => Contraction::Default,
+                    "DEFAULT" => Contraction::Default,
+                    _ => return,
                 }));
+            }
+            ["clang", "fp", ..] => self.clang_fp(&tokens[2..]),
+            [first, ..] if first.starts_with("float_control") => {
+                self.note(Pragma::Contract(Contraction::Unknown));
             }
             ["OPENCL", "EXTENSION", name, ":", "enable"] => {
                 self.stream.extensions.insert(name.to_owned());
@@ -100,6 +105,23 @@ impl Preprocessor<'_> {
             }
             ["clang", "diagnostic", "pop"] => self.pragmas.forbids_redefinition = false,
             _ => {}
+        }
+    }
+
+    /// Takes options such as `contract(off) reassociate(on)`.
+    fn clang_fp(&mut self, options: &[Token]) {
+        for option in self.expand_all(options).chunks(4) {
+            let words: Vec<_> = option.iter().map(|&token| self.text(token)).collect();
+            let setting = match words[..] {
+                ["contract", "(", "on", ")"] => Contraction::On,
+                ["contract", "(", "off", ")"] => Contraction::Off,
+                ["contract", "(", "fast", ")"] => Contraction::Fast,
+                ["reassociate", "(", "on", ")"] => Contraction::Reassociate(true),
+                ["reassociate", "(", "off", ")"] => Contraction::Reassociate(false),
+                ["exceptions", "(", "ignore", ")"] => continue,
+                _ => Contraction::Unknown,
+            };
+            self.note(Pragma::Contract(setting));
         }
     }
 

@@ -182,7 +182,7 @@ impl Resolver<'_> {
             body: None,
             kernel: None,
             inline: None,
-            contraction: self.contraction,
+            contraction: self.contraction.clone(),
             labels: Vec::new(),
             calls: Vec::new(),
             mistakes: Vec::new(),
@@ -249,7 +249,7 @@ impl Resolver<'_> {
             return;
         }
         let function = &mut self.code.functions[id];
-        (function.extent, function.contraction) = (Extent::of(name), self.contraction);
+        (function.extent, function.contraction) = (Extent::of(name), self.contraction.clone());
         function.parameters = self.parameter_scopes[list].variables.clone();
 
         let written = &self.tree.bodies[body];

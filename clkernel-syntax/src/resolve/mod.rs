@@ -90,7 +90,7 @@ struct Resolver<'a> {
     literals: SymbolMap<(CType, crate::typed::Folded)>,
     long_longs: expression::LongLongs,
     body: function::Body,
-    contraction: Contraction,
+    contraction: Vec<Contraction>,
     /// The operators that wait for their left operands.
     spine: Vec<tree::ExprId>,
     suggestions: usize,
@@ -128,7 +128,7 @@ impl<'a> Resolver<'a> {
             literals: SymbolMap::new(),
             long_longs: expression::LongLongs::default(),
             body: function::Body::default(),
-            contraction: Contraction::Default,
+            contraction: Vec::new(),
             spine: Vec::new(),
             suggestions: 0,
             repeated_values: 0,

@@ -60,7 +60,9 @@ impl Resolver<'_> {
                 typedef,
             } => return self.excuse_names(flaw, extent, typedef),
             Written::Contract(setting) if !self.in_function() => {
-                return self.contraction = *setting;
+                self.contraction
+                    .retain(|&earlier| !setting.replaces(earlier));
+                return self.contraction.push(*setting);
             }
             Written::Contract(setting) => StatementKind::Contract(*setting),
             Written::Block(block) => StatementKind::Block(self.block(block)),

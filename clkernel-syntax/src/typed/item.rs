@@ -27,8 +27,8 @@ pub struct Function {
     pub kernel: Option<KernelAttributes>,
     /// What `always_inline` (true) or `noinline` (false) asks for.
     pub inline: Option<bool>,
-    /// What `#pragma OPENCL FP_CONTRACT` says where it is defined.
-    pub contraction: Contraction,
+    /// The pragmas at file scope that hold where it is defined.
+    pub contraction: Vec<Contraction>,
     /// The names of its labels.
     pub labels: Vec<String>,
     /// The functions that it calls, each once.

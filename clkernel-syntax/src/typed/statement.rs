@@ -60,7 +60,7 @@ pub enum StatementKind {
     Continue,
     /// `return`, with a value unless the function gives `void`.
     Return(Option<ExprId>),
-    /// `#pragma OPENCL FP_CONTRACT`, which holds to the end of the block.
+    /// A pragma such as `OPENCL FP_CONTRACT`, which holds to the end of the block.
     Contract(Contraction),
 }
 
@@ -69,11 +69,11 @@ pub enum StatementKind {
 pub struct Loop {
     /// It ends when this does not hold.
     pub condition: Option<ExprId>,
-    /// False for `do`, whose first round comes before the condition.
+    /// False for `do`, whose first iteration comes before the condition.
     pub tests_first: bool,
-    /// The last clause of a `for`, which follows each round, also after `continue`.
+    /// The last clause of a `for`, which follows each iteration, also after `continue`.
     pub step: Option<ExprId>,
-    /// One round.
+    /// One iteration.
     pub body: Block,
     /// What `#pragma unroll` or `opencl_unroll_hint` asks for.
     pub unroll: Option<Unroll>,
@@ -88,12 +88,45 @@ pub enum Unroll {
     By(u32),
 }
 
-/// Whether `a * b + c` may be rounded once.
+/// A pragma that governs how floating-point operators may be combined.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Contraction {
+    /// `a * b + c` is rounded as the options say.
     #[default]
     Default,
+    /// It may be rounded once within an expression.
     On,
+    /// It is rounded twice.
     Off,
+    /// It may be rounded once even across statements.
+    Fast,
+    /// Whether sums and products may be regrouped.
+    Reassociate(bool),
+    /// Another pragma on floating point, whose effect depends on the compiler's target.
+    Unknown,
+}
+
+impl Contraction {
+    /// The directive that asks for it.
+    pub fn pragma(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Default => "#pragma OPENCL FP_CONTRACT DEFAULT",
+            Self::On => "#pragma OPENCL FP_CONTRACT ON",
+            Self::Off => "#pragma OPENCL FP_CONTRACT OFF",
+            Self::Fast => "#pragma clang fp contract(fast)",
+            Self::Reassociate(true) => "#pragma clang fp reassociate(on)",
+            Self::Reassociate(false) => "#pragma clang fp reassociate(off)",
+            Self::Unknown => return None,
+        })
+    }
+
+    /// Whether it ends the effect of an earlier pragma.
+    pub(crate) fn replaces(self, earlier: Self) -> bool {
+        let subject = |pragma| match pragma {
+            Self::Default | Self::On | Self::Off | Self::Fast => Self::Default,
+            Self::Reassociate(_) => Self::Reassociate(true),
+            Self::Unknown => Self::Unknown,
+        };
+        subject(self) == subject(earlier)
+    }
 }

@@ -54,7 +54,7 @@ impl Lowerer<'_> {
             );
         }
         let mut access = self.access(pointer.clone(), ty, &place.path, place.extent);
-        access.volatile = place.ctype.qualifiers.volatile;
+        access.volatile = self.holds_volatile(place.ctype);
         Ok(access)
     }
 

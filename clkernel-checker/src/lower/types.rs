@@ -16,6 +16,7 @@ pub struct Records {
     /// By the struct, and by whether it lies in shared memory and holds pointers.
     ids: HashMap<(TaggedId, bool), RecordId>,
     holds_pointer: HashMap<TaggedId, bool>,
+    holds_volatile: HashMap<TaggedId, bool>,
     with_gaps: HashSet<RecordId>,
     /// Those that hold a union, through which a gap can be read as a number.
     with_open_gaps: HashSet<RecordId>,
@@ -89,6 +90,20 @@ impl Lowerer<'_> {
             }
             _ => false,
         }
+    }
+
+    /// Whether a type is `volatile`, or has a member that is.
+    pub(super) fn holds_volatile(&mut self, ty: CType) -> bool {
+        let (false, Kind::Record(id)) = (ty.qualifiers.volatile, self.element_kind(ty)) else {
+            return ty.qualifiers.volatile;
+        };
+        if let Some(&known) = self.records.holds_volatile.get(&id) {
+            return known;
+        }
+        let members = self.program.types.tagged[id].members();
+        let holds = members.iter().any(|member| self.holds_volatile(member.ty));
+        self.records.holds_volatile.insert(id, holds);
+        holds
     }
 
     /// What a pointer type points to.

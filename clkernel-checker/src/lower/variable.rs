@@ -92,10 +92,12 @@ impl Lowerer<'_> {
             .types
             .layout(declared.ty)
             .map(|layout| layout.align);
+        // Records are printed without qualifiers, so a volatile member makes the whole volatile.
+        let is_volatile = self.holds_volatile(declared.ty);
         let own = &mut self.pool.variables[variable];
         own.space = declared.ty.space();
         own.align = declared.align.max(natural);
-        own.volatile = declared.ty.qualifiers.volatile && own.space == AddressSpace::Private;
+        own.volatile = is_volatile && own.space == AddressSpace::Private;
         Ok(variable)
     }
 

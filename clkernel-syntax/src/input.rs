@@ -47,6 +47,7 @@ pub struct Input {
     pub address_bits: u32,
     /// What is known of the device's macros: the text of each, or that it is undefined. This
     /// overrides what would be guessed.
+    /// A name may also be a question such as `__has_builtin(__builtin_clz)`, with its answer.
     pub device_macros: Vec<(String, Option<String>)>,
 }
 

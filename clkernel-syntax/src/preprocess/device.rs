@@ -8,7 +8,7 @@ use crate::lex::token::spell;
 /// device's own. If the device has it otherwise, it would have read another program.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Assumption {
-    /// Its name.
+    /// Its name, or a whole question to the compiler such as `__has_builtin(__builtin_clz)`.
     pub name: String,
     /// What it was taken to stand for, or `None` if it was taken to be undefined.
     pub value: Option<String>,
@@ -65,6 +65,21 @@ impl Preprocessor<'_> {
                 name: text.to_owned(),
                 value: definition.map(|found| spell(&found.body, &self.symbols)),
                 expanded,
+            });
+        }
+    }
+
+    /// Notes the answer that `__has_builtin` or one of its kin was taken to give.
+    pub(super) fn assume_answer(&mut self, question: &str, answer: &str) {
+        let (state, symbol) = (&mut self.device, self.symbols.intern(question));
+        if state.positions.get(symbol).is_none() {
+            state
+                .positions
+                .replace(symbol, Some(state.assumptions.len()));
+            state.assumptions.push(Assumption {
+                name: question.to_owned(),
+                value: Some(answer.to_owned()),
+                expanded: true,
             });
         }
     }

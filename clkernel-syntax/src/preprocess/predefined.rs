@@ -18,19 +18,18 @@ pub(super) enum Builtin {
     Line,
     Counter,
     HasInclude,
-    /// An operator that gives 1 for these names, and 0 for all others.
+    /// An operator that asks about the compiler. It is guessed to give 1 for just these names.
     Has(&'static str),
 }
 
 const ATTRIBUTES: &str = "aligned packed endian reqd_work_group_size work_group_size_hint \
     vec_type_hint opencl_unroll_hint nosvm ext_vector_type vector_size overloadable always_inline \
     noinline const pure unused used deprecated noreturn convergent fallthrough may_alias";
-const BUILTINS: &str = "__builtin_offsetof __builtin_types_compatible_p __builtin_astype \
-    __builtin_expect __builtin_unreachable";
+const BUILTINS: &str = "__builtin_offsetof __builtin_types_compatible_p __builtin_astype";
 const EXTENSIONS: &str = "c_alignas c_alignof c_static_assert attribute_ext_vector_type \
     attribute_overloadable";
 
-const OPERATORS: [(&str, Builtin); 13] = [
+const OPERATORS: [(&str, Builtin); 12] = [
     ("__FILE__", Builtin::File),
     ("__LINE__", Builtin::Line),
     ("__COUNTER__", Builtin::Counter),
@@ -44,7 +43,6 @@ const OPERATORS: [(&str, Builtin); 13] = [
         Builtin::Has("attribute_ext_vector_type attribute_overloadable"),
     ),
     ("__has_c_attribute", Builtin::Has("")),
-    ("__has_cpp_attribute", Builtin::Has("")),
     ("__has_declspec_attribute", Builtin::Has("")),
     ("__has_warning", Builtin::Has("")),
 ];
@@ -109,7 +107,9 @@ fn device_text(input: &Input) -> String {
         text.extend(["#define ", name, " 1\n"]);
     }
 
-    for (name, value) in &input.device_macros {
+    // The answers to `__has_builtin(name)` and the like are no macros.
+    let macros = input.device_macros.iter();
+    for (name, value) in macros.filter(|(name, _)| !name.contains('(')) {
         text += &match value {
             Some(value) => format!("#define {name} {}\n", value.replace(['\n', '\r'], " ")),
             None => format!("#undef {name}\n"),
@@ -189,9 +189,8 @@ impl Preprocessor<'_> {
                 self.counter += 1;
                 (Kind::Number, (self.counter - 1).to_string())
             }
-            Builtin::HasInclude | Builtin::Has(_) => {
-                (Kind::Number, u8::from(self.has(builtin, name)).to_string())
-            }
+            Builtin::HasInclude => (Kind::Number, u8::from(self.has_include(name)).to_string()),
+            Builtin::Has(guessed) => (Kind::Number, self.compiler_has(guessed, name)),
         };
         Token {
             kind,
@@ -201,26 +200,43 @@ impl Preprocessor<'_> {
         }
     }
 
-    fn has(&mut self, builtin: Builtin, name: Token) -> bool {
+    fn operand_of(&mut self, operator: Token) -> Option<Vec<Token>> {
         if !self.take_open_paren() {
-            self.error(
-                name,
-                format!("`{}` needs an operand in parentheses", self.text(name)),
-            );
-            return false;
+            let message = format!("`{}` needs an operand in parentheses", self.text(operator));
+            self.error(operator, message);
+            return None;
         }
-        let Some(operand) = self.arguments(name, 1, true).and_then(|mut all| all.pop()) else {
+        self.arguments(operator, 1, true)?.pop()
+    }
+
+    /// The device's answer if it has given one, and else a guess. Either is noted as an assumption.
+    fn compiler_has(&mut self, guessed: &str, operator: Token) -> String {
+        let mut operand = self.operand_of(operator).unwrap_or_default();
+        if self.text(operator).ends_with("_attribute") {
+            operand = self.expand_all(&operand);
+        }
+        let word = spell(&operand, &self.symbols);
+        let question = format!("{}({word})", self.text(operator));
+
+        let bare = word.strip_prefix("__").and_then(|it| it.strip_suffix("__"));
+        let is_listed = guessed
+            .split_whitespace()
+            .any(|it| it == bare.unwrap_or(&word));
+        let is_in_table =
+            question.starts_with("__has_builtin(__builtin_") && builtins::lookup(&word).is_some();
+        let mut answers = self.input.device_macros.iter();
+        let answer = answers.find(|(name, _)| *name == question);
+        let answer = answer.and_then(|(_, value)| value.clone());
+        let answer = answer.unwrap_or_else(|| u8::from(is_listed || is_in_table).to_string());
+
+        self.assume_answer(&question, &answer);
+        answer
+    }
+
+    fn has_include(&mut self, name: Token) -> bool {
+        let Some(operand) = self.operand_of(name) else {
             return false;
         };
-        if let Builtin::Has(names) = builtin {
-            let word = spell(&operand, &self.symbols);
-            let bare = word
-                .strip_prefix("__")
-                .and_then(|word| word.strip_suffix("__"));
-            return names
-                .split_whitespace()
-                .any(|name| name == bare.unwrap_or(&word));
-        }
         let next = name.is(sym::HAS_INCLUDE_NEXT);
         let mut header = header_name(&operand, next, &self.symbols);
         let beside = operand

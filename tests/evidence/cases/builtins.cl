@@ -120,3 +120,16 @@ kernel void prints(global int *x, int i) {
     printf("%s %d %v2f\n", "printed", x[i], (float2)(1, 2)); // <-
     x[0] = 1;
 }
+
+// The device's compiler is asked what it has.
+//: [6] over 1 -> same
+kernel void asks_the_compiler(global int *out) {
+    out[0] = __has_builtin(__builtin_trap);
+    out[1] = __has_builtin(__builtin_no_such_thing);
+    out[2] = __has_attribute(cold);
+    out[3] = __has_extension(c_generic_selections);
+    out[4] = __has_feature(enumerator_attributes);
+#if __has_warning("-Wunused")
+    out[5] = 9;
+#endif
+}

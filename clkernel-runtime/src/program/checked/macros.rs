@@ -1,4 +1,5 @@
-//! The macros that a device's compiler defines, which no query gives.
+//! The macros that a device's compiler defines, which no query gives, and its answers to
+//! `__has_builtin` and the like.
 //!
 //! They are guessed, and the printed text tests each guess that the source relied on. Only if one is
 //! wrong is the device asked. A wrong guess thus costs time, and never safety.
@@ -63,9 +64,15 @@ fn test(guess: &Assumption) -> String {
     let name = &guess.name;
     match &guess.value {
         None => format!("!defined({name})"),
+        Some(value) if is_question(name) => format!("{name} == {value}"),
         Some(value) if guess.expanded => format!("defined({name}) && ({name}) == ({value})"),
         Some(_) => format!("defined({name})"),
     }
+}
+
+/// Whether this is `__has_builtin(name)` or the like, which always has a value.
+fn is_question(name: &str) -> bool {
+    name.contains('(')
 }
 
 /// Fails if a guess has turned out wrong in `program`.
@@ -98,7 +105,14 @@ pub(super) fn ask(names: &[String], device: &Device, flags: &str) -> Result<Vec<
 
 /// Writes a line for each name: its expansion in parentheses, or nothing if it is undefined.
 fn probe(names: &[String]) -> String {
-    let line = |name| format!("#ifdef {name}\n__clkernel_expand(({name}))\n#endif\n\"\\n\"\n");
+    let line = |name: &String| {
+        let test = if is_question(name) {
+            "if 1".into()
+        } else {
+            format!("ifdef {name}")
+        };
+        format!("#{test}\n__clkernel_expand(({name}))\n#endif\n\"\\n\"\n")
+    };
     let lines: String = names.iter().map(line).collect();
     format!(
         "#define __clkernel_spell(tokens) #tokens\n\

@@ -52,6 +52,7 @@ impl Lowerer<'_> {
 
     pub(super) fn zero_or_one(&mut self, value: ExprId) -> ExprId {
         match *self.pool.kind(value) {
+            ExprKind::Integer(constant) => self.pool.integer((constant != 0).into(), Type::INT),
             ExprKind::Binary(op, ..)
                 if op.is_comparison() || matches!(op, BinaryOp::And | BinaryOp::Or) =>
             {

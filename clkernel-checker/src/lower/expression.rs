@@ -99,7 +99,11 @@ impl Lowerer<'_> {
             }
             Node::Unary(UnaryOp::Plus, operand) => return self.value(operand),
             Node::Unary(UnaryOp::Not, operand) if ty.lanes() == 1 => {
-                ExprKind::Unary(UnaryOp::Not, self.condition(operand)?)
+                let condition = self.condition(operand)?;
+                match self.pool.constant(condition) {
+                    Some(constant) => ExprKind::Integer((constant == 0).into()),
+                    None => ExprKind::Unary(UnaryOp::Not, condition),
+                }
             }
             Node::Unary(op, operand) => ExprKind::Unary(op, self.value(operand)?),
             Node::Binary(op, left, right) => match self.pair(left, right)? {
@@ -154,20 +158,33 @@ impl Lowerer<'_> {
         right: typed::ExprId,
     ) -> Result<ExprId> {
         let left = self.condition(left)?;
-        let (mut open, right) = self.apart(|lowerer| lowerer.condition(right))?;
-        if open.is_empty() {
+        let decisive = op == BinaryOp::Or;
+        let decided = self.pool.integer(decisive.into(), Type::INT);
+        match self.pool.constant(left) {
+            Some(left) if (left != 0) == decisive => return Ok(decided),
+            Some(_) => return self.condition(right).map(|right| self.zero_or_one(right)),
+            None => {}
+        }
+
+        let (mut second, right) = self.apart(|lowerer| lowerer.condition(right))?;
+        if self.pool.constant(right).map(|right| right != 0) == Some(decisive) {
+            if !second.is_empty() {
+                let undecided = if decisive { self.pool.not(left) } else { left };
+                self.emit(StatementKind::If(undecided, second, Vec::new()));
+            }
+            return Ok(decided);
+        } else if second.is_empty() {
             return Ok(self.pool.binary(op, left, right));
         }
 
         let result = self.pool.variable("holds", Type::INT);
         let (right, extent) = (self.zero_or_one(right), self.frame.extent);
-        open.push(StatementKind::assign(result, right).at(extent));
-        let decided = self.pool.integer((op == BinaryOp::Or).into(), Type::INT);
+        second.push(StatementKind::assign(result, right).at(extent));
         let decided = vec![StatementKind::assign(result, decided).at(extent)];
 
         self.emit(match op {
-            BinaryOp::And => StatementKind::If(left, open, decided),
-            _ => StatementKind::If(left, decided, open),
+            BinaryOp::And => StatementKind::If(left, second, decided),
+            _ => StatementKind::If(left, decided, second),
         });
         Ok(self.pool.read(result))
     }

@@ -6,7 +6,7 @@ use clkernel_syntax::typed::{self, AddressSpace, Contraction, Extent, Kind};
 
 use super::pointer::Pointer;
 use super::variable::Binding;
-use super::{Frame, Lowered, Lowerer, Result, escape, refuse};
+use super::{Frame, Lowered, Lowerer, Result, dead_code, escape, refuse};
 use crate::ir::{
     Function, FunctionId, Home, Kernel, Module, Object, Offset, Parameter, StatementKind, Type,
     VariableId,
@@ -111,11 +111,12 @@ impl Lowerer<'_> {
                 .cloned()
                 .collect(),
         };
-        let module = Module {
+        let mut module = Module {
             functions: self.functions,
             kernel,
             pool: self.pool,
         };
+        dead_code::remove(&mut module);
         escape::check(&module, &self.doors)?;
         Ok(module)
     }

@@ -4,6 +4,7 @@ mod access;
 mod builtin;
 mod conversion;
 mod copy;
+mod dead_code;
 mod escape;
 mod expression;
 mod format;

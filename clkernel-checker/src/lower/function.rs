@@ -117,7 +117,7 @@ impl Lowerer<'_> {
             pool: self.pool,
         };
         dead_code::remove(&mut module);
-        escape::check(&module, &self.doors)?;
+        escape::check(&module)?;
         Ok(module)
     }
 
@@ -183,9 +183,6 @@ impl Lowerer<'_> {
                 let given = self.pool.variable(&own.name.clone(), own.ty);
                 let copy = StatementKind::assign(*parameter, self.pool.read(given));
                 self.frame.block.insert(0, copy.at(extent));
-                if self.doors.contains(parameter) {
-                    self.doors.insert(given);
-                }
                 *parameter = given;
             }
         }
@@ -226,18 +223,12 @@ impl Lowerer<'_> {
         let declared = &self.program.variables[id];
         let Kind::Pointer(pointee) = self.kind(declared.ty) else {
             let variable = self.new_variable(id)?;
-            if self.holds_pointer(declared.ty) {
-                self.doors.insert(variable);
-            }
             self.pool.variables[variable].align = None;
             self.bindings.insert(id, Binding::Variable(variable));
             return Ok(vec![variable]);
         };
 
         let [region, offset] = self.pointer_variables(&declared.name, pointee);
-        if self.holds_pointer(pointee) {
-            self.doors.insert(region);
-        }
         if self.uses.is_addressed(id) {
             let [region, offset] = [region, offset].map(|variable| self.pool.read(variable));
             let pointer = self.stored_pointer(region, Some(offset), pointee);

@@ -61,8 +61,6 @@ struct Lowerer<'a> {
     objects: HashMap<Home, ObjectId>,
     /// Whether pointers keep their offsets in bytes, and not in multiples of their alignment.
     byte_offsets: bool,
-    /// The parameters through which a function can reach a pointer of its caller's.
-    doors: HashSet<VariableId>,
     /// The variables whose address is taken anywhere, also in text that is not lowered yet.
     pointed_to: HashSet<VariableId>,
     /// Whether what is being lowered must stay a constant expression.
@@ -157,7 +155,6 @@ impl<'a> Lowerer<'a> {
             constants: HashMap::new(),
             objects: HashMap::new(),
             byte_offsets,
-            doors: HashSet::new(),
             pointed_to: HashSet::new(),
             in_initializer: false,
         }

@@ -227,3 +227,42 @@ fn pragmas_on_floating_point_are_printed_or_refused() {
     let (_, what) = refusal(&format!("#pragma float_control(precise, on)\n{kernel}")).unwrap();
     assert!(what.contains("float_control"), "{what}");
 }
+
+#[test]
+fn a_pointer_escapes_only_where_a_callee_stores_or_returns_it() {
+    let with = |body: &str| {
+        refusal(&format!(
+            "typedef struct {{ int *at; }} Cursor;
+            typedef struct {{ Cursor *cursor; }} Parser;
+            void next(Cursor *c, int *out) {{ *out = *c->at++; }}
+            void aim(Cursor *c, int *at) {{ c->at = at; }}
+            void aim_deep(Parser p, int *at) {{ aim(p.cursor, at); }}
+            void copy(Cursor *to, Cursor *from) {{ *to = *from; }}
+            int *first(int *a, int *b) {{ return a; }}
+            int *swap_in(Cursor *a, Cursor *b, int *at) {{ a->at = at; return b->at; }}
+            int *f(Cursor *given) {{ int x; Cursor own = {{&x}}, other; {body}; return 0; }}
+            kernel void k(global int *a) {{ Cursor c; f(&c); }}"
+        ))
+    };
+    for body in [
+        "next(given, &x)",
+        "aim(given, first(given->at, &x))",
+        "copy(&other, given); copy(given, &other)",
+        "copy(&own, given)",
+        "return first(given->at, &x)",
+    ] {
+        assert_eq!(with(body), None, "{body}");
+    }
+    for body in [
+        "aim(given, first(&x, 0))",
+        "aim_deep((Parser){given}, &x)",
+        "copy(given, &own)",
+        "for (;;) { copy(given, &other); other = own; }",
+        "aim_deep((Parser){&other}, &x); return other.at",
+        "return swap_in(&other, &other, &x)",
+        "int **member = &given->at; *member = &x",
+    ] {
+        let (_, what) = with(body).expect(body);
+        assert!(what.contains("may outlive"), "{body}: {what}");
+    }
+}

@@ -44,7 +44,8 @@ impl Lowerer<'_> {
             }),
             Node::Field(record, index) if !node.lvalue => {
                 let record = self.value(record)?;
-                let field = self.pool.part(record, Step::Field(index));
+                let fields = self.member_fields(self.pool.ty(record), index).into_iter();
+                let field = fields.fold(record, |whole, it| self.pool.part(whole, Step::Field(it)));
                 Ok(self.unpacked(field, node.ty))
             }
             Node::Swizzle(vector, lanes) if !node.lvalue => {

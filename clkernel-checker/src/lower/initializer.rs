@@ -106,6 +106,7 @@ impl Lowerer<'_> {
             }
         };
         let ty = self.pool.variables[variable].ty;
+        let parts: &Vec<_> = &parts.iter().map(|part| self.regrouped(part, ty)).collect();
         let is_array = matches!(ty, Type::Array(..));
         let is_set_once = !self.frame.repeats || declared.ty.qualifiers.constant;
 
@@ -136,6 +137,27 @@ impl Lowerer<'_> {
         self.in_layout_order(parts, ty)
             .into_iter()
             .try_for_each(|part| self.initialize_part(variable, part, declared.extent))
+    }
+
+    /// A part whose path follows the module's records, and not C's structs.
+    fn regrouped(&self, part: &Part, mut ty: Type) -> Part {
+        let mut path = Vec::new();
+        for &position in &part.path {
+            let start = path.len();
+            match ty {
+                Type::Record(_) => {
+                    let fields = self.member_fields(ty, position as u32);
+                    path.extend(fields.into_iter().map(u64::from));
+                }
+                _ => path.push(position),
+            }
+            ty = self
+                .pool
+                .types
+                .follow(ty, &self.steps(ty, &path[start..]))
+                .0;
+        }
+        Part { path, ..*part }
     }
 
     /// Clang evaluates the parts by position, and skips those that a later designator overrides.

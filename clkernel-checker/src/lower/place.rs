@@ -45,7 +45,10 @@ impl Lowerer<'_> {
             Node::Index { pointer, index } => self.element(pointer, index, node)?,
             Node::Field(record, index) => {
                 let mut place = self.place(record)?;
-                place.path.push(Step::Field(index));
+                let whole = self.root_type(&place.root).expect("a struct has a type");
+                let (record, _) = self.pool.types.follow(whole, &place.path);
+                let fields = self.member_fields(record, index);
+                place.path.extend(fields.into_iter().map(Step::Field));
                 place
             }
             Node::Swizzle(vector, lanes) if node.lvalue => {

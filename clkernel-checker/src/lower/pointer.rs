@@ -43,14 +43,15 @@ impl Lowerer<'_> {
         let Some(whole) = self.root_type(&place.root) else {
             return refuse("the address of a sampler", place.extent);
         };
-        // Within a struct that holds pointers, a pointer may not leave the member it was made for.
-        let last_field = place
-            .path
-            .iter()
-            .rposition(|step| matches!(step, Step::Field(_)));
-        let to_member = last_field
-            .filter(|_| self.pool.types.is_sealed(whole))
-            .map_or(0, |last| last + 1);
+        // A pointer into a struct that holds pointers is bounded by a field of the innermost such
+        // struct, so that it cannot reach a stored pointer as another type.
+        let (mut to_member, mut outer) = (0, whole);
+        for (depth, step) in (1..).zip(&place.path) {
+            if matches!(step, Step::Field(_)) && self.pool.types.is_sealed(outer) {
+                to_member = depth;
+            }
+            outer = self.pool.types.part(outer, step).0;
+        }
         let (member, rest) = place.path.split_at(to_member);
 
         let mut pointer = match place.root {

@@ -1,11 +1,15 @@
 //! C's types as the module's.
 //!
 //! In private memory a pointer is a region and an offset, so a struct that holds one gets a layout
-//! of its own. In shared memory it keeps its size, and can be neither loaded nor stored.
+//! of its own. Each run of its other members becomes an inner record that keeps C's layout, within
+//! which a pointer to one of them may move. In shared memory it keeps its size, and can be neither loaded nor stored.
 
 use std::collections::{HashMap, HashSet};
+use std::mem;
 
-use clkernel_syntax::typed::{AddressSpace, CType, Extent, Handle, Keyword, Kind, TaggedId};
+use clkernel_syntax::typed::{
+    AddressSpace, CType, Extent, Handle, Keyword, Kind, Member, TaggedId,
+};
 use clkernel_syntax::{Layout, Scalar};
 
 use super::{Lowerer, Result, refuse};
@@ -17,6 +21,8 @@ pub struct Records {
     ids: HashMap<(TaggedId, bool), RecordId>,
     holds_pointer: HashMap<TaggedId, bool>,
     holds_volatile: HashMap<TaggedId, bool>,
+    /// For a struct whose members are grouped, the positions that lead to each of them.
+    positions: HashMap<RecordId, Vec<Vec<u32>>>,
     with_gaps: HashSet<RecordId>,
     /// Those that hold a union, through which a gap can be read as a number.
     with_open_gaps: HashSet<RecordId>,
@@ -162,22 +168,85 @@ impl Lowerer<'_> {
         }
         if record.sealed && record.union {
             return refuse("a union that holds a pointer", extent);
-        } else if record.sealed {
-            self.lay_out(&mut record);
         }
-
-        let (has_gaps, has_open_gaps) = self.gaps(&record);
-        let added = self.pool.types.records.add(record);
+        let added = if record.sealed {
+            self.add_sealed(record, tagged.members())
+        } else {
+            self.add_record(record)
+        };
         self.records
             .ids
             .insert((id, shared && holds_pointer), added);
+        Ok(Type::Record(added))
+    }
+
+    fn add_record(&mut self, record: Record) -> RecordId {
+        let (has_gaps, has_open_gaps) = self.gaps(&record);
+        let added = self.pool.types.records.add(record);
         self.records.with_gaps.extend(has_gaps.then_some(added));
         self.records
             .with_open_gaps
             .extend(has_open_gaps.then_some(added));
         self.pool.types.has_gaps |= has_gaps;
         self.pool.casts.reinterpret |= has_open_gaps;
-        Ok(Type::Record(added))
+        added
+    }
+
+    fn add_sealed(&mut self, mut record: Record, members: &[Member]) -> RecordId {
+        let types = &self.pool.types;
+        let is_plain: Vec<_> = (record.fields.iter())
+            .map(|it| !types.is_sealed(it.ty))
+            .collect();
+        let mut fields = mem::take(&mut record.fields).into_iter().zip(members);
+
+        let mut positions = Vec::new();
+        for (outer, run) in (0..).zip(is_plain.chunk_by(|&a, &b| a && b)) {
+            let (mut run, members): (Vec<_>, Vec<_>) = fields.by_ref().take(run.len()).unzip();
+            if run.len() == 1 {
+                positions.push(vec![outer]);
+                record.fields.append(&mut run);
+            } else {
+                positions.extend((0..run.len() as u32).map(|inner| vec![outer, inner]));
+                let align = members.iter().map(|member| member.align).fold(1, u64::max);
+                record.fields.push(self.grouped(run, align));
+            }
+        }
+        self.lay_out(&mut record);
+        let added = self.add_record(record);
+        self.records.positions.insert(added, positions);
+        added
+    }
+
+    /// One field that holds several, at the distances and with the alignments that they have.
+    fn grouped(&mut self, mut fields: Vec<Field>, align: u64) -> Field {
+        let start = fields[0].offset / align * align;
+        fields.iter_mut().for_each(|field| field.offset -= start);
+        let last = &fields[fields.len() - 1];
+        let name = format!("{}..{}", fields[0].name, last.name);
+        let size = (last.offset + self.pool.types.size(last.ty)).next_multiple_of(align);
+
+        let group = self.add_record(Record {
+            name: "members".into(),
+            union: false,
+            fields,
+            layout: Layout { size, align },
+            sealed: false,
+        });
+        Field {
+            name,
+            ty: Type::Record(group),
+            offset: start,
+        }
+    }
+
+    /// The fields of a record that lead to the member at this position of its C type.
+    pub(super) fn member_fields(&self, record: Type, position: u32) -> Vec<u32> {
+        match record {
+            Type::Record(id) if self.records.positions.contains_key(&id) => {
+                self.records.positions[&id][position as usize].clone()
+            }
+            _ => vec![position],
+        }
     }
 
     fn lay_out(&self, record: &mut Record) {

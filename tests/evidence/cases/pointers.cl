@@ -217,3 +217,33 @@ kernel void through_other_alignments(global int *x) {
     *plain.at = 7;
     *strict[0] = 6;
 }
+
+typedef struct {
+    char tag;
+    global int *out;
+    int x, y;
+    int2 rest;
+    global int *in;
+    struct { int a, b; } inner;
+} Scene;
+
+static Scene scene_of(global int *out) {
+    return (Scene){.out = out, .x = 10, 11, (int2)(12, 13), out, {14, 15}};
+}
+
+static int coordinate(const Scene *scene, int i) {
+    return (&scene->y)[i]; // <-
+}
+
+// A pointer to a member may move to its neighbours, up to the next pointer.
+//: [4] 2 over 1 -> gives 13 12 15 11
+//: [4] -1 over 1 -> gives 10 12 15 11
+//: [4] 3 over 1 -> fault
+//: [4] -2 over 1 -> fault
+kernel void neighbouring_members(global int *out, int i) {
+    Scene scene = scene_of(out);
+    scene.out[0] = coordinate(&scene, i);
+    scene.in[1] = vload3(0, &scene.x).z;
+    out[2] = (&scene.inner.a)[1];
+    out[3] = scene_of(out).y;
+}

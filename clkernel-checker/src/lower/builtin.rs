@@ -54,6 +54,10 @@ impl Lowerer<'_> {
                 self.keep_in_group(&call.name, group, &mut values[1..]);
                 Effect::Together(group)
             }
+            Class::Shuffle => {
+                self.keep_in_group(&call.name, Group::SubGroup, &mut values[1..]);
+                Effect::Other
+            }
             Class::Fence => Effect::Fence,
             Class::ImageRead { sampler } => {
                 self.image_effect(values[0], sampler, false, node.extent)
@@ -134,6 +138,20 @@ impl Lowerer<'_> {
             }
             ("abs", &[value]) if self.pool.ty(value) == ty => return value,
             ("abs", _) => ExprKind::Helper(Helper::Magnitude, values),
+            ("__builtin_abs" | "__builtin_labs", _) => {
+                let magnitude = self.on_integers("abs", values, ty.unsigned());
+                return self.pool.convert(magnitude, ty);
+            }
+            (_, &[value]) if let Some(width) = self.bits_counted(name, value) => {
+                // A constant's initialiser cannot have statements.
+                let value = if self.in_initializer {
+                    value
+                } else {
+                    self.pin(value)
+                };
+                let count = self.pool.add(ExprKind::Call(name.into(), vec![value]), ty);
+                ExprKind::Select([value, count, self.pool.integer(width.into(), ty)])
+            }
             ("mul24", &[a, b]) => ExprKind::Binary(BinaryOp::Multiply, a, b),
             ("mad24", &[a, b, c]) => {
                 ExprKind::Binary(BinaryOp::Add, self.pool.binary(BinaryOp::Multiply, a, b), c)
@@ -144,6 +162,13 @@ impl Lowerer<'_> {
             _ => ExprKind::Call(name.into(), values),
         };
         self.pool.add(kind, ty)
+    }
+
+    /// For clang's counts of leading and trailing zeros, which are undefined for 0, the width.
+    fn bits_counted(&self, name: &str, value: ExprId) -> Option<u64> {
+        let suffix = (name.strip_prefix("__builtin_clz")).or(name.strip_prefix("__builtin_ctz"))?;
+        let bytes = self.pool.types.size(self.pool.ty(value));
+        Some(if suffix == "ll" { 128 } else { 8 * bytes })
     }
 
     fn work_item(&mut self, query: Query, dimension: Option<ExprId>, ty: Type) -> ExprId {

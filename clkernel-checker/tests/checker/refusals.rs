@@ -266,3 +266,13 @@ fn a_pointer_escapes_only_where_a_callee_stores_or_returns_it() {
         assert!(what.contains("may outlive"), "{body}: {what}");
     }
 }
+
+#[test]
+fn a_fence_between_copies_is_a_barrier() {
+    let source = "kernel void k(void) { async_work_group_copy_fence(CLK_LOCAL_MEM_FENCE); }";
+    let text = check(source, Variant::default()).text;
+    assert!(
+        text.contains("barrier(") && !text.contains("copy_fence"),
+        "{text}"
+    );
+}

@@ -88,11 +88,14 @@ pub enum Class {
     Fence,
     /// The group computes it together, so all must reach it.
     Collective(Group),
-    /// The same, and the arguments after the first name the work-item whose value is wanted, by
-    /// its id or, for a shuffle or rotation, relative to this one. It must exist.
+    /// The same, and the arguments after the first name the work-item whose value is wanted. It
+    /// must exist.
     Exchange(Group),
     /// A sub-group function in which only the work-items that reach it take part.
     Active,
+    /// The same, and the second argument names the work-item whose value is wanted, by its id or
+    /// relative to this one. It must exist.
+    Shuffle,
     /// It accesses memory as [`Call::touches`] says.
     Memory,
     /// `(to, from, count, event)`, or `(to, from, count, stride, event)` with the stride on the
@@ -101,7 +104,7 @@ pub enum Class {
         /// Whether there is a stride.
         strided: bool,
     },
-    /// `(count, events)`. The whole work-group must reach it.
+    /// It waits for asynchronous copies, or orders them. The whole work-group must reach it.
     Wait,
     /// `(pointer, count)`. It may be dropped.
     Prefetch,

@@ -133,3 +133,20 @@ kernel void asks_the_compiler(global int *out) {
     out[5] = 9;
 #endif
 }
+
+//: [12] 4660 over 1 -> same
+//: [12] -2 over 1 -> same
+kernel void clangs_own(global int *out, int n) {
+    out[0] = __builtin_popcount(n);
+    out[1] = __builtin_popcountl(n) + __builtin_parity(n);
+    out[2] = __builtin_clz(n) + 100 * __builtin_clzl(n);
+    out[3] = __builtin_ctz(n) + 100 * __builtin_ffs(n);
+    out[4] = __builtin_bswap32(n) ^ __builtin_bswap16(n);
+    out[5] = __builtin_abs(n);
+    out[6] = __builtin_fabsf(n);
+}
+
+//: [4] 0 over 1 -> gives 32 32 64 0
+kernel void counts_in_zero(global int *out, uint n) {
+    vstore4((int4)(__builtin_clz(n), __builtin_ctz(n), __builtin_ctzl(n), __builtin_ffs(n)), 0, out);
+}

@@ -91,8 +91,15 @@ pub fn read(input: &Input) -> typed::Program {
 
 fn resolve_text(input: &Input) -> (Preprocessed, Resolved, Report) {
     let (text, mut report) = preprocess::preprocess(input);
-    let (tree, flaws) = parse::parse(&text, &input.bodies);
-    let resolved = resolve::resolve(&text, &tree, flaws);
+    let resolve = |bodies| {
+        let (tree, flaws) = parse::parse(&text, bodies);
+        resolve::resolve(&text, &tree, flaws)
+    };
+    let mut resolved = resolve(&input.bodies);
+    // Only the other kernels can tell whether a variable that they share is ever written.
+    if matches!(input.bodies, Bodies::Kernel(_)) && resolved.has_mutable_globals() {
+        resolved = resolve(&Bodies::Reached);
+    }
     resolved.report_to(&mut report, &text);
     (text, resolved, report)
 }

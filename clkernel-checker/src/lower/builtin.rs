@@ -143,12 +143,6 @@ impl Lowerer<'_> {
                 return self.pool.convert(magnitude, ty);
             }
             (_, &[value]) if let Some(width) = self.bits_counted(name, value) => {
-                // A constant's initialiser cannot have statements.
-                let value = if self.in_initializer {
-                    value
-                } else {
-                    self.pin(value)
-                };
                 let count = self.pool.add(ExprKind::Call(name.into(), vec![value]), ty);
                 ExprKind::Select([value, count, self.pool.integer(width.into(), ty)])
             }

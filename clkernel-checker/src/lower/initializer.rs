@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use clkernel_syntax::Scalar;
 use clkernel_syntax::typed::{self, AddressSpace, Extent, Initializer, Part};
 
-use super::variable::is_constant;
 use super::{Lowered, Lowerer, Result, refuse};
 use crate::ir::{ExprId, ExprKind, StatementKind, Step, Type, VariableId};
 
@@ -37,6 +36,7 @@ impl Lowerer<'_> {
         let (statements, initial) = self.apart(|lowerer| match &declared.initializer {
             Some(Initializer::Value(value)) => lowerer.initial_value(*value),
             Some(Initializer::Parts(parts)) => lowerer.aggregate(parts, ty),
+            None if declared.ty.space() == AddressSpace::Global => Ok(lowerer.pool.zero(ty)),
             None => refuse(
                 format!("`{}`, which is defined elsewhere", declared.name),
                 declared.extent,
@@ -55,9 +55,11 @@ impl Lowerer<'_> {
     /// A constant that is one value stands for that value, so that the proof knows it.
     pub(super) fn constant_value(&mut self, id: typed::VariableId) -> Result<Option<Lowered>> {
         let declared = &self.program.variables[id];
-        let (true, Some(Initializer::Value(value))) =
-            (is_constant(declared), &declared.initializer)
-        else {
+        let is_volatile = declared.ty.qualifiers.volatile && !self.holds_pointer(declared.ty);
+        let (true, Some(Initializer::Value(value))) = (
+            self.is_constant_variable(id) && !is_volatile,
+            &declared.initializer,
+        ) else {
             return Ok(None);
         };
         if !self.constants.contains_key(&id) {

@@ -2,13 +2,17 @@
 
 use std::collections::HashSet;
 
-use clkernel_syntax::typed::{ExprId, ExprKind as Node, Program, VariableId};
+use clkernel_syntax::typed::{ExprId, ExprKind as Node, Kind, Program, VariableId};
 
 #[derive(Default)]
 pub struct Uses {
     addressed: HashSet<VariableId>,
     assigned: HashSet<VariableId>,
     updated: HashSet<VariableId>,
+    /// Those to which a pointer is formed that could be written through.
+    lent: HashSet<VariableId>,
+    /// Whether there may be writes that none of these sets shows.
+    is_incomplete: bool,
 }
 
 impl Uses {
@@ -27,7 +31,50 @@ impl Uses {
             };
             set.extend(variable_of(program, target));
         }
+        uses.find_lent(program);
         uses
+    }
+
+    fn find_lent(&mut self, program: &Program) {
+        let pointee = |id| match program.types.kind(program.expressions[id].ty) {
+            Kind::Pointer(pointee) => Some(pointee),
+            _ => None,
+        };
+        let is_decay = |id| matches!(program.expressions[id].kind, Node::Decay(_));
+
+        // Each expression stands after its operands, so this sees a pointer's use before the pointer.
+        let mut harmless = HashSet::new();
+        let all: Vec<_> = program.expressions.iter().collect();
+        for (id, expression) in all.into_iter().rev() {
+            match expression.kind {
+                // What is done to an element of an array is noted for the array.
+                Node::Index { pointer, .. } if is_decay(pointer) => drop(harmless.insert(pointer)),
+                Node::Load(object) => drop(harmless.insert(object)),
+                Node::Deref(pointer) | Node::Offset(_, pointer, _) if harmless.contains(&id) => {
+                    harmless.insert(pointer);
+                }
+                Node::Convert(pointer) => match (pointee(pointer), pointee(id)) {
+                    (_, Some(to)) if to.qualifiers.constant => drop(harmless.insert(pointer)),
+                    (Some(from), Some(_)) => self.is_incomplete |= from.qualifiers.constant,
+                    _ => {}
+                },
+                Node::AddressOf(target) | Node::Decay(target) if !harmless.contains(&id) => {
+                    self.lent.extend(variable_of(program, target));
+                }
+                _ => {}
+            }
+        }
+        let mut functions = program.functions.iter();
+        self.is_incomplete |= !program.unread.is_empty()
+            || functions.any(|(_, it)| !it.opaque.is_empty() || !it.mistakes.is_empty());
+    }
+
+    /// Whether anything in the program may change it.
+    pub fn may_be_written(&self, variable: VariableId) -> bool {
+        self.is_incomplete
+            || self.is_assigned(variable)
+            || self.is_updated(variable)
+            || self.lent.contains(&variable)
     }
 
     /// Whether a pointer to it, or to a part of it, is formed.

@@ -25,12 +25,15 @@ impl Binding {
     }
 }
 
-pub fn is_constant(variable: &typed::Variable) -> bool {
-    let is_const = variable.storage == Storage::Static && variable.ty.qualifiers.constant;
-    is_const || variable.ty.space() == AddressSpace::Constant
-}
-
 impl Lowerer<'_> {
+    /// Whether a variable lives as long as the program, and keeps its first value.
+    pub(super) fn is_constant_variable(&self, id: typed::VariableId) -> bool {
+        let declared = &self.program.variables[id];
+        let is_fixed = declared.ty.qualifiers.constant || !self.uses.may_be_written(id);
+        declared.storage == Storage::Static && is_fixed
+            || declared.ty.space() == AddressSpace::Constant
+    }
+
     pub(super) fn binding(&mut self, id: typed::VariableId) -> Result<Binding> {
         if let Some(&binding) = self.bindings.get(&id) {
             return Ok(binding);
@@ -54,7 +57,7 @@ impl Lowerer<'_> {
                 let [region, offset] = self.pointer_variables(&declared.name, pointee);
                 Binding::split(self.pool.read(region), Some(offset))
             }
-            _ if is_constant(declared) => Binding::Variable(self.constant_variable(id)?),
+            _ if self.is_constant_variable(id) => Binding::Variable(self.constant_variable(id)?),
             (_, AddressSpace::Local, _) if !self.frame.is_entry => {
                 return refuse(
                     "a `local` variable of a kernel that another calls",
@@ -64,7 +67,7 @@ impl Lowerer<'_> {
             // Each kernel is printed as a program of its own, so none could see another's writes.
             _ if declared.storage == Storage::Static => {
                 return refuse(
-                    "a `global` variable of the program that is not `const`",
+                    "a `global` variable of the program that may be written",
                     declared.extent,
                 );
             }

@@ -63,6 +63,13 @@ pub fn into_program(
 }
 
 impl Resolved {
+    /// Whether the program has a `global` variable that is not `const`.
+    pub fn has_mutable_globals(&self) -> bool {
+        self.code.variables.iter().any(|(_, variable)| {
+            variable.ty.space() == crate::AddressSpace::Global && !variable.ty.qualifiers.constant
+        })
+    }
+
     /// A flaw as an error at its token.
     pub fn diagnostic(&self, text: &Preprocessed, id: FlawId) -> Diagnostic {
         let flaw = &self.flaws[id];

@@ -35,7 +35,7 @@ macro_rules! files {
 const FILES: &[(&str, &str)] = &files!(
     "indices.cl" "ids.cl" "pointers.cl" "aggregates.cl" "builtins.cl" "barriers.cl" "undefined.cl"
     "stack.cl" "fast_math.cl" "images.cl" "work_groups.cl" "sub_groups.cl" "refusals.cl"
-    "order.cl" "contraction.cl" "dead_code.cl"
+    "order.cl" "contraction.cl" "dead_code.cl" "globals.cl"
 );
 
 const MARK: &str = "// <-";

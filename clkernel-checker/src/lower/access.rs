@@ -1,5 +1,6 @@
 //! Reading and writing lvalues.
 
+use clkernel_syntax::Scalar;
 use clkernel_syntax::typed::{BinaryOp, CType, Extent, Kind};
 
 use super::place::{Place, Root};
@@ -53,9 +54,23 @@ impl Lowerer<'_> {
                 place.extent,
             );
         }
+        let (accessed, _) = self.pool.types.follow(ty, &place.path);
+        if matches!(accessed, Type::Number(Scalar::Half, _)) && !self.has_halves() {
+            let what = format!(
+                "a `half` that is {verb} memory without the extension `cl_khr_fp16` \
+                 (use `vload_half` and `vstore_half`)"
+            );
+            return refuse(what, place.extent);
+        }
         let mut access = self.access(pointer.clone(), ty, &place.path, place.extent);
         access.volatile = self.holds_volatile(place.ctype);
         Ok(access)
+    }
+
+    /// Some drivers take the extension's pragma although they do not list the extension.
+    fn has_halves(&self) -> bool {
+        let mut enabled = self.program.extensions.iter();
+        self.program.halves || enabled.any(|name| name == "cl_khr_fp16" || name == "all")
     }
 
     pub(super) fn load(&mut self, place: &Place) -> Result<Lowered> {

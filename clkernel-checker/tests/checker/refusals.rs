@@ -276,3 +276,14 @@ fn a_fence_between_copies_is_a_barrier() {
         "{text}"
     );
 }
+
+#[test]
+fn a_half_without_its_extension_points_to_vload_half() {
+    let source = "kernel void k(global half *h, global float *f) { f[0] = h[0]; }";
+    let mut input = clkernel_syntax::Input::new("test.cl", source, ".");
+    input.device_macros = vec![("cl_khr_fp16".into(), None)];
+    let program = clkernel_syntax::read(&input);
+    let refused = admit(&program, program.kernel("k").unwrap()).unwrap_err();
+    assert!(refused.what.contains("`vload_half`"), "{}", refused.what);
+    assert_eq!(refusal(source), None);
+}

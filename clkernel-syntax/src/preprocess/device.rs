@@ -25,6 +25,8 @@ pub struct Dialect {
     pub generic_space: bool,
     /// Whether the device has `double`.
     pub doubles: bool,
+    /// Whether it has `cl_khr_fp16`.
+    pub halves: bool,
     /// Whether `-cl-single-precision-constant` makes every literal a `float`.
     pub single_literals: bool,
     /// Whether the options leave the driver's optimiser on.
@@ -89,11 +91,13 @@ impl Preprocessor<'_> {
         let version = options.version();
         let generic = self.symbols.intern("__opencl_c_generic_address_space");
         let doubles = self.symbols.intern("cl_khr_fp64");
+        let halves = self.symbols.intern("cl_khr_fp16");
         self.device.dialect = Dialect {
             version,
             address_bits: self.input.address_bits,
             generic_space: version == 200 || version >= 300 && self.is_defined(generic),
             doubles: self.macros.get(doubles).is_some(),
+            halves: self.macros.get(halves).is_some(),
             single_literals: options.has("-cl-single-precision-constant"),
             optimized: !options.has("-cl-opt-disable") && !options.has("-O0"),
         };

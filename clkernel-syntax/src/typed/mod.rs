@@ -50,6 +50,8 @@ pub struct Program {
     pub extensions: Vec<String>,
     /// Whether the options leave the driver's optimiser on.
     pub optimized: bool,
+    /// Whether the device has `cl_khr_fp16`.
+    pub halves: bool,
     /// What was taken for granted of the device's macros.
     pub assumptions: Vec<Assumption>,
     /// Errors that leave the whole text in doubt: those of the preprocessor, and brackets that do

@@ -1,14 +1,12 @@
 //! `run` beside `unsafe launch` of the same text, with equal results.
 //!
 //! `cargo run --release -p clkernel-bench --bin run [-- NAME...]` runs the named benchmarks, or
-//! all. `polybench` needs `POLYBENCH`, a checkout of cavazos-lab/PolyBench-ACC. `KERNELS` keeps
-//! only the kernels whose names hold it.
+//! all. `KERNELS` keeps only the kernels whose names hold it.
 
 mod common;
 mod host;
 #[path = "../../../examples/conjugate_gradient/matrix.rs"]
 mod matrix;
-mod polybench;
 mod race;
 mod solver;
 
@@ -19,7 +17,7 @@ use clkernel::{Device, DeviceKind, Queue};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-const NAMES: [&str; 5] = ["common", "polybench", "padding", "launch", "solver"];
+const NAMES: [&str; 4] = ["common", "padding", "launch", "solver"];
 
 fn main() -> Result<()> {
     let wanted: Vec<String> = env::args().skip(1).collect();
@@ -39,10 +37,6 @@ fn main() -> Result<()> {
         println!("\n{name}");
         match name {
             "common" => race::table(&queue, &[common::in_groups(is_gpu)])?,
-            "polybench" => match env::var_os("POLYBENCH") {
-                Some(folder) => race::table(&queue, &polybench::all(folder.as_ref(), is_gpu)?)?,
-                None => println!("left out, since POLYBENCH is not set"),
-            },
             "padding" => race::table(&queue, &[common::at_awkward_sizes()])?,
             "launch" => host::warm_launches(&queue)?,
             _ => solver::race(&queue),

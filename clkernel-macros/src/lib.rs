@@ -47,7 +47,7 @@ pub fn cl_kernel(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     let module = spirv::check(&program, &folder, &mut findings);
     let items = expand::items(&program, module.as_deref(), &mut findings);
 
-    // What follows from a text that may have been misread would only mislead.
+    // If the text may have been misread, errors found in it would only mislead.
     if !program.source.guessed && !program.attributes.misread {
         report.append(findings);
     }

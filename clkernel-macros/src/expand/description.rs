@@ -7,7 +7,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
 
-use super::spec::{borrowed, list, option};
+use super::values::{borrowed, list, option};
 use super::{Context, allowances};
 
 pub struct Describer<'a> {

@@ -59,7 +59,7 @@ pub fn expand(
             pub value: #integer,
         }
 
-        // It is an integer and nothing more.
+        // An enum is a plain integer, so any bytes are valid for it.
         unsafe impl ::clkernel::bytemuck::Zeroable for #name {}
         unsafe impl ::clkernel::bytemuck::Pod for #name {}
 

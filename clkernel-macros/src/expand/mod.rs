@@ -14,6 +14,7 @@ mod record;
 mod refusal;
 mod spec;
 mod types;
+mod values;
 
 use std::collections::HashSet;
 use std::path::Path;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::spec::{borrowed, include, list};
+use super::values::{borrowed, include, list};
 use crate::program::Program;
 
 /// An `Original`, or `None` if the program includes nothing.

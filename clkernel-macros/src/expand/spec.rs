@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::ext::IdentExt;
 
 use super::description::Describer;
+use super::values::{borrowed, include, option};
 use super::{Context, Items, allowances, original};
 use crate::program::Program;
 use crate::source::in_ide;
@@ -96,14 +97,6 @@ pub fn expand(context: &Context, spirv: Option<&Path>, sound: bool, items: &mut 
     }
 }
 
-pub(super) fn borrowed(value: impl ToTokens) -> TokenStream {
-    quote!(::clkernel::__private::Borrowed(#value))
-}
-
-pub(super) fn list(items: impl Iterator<Item = TokenStream>) -> TokenStream {
-    borrowed(quote!(&[#(#items),*]))
-}
-
 /// Items that make cargo compile the crate again when a header or `CLKERNEL_CLANG` changes.
 pub fn dependencies(program: &Program) -> TokenStream {
     let mut paths: Vec<_> = program
@@ -118,16 +111,4 @@ pub fn dependencies(program: &Program) -> TokenStream {
         #(const _: &[::core::primitive::u8] = #files;)*
         const _: ::core::option::Option<&::core::primitive::str> = ::core::option_env!(#variable);
     }
-}
-
-pub(super) fn include(path: &Path) -> TokenStream {
-    let path = path.to_string_lossy();
-    quote!(::core::include_bytes!(#path))
-}
-
-pub(super) fn option(value: Option<TokenStream>) -> TokenStream {
-    value.map_or(
-        quote!(::core::option::Option::None),
-        |value| quote!(::core::option::Option::Some(#value)),
-    )
 }

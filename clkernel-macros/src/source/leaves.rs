@@ -113,7 +113,7 @@ fn delimiters(group: &Group, trees: &[TokenTree]) -> (Leaf, Leaf) {
         Delimiter::Bracket => ("[", "]"),
         Delimiter::Brace => ("{", "}"),
         Delimiter::None => {
-            // To Rust, `2 * $e` multiplies all of `$e`.
+            // In Rust `2 * $e` multiplies the whole fragment, so it stays one operand in C.
             let is_operator = |tree: &TokenTree| matches!(tree, TokenTree::Punct(p) if "+-*/%&|^<>=".contains(p.as_char()));
             let compound = trees.iter().skip(1).any(is_operator);
             let (open, close) = if compound { ("(", ")") } else { ("", "") };

@@ -35,7 +35,7 @@ impl Record<'_> {
             let (name, value) = (&member.name.text, self.value(member, &this));
             quote!(#fields.field(#name, &#value);)
         });
-        // Which member of a union holds is unknown, so its bytes are compared.
+        // A union's active member is unknown, so its bytes are compared.
         let mut unions: Vec<_> = self
             .members
             .iter()

@@ -45,7 +45,9 @@ mod tree;
 pub mod typed;
 
 pub use analysis::Analysis;
-pub use device::{DeviceSource, GUARD_FILE, Guards, LineRun, RUN_TIME_DEFINES};
+pub use device::{
+    Defines, DeviceSource, GUARD_FILE, Guards, LineRun, OVERRIDE_ERROR, REPLACED, RUN_TIME_DEFINES,
+};
 pub use input::{Bodies, Input};
 pub use interface::{
     Access, Body, Constant, Definition, DefinitionId, Enumerator, Export, Fault, Field, Image,

@@ -149,10 +149,17 @@ fn the_printed_text_is_dumped_and_the_drivers_log_names_the_users_line() {
         layer.rewrite_source(|source| source.replace("4242", "spoilt"));
         let options = BuildOptions::new().define("VALUE", "(get_global_id(0) ^ 4242)");
         let error = tuned_with(&options).unwrap_err().to_string();
-        return assert!(
-            error.contains(&format!("{}:{}:", file!(), line())),
+        assert!(
+            error.contains(&format!("{}:{}: ", file!(), line())),
             "{error}"
         );
+        let quoted = error.lines().filter_map(|line| line.split_once(" | "));
+        let quoted: Vec<_> = quoted.map(|(_, text)| text.trim()).collect();
+        assert!(
+            !quoted.is_empty() && quoted.iter().all(|text| *text == STATEMENT),
+            "{error}"
+        );
+        return assert!(error.contains("not your text"), "{error}");
     }
     let child = child();
     let folder = child.scratch().join("dump");
@@ -165,4 +172,19 @@ fn the_printed_text_is_dumped_and_the_drivers_log_names_the_users_line() {
         .map(|path| fs::read_to_string(path).unwrap())
         .collect();
     assert!(!texts.is_empty() && texts.iter().all(|text| text.contains("4242")));
+}
+
+#[test]
+fn printed_text_that_the_driver_cannot_load_is_not_blamed_on_the_kernels_name() {
+    let Some(layer) = under_layer() else { return };
+    layer.fail("clCreateKernel", opencl_sys::CL_INVALID_KERNEL_NAME, 100);
+    let error = tuned_with(&BuildOptions::new()).unwrap_err().to_string();
+    assert!(
+        error.contains("cannot load the code") && error.contains("not your text"),
+        "{error}"
+    );
+    assert!(
+        !error.contains("declares") && !error.contains("NAME"),
+        "{error}"
+    );
 }

@@ -78,6 +78,12 @@ fn a_replacement_that_cannot_work_is_refused_by_name() {
             "signature of kernel `focus`",
             ":5:",
         ),
+        (
+            "Lens lens, global int *x",
+            "Lens x, global int *lens",
+            "signature of kernel `focus`",
+            ":5:",
+        ),
         ("int gain;", "float gain;", "type `Lens`", ":3:"),
         ("int gain;", "int gain, more;", "type `Lens`", ":3:"),
         ("void focus", "void blur", "kernel `focus` is gone", ":"),
@@ -190,6 +196,39 @@ fn a_running_program_follows_its_files_and_outlives_their_mistakes() {
     // The contract was a promise about other text.
     save(LENS, &LENS_TEXT.replace("(0)]", "(0) + 1]"));
     assert_eq!(step().0, Err(ErrorKind::Fault));
+}
+
+#[test]
+fn a_broken_edit_is_printed_once_if_nothing_subscribes() {
+    if role().is_none() {
+        let printed = reloading("clkernel").run().stderr;
+        assert_eq!(
+            printed.matches("its edit cannot be used").count(),
+            1,
+            "{printed}"
+        );
+        return assert!(printed.contains("lens.gain * POWR;"), "{printed}");
+    }
+    save(LENS, &LENS_TEXT.replace("POWER;", "POWR;"));
+    assert_eq!(focused(&BuildOptions::new()).unwrap(), 20);
+}
+
+#[test]
+fn a_replacement_cannot_change_an_exported_constant() {
+    cl_kernel! {
+        #![export(POWER)]
+        #include "tests/builds/kernels/lens/power.h"
+        kernel void tell_power(global int *x) { *x = POWER; }
+    }
+    let (queue, path) = (queue(), self::POWER);
+    let mut x = queue.zeros(1).unwrap();
+    let mut with = |power: i32| {
+        let options = BuildOptions::new().file(path, format!("#define POWER {power}"));
+        tell_power(&mut x).options(&options).run(&queue, 1)
+    };
+    with(POWER).unwrap();
+    let error = with(POWER + 1).unwrap_err().to_string();
+    assert!(error.contains("constant `POWER` has changed"), "{error}");
 }
 
 #[test]

@@ -4,6 +4,7 @@
 
 mod cache;
 mod checked;
+mod defines;
 mod export;
 mod faults;
 mod files;

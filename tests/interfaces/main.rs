@@ -1,5 +1,6 @@
 //! The front end's view of a program, held against a device's compiler.
 
+mod branches;
 mod guards;
 mod includes;
 mod layouts;
@@ -45,7 +46,7 @@ fn elsewhere() -> BuildOptions {
 fn run(program: &'static Program, options: &BuildOptions, len: usize) -> Vec<u64> {
     let queue = Queue::new(&device()).unwrap();
     let mut out = queue.zeros::<u64>(len).unwrap();
-    let call = launch::<(), _>(program, 0, &mut *out).options(options);
+    let call = launch::<(), _, 1>(program, 0, &mut *out).options(options);
     // SAFETY: one work-item runs, and writes at most `len` elements.
     unsafe { call.launch(&queue, 1) }.unwrap_or_else(|error| panic!("{error}"));
     queue.download(&out).unwrap()

@@ -1,8 +1,8 @@
 //! Lets one process build an entry while the others wait for it.
 //!
 //! The lock only saves work: entries are sound without it. The system releases it when its holder
-//! dies. A holder that is merely stopped keeps it, so a live one shows a pulse, by appending to the
-//! lock file, and a silent one is passed over.
+//! dies. A holder that is merely stopped keeps it, so a running holder appends to the lock file as
+//! a heartbeat, and the others stop waiting for one that has none.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -92,7 +92,7 @@ impl Lock {
             pulse: None,
             _file: file,
         };
-        // The first beat finds a full disk before any time is spent on an export.
+        // Writing the first heartbeat now finds a full disk before time is spent on an export.
         writer.write_all(b".")?;
         let (stop, stopped) = mpsc::channel();
         let thread = thread::Builder::new()
@@ -122,6 +122,6 @@ fn is_contended(cause: &io::Error) -> bool {
 }
 
 fn open(path: &Path) -> io::Result<File> {
-    // Windows locks no file that is open for appending alone.
+    // Windows cannot lock a file that is open only for appending.
     private().read(true).append(true).create(true).open(path)
 }

@@ -64,7 +64,7 @@ impl Slot {
         };
         match folder::read(&self.path, self.capacity).and_then(decode) {
             Ok(entry) => {
-                // Eviction goes by this time. A read-only cache serves without it.
+                // Eviction orders entries by this time. If it cannot be set, the entry is still served.
                 let file = File::options().write(true).open(&self.path);
                 let _ = file.and_then(|file| file.set_modified(SystemTime::now()));
                 Some(entry)

@@ -125,6 +125,7 @@ table! {
         clGetDeviceInfo(Raw);
         clGetEventInfo(Raw);
         clGetEventProfilingInfo(Raw);
+        clGetKernelArgInfo(Raw, cl_uint);
         clGetKernelInfo(Raw);
         clGetKernelWorkGroupInfo(Raw, Raw);
         clGetMemObjectInfo(Raw);

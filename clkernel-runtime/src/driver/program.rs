@@ -115,6 +115,17 @@ impl Program {
 }
 
 impl Kernel {
+    pub(crate) fn parameter_names(&self) -> Result<Vec<String>> {
+        let name = |index| {
+            query_all!(
+                self.rules,
+                clGetKernelArgInfo(self.raw(), index, cl::CL_KERNEL_ARG_NAME)
+            )
+            .map(text)
+        };
+        (0..self.argument_count()?).map(name).collect()
+    }
+
     pub(crate) fn argument_count(&self) -> Result<u32> {
         query!(
             self.rules,

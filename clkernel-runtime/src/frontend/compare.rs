@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use clkernel_syntax::{Analysis, Body, DefinitionId, Diagnostic, Export, Field, Kernel, Name};
-use clkernel_syntax::{ParamKind, Site, Type};
+use clkernel_syntax::{Number, ParamKind, Site, Type};
 
-/// The first kernel or shared type that is gone or different. New ones do no harm.
+/// The first kernel, shared type or exported constant that is gone or different. New ones do no harm.
 pub(super) fn first_change(before: &Analysis, after: &Analysis) -> Option<Diagnostic> {
     let mut comparison = Comparison {
         before,
@@ -23,7 +23,19 @@ pub(super) fn first_change(before: &Analysis, after: &Analysis) -> Option<Diagno
     compared.err().map(|change| change.with_help(help))
 }
 
-type Outcome<T = ()> = Result<T, Box<Diagnostic>>;
+/// The first of the `declared` names that `found` has only in another place. Types cannot reveal
+/// two parameters that changed places, and a parameter that was merely renamed does no harm.
+pub(super) fn moved_parameter<'a>(
+    declared: impl Iterator<Item = &'a str>,
+    found: &[&str],
+) -> Option<&'a str> {
+    let mut pairs = declared.zip(found);
+    let moved = pairs.find(|(name, in_its_place)| name != *in_its_place && found.contains(name));
+    moved.map(|(name, _)| name)
+}
+
+/// The first change that was found, or else a value.
+type ChangeOr<T = ()> = Result<T, Box<Diagnostic>>;
 
 struct Comparison<'a> {
     before: &'a Analysis,
@@ -32,12 +44,15 @@ struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    fn kernel(&mut self, old: &Kernel) -> Outcome {
+    fn kernel(&mut self, old: &Kernel) -> ChangeOr {
         let name = &old.name.text;
         let Some(new) = self.after.kernels.iter().find(|new| new.name.text == *name) else {
             return Err(self.gone(&old.name, "kernel"));
         };
-        let mut is_same = old.params.len() == new.params.len();
+        let old_names = old.params.iter().map(|param| &*param.name.text);
+        let new_names: Vec<_> = new.params.iter().map(|param| &*param.name.text).collect();
+        let mut is_same = old.params.len() == new.params.len()
+            && moved_parameter(old_names, &new_names).is_none();
         for (old, new) in old.params.iter().zip(&new.params) {
             is_same = is_same && self.parameter(&old.kind, &new.kind)?;
         }
@@ -50,18 +65,23 @@ impl Comparison<'_> {
         require(is_same, new.name.site, change)
     }
 
-    fn export(&mut self, old: &Result<Export, String>, new: &Result<Export, String>) -> Outcome {
+    fn export(&mut self, old: &Result<Export, String>, new: &Result<Export, String>) -> ChangeOr {
         match (old, new) {
             (Ok(Export::Type(_, old)), Ok(Export::Type(name, new))) => {
                 let change = || format!("the type `{}` has changed", name.text);
                 require(self.same_type(old, new)?, name.site, change)
             }
             (Ok(Export::Type(name, _)), _) => Err(self.gone(name, "the type")),
+            (Ok(Export::Constant(old)), Ok(Export::Constant(new))) => {
+                let change = || format!("the exported constant `{}` has changed", new.name.text);
+                require(same_number(old.value, new.value), new.name.site, change)
+            }
+            (Ok(Export::Constant(old)), _) => Err(self.gone(&old.name, "the exported constant")),
             _ => Ok(()),
         }
     }
 
-    fn parameter(&mut self, old: &ParamKind, new: &ParamKind) -> Outcome<bool> {
+    fn parameter(&mut self, old: &ParamKind, new: &ParamKind) -> ChangeOr<bool> {
         use ParamKind::{Pointer, Value};
 
         Ok(match (old, new) {
@@ -82,8 +102,8 @@ impl Comparison<'_> {
         })
     }
 
-    /// A type that keeps its name and changes within is blamed itself, and not what holds it.
-    fn same_type(&mut self, old: &Type, new: &Type) -> Outcome<bool> {
+    /// If a named type has changed inside, the error names that type, not the one that contains it.
+    fn same_type(&mut self, old: &Type, new: &Type) -> ChangeOr<bool> {
         Ok(match (old, new) {
             (Type::Array(old, old_len), Type::Array(new, new_len)) => {
                 old_len == new_len && self.same_type(old, new)?
@@ -93,7 +113,7 @@ impl Comparison<'_> {
         })
     }
 
-    fn same_definition(&mut self, old: DefinitionId, new: DefinitionId) -> Outcome<bool> {
+    fn same_definition(&mut self, old: DefinitionId, new: DefinitionId) -> ChangeOr<bool> {
         if self.equal.contains(&(old, new)) {
             return Ok(true);
         }
@@ -125,7 +145,7 @@ impl Comparison<'_> {
         Ok(true)
     }
 
-    fn same_fields(&mut self, old: &[Field], new: &[Field]) -> Outcome<bool> {
+    fn same_fields(&mut self, old: &[Field], new: &[Field]) -> ChangeOr<bool> {
         let place = |field: &Field| {
             (
                 field.name.as_ref().map(|name| name.text.clone()),
@@ -150,7 +170,14 @@ impl Comparison<'_> {
     }
 }
 
-fn require(holds: bool, site: Site, change: impl FnOnce() -> String) -> Outcome {
+fn same_number(old: Number, new: Number) -> bool {
+    match (old, new) {
+        (Number::Float(old), Number::Float(new)) if old.is_nan() => new.is_nan(),
+        _ => old == new,
+    }
+}
+
+fn require(holds: bool, site: Site, change: impl FnOnce() -> String) -> ChangeOr {
     if holds {
         return Ok(());
     }

@@ -3,8 +3,8 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::reading::located;
-use super::{Plan, Reading, snippet};
+use super::snippet::{located, snippet};
+use super::{Plan, Reading};
 use crate::{Error, ErrorKind, Result};
 
 /// A function that touches only its own variables, whatever it is given.

@@ -7,21 +7,25 @@ mod function;
 mod module;
 mod reading;
 mod replace;
+mod snippet;
 
 pub use clkernel_checker::Safeguard;
 pub(crate) use clkernel_checker::{
-    GlobalIds, Hidden, Input, Location, MOST_NUMBERS, MovedLoads, Number, Plan, RECORD_WORDS,
-    Report, Variant, Verdict, allows_flag,
+    GlobalIds, Hidden, Input, MOST_NUMBERS, MovedLoads, Number, Plan, RECORD_WORDS, Report,
+    Variant, Verdict, allows_flag,
 };
 pub use clkernel_syntax::LineRun;
 pub(crate) use clkernel_syntax::typed::Assumption;
-pub(crate) use clkernel_syntax::{GUARD_FILE, RUN_TIME_DEFINES, closest};
+pub(crate) use clkernel_syntax::{
+    Defines, GUARD_FILE, OVERRIDE_ERROR, REPLACED, RUN_TIME_DEFINES, closest,
+};
 pub(crate) use define::directives;
 pub use describe::describe;
 pub use function::CheckedFunction;
 pub(crate) use module::{Element, Parameter, Signature, Takes, read_module};
-pub(crate) use reading::{Macro, Printout, Reading};
+pub(crate) use reading::{Macro, Printout, Reading, check_parameter_order};
 pub(crate) use replace::{Files, is_editable, read_from, with_files};
+pub(crate) use snippet::snippet;
 
 use clkernel_syntax::{Analysis, Diagnostic, Severity};
 
@@ -57,26 +61,4 @@ fn refuse<'a>(
         )
     });
     Err(Error::new(ErrorKind::Build, parts.join("\n\n")).with_build_log(log.collect()))
-}
-
-/// A place with its line, as rustc shows one.
-pub(crate) fn snippet(location: &Location) -> String {
-    let Location {
-        file,
-        line,
-        column,
-        text,
-        ..
-    } = location;
-    let width = |end: u32| {
-        let start = text.get(..end as usize).unwrap_or(text);
-        start.replace('\t', "    ").chars().count()
-    };
-    let gutter = " ".repeat(line.to_string().len());
-    let indent = " ".repeat(width(location.start));
-    let marks = "^".repeat(width(location.end).saturating_sub(indent.len()).max(1));
-    let text = text.trim_end().replace('\t', "    ");
-    format!(
-        "{gutter}--> {file}:{line}:{column}\n{gutter} |\n{line} | {text}\n{gutter} | {indent}{marks}"
-    )
 }

@@ -12,7 +12,7 @@ use crate::order::Access;
 use crate::spec::{IncludedFile, Original, ProgramSpec};
 use crate::{Error, ErrorKind, Result, vector};
 
-/// What positions in the text call it.
+/// The file name that messages give a module's text.
 const NAME: &str = "<module>";
 
 pub(crate) struct Signature {
@@ -32,15 +32,15 @@ pub(crate) enum Takes {
     Value(Element),
     Buffer(Element, Access),
     Local(Element),
-    /// With the name of the Rust type.
+    /// An image, with the name of its Rust type.
     Image(String, Access),
     Sampler,
 }
 
 pub(crate) enum Element {
-    /// With the type's name in Rust.
+    /// One particular Rust type, with its name.
     Exactly(TypeId, String),
-    /// With words for the C type.
+    /// Any type of this size, with a description of the C type for messages.
     OfSize(u64, String),
     Any,
 }

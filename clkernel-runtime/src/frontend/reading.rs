@@ -1,16 +1,14 @@
 //! One kernel as one device would read it, and its checked text.
 
-use clkernel_checker::{Checked, Location, Plan, Variant};
-use clkernel_syntax::typed::{Assumption, FunctionId, Place, Program};
-use clkernel_syntax::{Bodies, Diagnostic, GUARD_FILE, Input, Options};
+use clkernel_checker::{Checked, Plan, Variant};
+use clkernel_syntax::typed::{Assumption, FunctionId, Program};
+use clkernel_syntax::{Bodies, Diagnostic, GUARD_FILE, Input, OVERRIDE_ERROR, Options};
 use nanoserde::{DeBin, SerBin};
 
-use super::snippet;
+use super::compare::moved_parameter;
+use super::snippet::{located, snippet};
 use crate::spec::{KernelSpec, ProgramSpec};
 use crate::{Error, ErrorKind, Result};
-
-/// How many bytes of a long line are shown on each side of a place.
-const REACH: usize = 100;
 
 /// A device's macro: its name, and its value if it is defined.
 pub(crate) type Macro = (String, Option<String>);
@@ -94,10 +92,13 @@ impl<'a> Reading<'a> {
         self.refuse_mistakes(kernel)?;
 
         let kernel = kernel.ok_or_else(|| Self::absent(declared))?;
-        if program.functions[kernel].parameters.len() != declared.params.len() {
+        let parameters = program.functions[kernel].parameters.iter();
+        let names: Vec<_> = parameters.map(|&id| &*program.variables[id].name).collect();
+        if names.len() != declared.params.len() {
             let signature = format!("the signature of kernel `{}`", declared.name);
             return Err(disagreement(&signature));
         }
+        check_parameter_order(declared, &names)?;
         Ok(kernel)
     }
 
@@ -126,7 +127,11 @@ impl<'a> Reading<'a> {
             return disagreement(protected);
         }
         let place = located(self.program.sources.place(mistake.site));
-        let mut message = format!("{}\n{}", mistake.message, snippet(&place));
+        // We wrote that line in place of the user's, so it is not quoted.
+        let mut message = match mistake.message.starts_with(OVERRIDE_ERROR) {
+            true => format!("{}:{}: {}", place.file, place.line, mistake.message),
+            false => format!("{}\n{}", mistake.message, snippet(&place)),
+        };
         if let Some(help) = &mistake.help {
             message += &format!("\nhelp: {help}");
         }
@@ -149,6 +154,18 @@ impl<'a> Reading<'a> {
     }
 }
 
+/// Fails if the device's version of a kernel has one of the declared parameters in another place.
+pub(crate) fn check_parameter_order(declared: &KernelSpec, on_device: &[&str]) -> Result<()> {
+    let names = declared.params.iter().map(|param| &*param.name);
+    match moved_parameter(names, on_device) {
+        Some(name) => Err(disagreement(&format!(
+            "the position of parameter `{name}` of kernel `{}`",
+            declared.name
+        ))),
+        None => Ok(()),
+    }
+}
+
 fn disagreement(protected: &str) -> Error {
     Error::new(
         ErrorKind::Build,
@@ -158,19 +175,4 @@ fn disagreement(protected: &str) -> Error {
              from what the crate was compiled with"
         ),
     )
-}
-
-pub(super) fn located(place: Place) -> Location {
-    let Place { text, range, .. } = &place;
-    let boundary = |at: usize| (0..=at.min(text.len())).rfind(|&at| text.is_char_boundary(at));
-    let from = boundary(range.start.saturating_sub(REACH)).unwrap_or(0);
-    let to = boundary(range.start + 2 * REACH).unwrap_or(0);
-    Location {
-        text: text[from..to].into(),
-        start: (range.start - from) as u32,
-        end: (range.end.min(to) - from) as u32,
-        file: place.file,
-        line: place.line,
-        column: place.column,
-    }
 }

@@ -57,7 +57,7 @@ pub(crate) fn read_from(spec: &ProgramSpec, original: &Original, folder: &Path) 
     (input.base, input.reads_disk) = (folder.into(), true);
     let after = analyze(&input);
 
-    // A name that a run-time define supplies was a mistake before, too.
+    // Only new mistakes count, since a name that a run-time define supplies always reads as one.
     let known: HashSet<_> = before
         .mistakes()
         .into_iter()
@@ -74,7 +74,7 @@ pub(crate) fn is_editable(name: &str) -> bool {
     Path::new(name).is_relative() && !name.starts_with(GENERATED)
 }
 
-/// The interface that a replacement is held to, which must be whole.
+/// The program as Rust was compiled with it, which a replacement is compared against.
 fn as_compiled(input: &Input) -> Result<Analysis> {
     let analysis = analyze(input);
     refuse(&analysis, &analysis.diagnostics).map_err(|error| {

@@ -9,9 +9,9 @@ use super::{Category, EPOCH, Name, Profile, Span, Track, file};
 use crate::driver::{Event, Observer, Times, Work};
 use crate::lock::lock;
 
-/// From this many events on, those that have ended are released.
+/// Once this many events are pending, those that have ended are released.
 const BATCH: usize = 64;
-/// With this many, the host waits for the oldest, which bounds the memory that they take.
+/// With this many pending events, the host waits for the oldest, which bounds their memory.
 const MAX_PENDING: usize = 4096;
 
 #[derive(Debug)]
@@ -130,7 +130,7 @@ impl State {
     }
 
     fn span(&mut self, pending: Pending, times: Times, track: &Track) -> Span {
-        // A command is queued after its call began, so each gives a lower bound on the offset.
+        // A command is queued after its call began, which bounds the clocks' offset from below.
         let nanos = |time: Duration| time.as_nanos() as i128;
         let bound = nanos(pending.began.duration_since(*EPOCH)) - nanos(times.queued);
         let offset = *self.offset.insert(self.offset.unwrap_or(bound).max(bound));

@@ -12,6 +12,9 @@ use crate::{Device, Error, ErrorKind};
 /// How many characters of a long line are shown on each side of the column.
 const REACH: usize = 100;
 
+pub(super) const ABOUT_PRINTED_TEXT: &str = "note: the driver was given the checked form that \
+    clkernel prints for `run`, not your text; `CLKERNEL_DUMP_DIR` shows it";
+
 pub(super) fn explain(recipe: &Recipe, device: &Device, cause: Error, log: &Log) -> Error {
     let mut text = format!("cannot build `{}` for {device}", recipe.spec.name);
     if !recipe.shown_options.is_empty() {
@@ -59,6 +62,10 @@ pub(super) fn explain(recipe: &Recipe, device: &Device, cause: Error, log: &Log)
                  own rules of layout make it differ from what the crate was compiled with";
     }
 
+    if recipe.printed_from.is_some() {
+        let _ = write!(text, "\n{ABOUT_PRINTED_TEXT}");
+    }
+
     let kind = match cause.code() {
         Some(
             codes::CL_BUILD_PROGRAM_FAILURE
@@ -90,7 +97,7 @@ fn protected<'a>(recipe: &Recipe<'a>, message: &Message) -> Option<&'a str> {
     Some(recipe.spec.guards.get(index)?)
 }
 
-/// The offending line, with a mark under the column.
+/// The offending line, with a mark under the column if that is known.
 fn quote(position: &Position) -> Option<String> {
     let column = position.column.saturating_sub(1);
     let skipped = column.saturating_sub(REACH);
@@ -98,8 +105,9 @@ fn quote(position: &Position) -> Option<String> {
     let shown: String = shown.map(|c| if c == '\t' { ' ' } else { c }).collect();
     let number = format!("{:>5}", position.line);
     let (gutter, indent) = (" ".repeat(number.len()), " ".repeat(column - skipped));
-    Some(format!(
-        "\n{number} | {}\n{gutter} | {indent}^",
-        shown.trim_end()
-    ))
+    let line = format!("\n{number} | {}", shown.trim_end());
+    Some(match position.column {
+        0 => line,
+        _ => format!("{line}\n{gutter} | {indent}^"),
+    })
 }

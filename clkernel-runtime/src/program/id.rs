@@ -1,4 +1,4 @@
-//! A program's number, under which contexts and queues keep what they have made of it.
+//! A program's number, which is the key for its builds and kernel objects in contexts and queues.
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering;
 use opencl_sys::CL_INVALID_KERNEL_NAME;
 
 use super::TARGET;
+use super::failure::ABOUT_PRINTED_TEXT;
 use super::pipeline::Built;
 use crate::spec::{KernelSpec, ProgramSpec};
 use crate::{Device, Error, ErrorKind, Result, driver};
@@ -23,15 +24,22 @@ pub(super) fn create(
         let kernel = built
             .program
             .kernel(&CString::new(name).map_err(Error::invalid)?);
-        kernel.map_err(|error| error.context(format_args!("cannot create kernel `{name}`")))
+        kernel.map_err(|error| match built.is_printed {
+            true => error.context("cannot create the kernel's checked form"),
+            false => error.context(format_args!("cannot create kernel `{name}`")),
+        })
     };
     let (kernel, alias) = match named(&spec.name) {
         Ok(kernel) => (kernel, None),
         Err(error) if error.code() == Some(CL_INVALID_KERNEL_NAME) => {
             let names = built.program.kernel_names().unwrap_or_default();
             let names: Vec<_> = names.split(';').filter(|name| !name.is_empty()).collect();
-            let alias =
-                alias(program, &spec.name, &names).ok_or_else(|| absent(device, spec, &names))?;
+            let Some(alias) = alias(program, &spec.name, &names) else {
+                return Err(match built.is_printed || names.contains(&&*spec.name) {
+                    true => not_loaded(built, device),
+                    false => absent(device, spec, &names),
+                });
+            };
             (named(alias)?, Some(alias.to_owned()))
         }
         Err(error) => return Err(error),
@@ -97,6 +105,17 @@ fn alias<'n>(program: &ProgramSpec, name: &str, names: &[&'n str]) -> Option<&'n
             }
         });
     aliases.next().filter(|_| aliases.next().is_none())
+}
+
+/// The error for a kernel that is certainly in the program. Oclgrind answers "invalid kernel name"
+/// if the code that its compiler made calls a function that it lacks.
+fn not_loaded(built: &Built, device: &Device) -> Error {
+    let driver = device.with_driver();
+    let mut message = format!("{driver} built the kernel, but cannot load the code that it made");
+    if built.is_printed {
+        message += &format!("\n{ABOUT_PRINTED_TEXT}");
+    }
+    Error::new(ErrorKind::Driver, message).with_code(CL_INVALID_KERNEL_NAME)
 }
 
 fn absent(device: &Device, spec: &KernelSpec, names: &[&str]) -> Error {

@@ -3,17 +3,28 @@
 use std::any::type_name;
 use std::fmt::Display;
 
-use half::f16;
+use half::{bf16, f16};
 
-/// What `Display` writes, except that a float becomes an expression of its own C type.
+/// What `Display` writes, except that a number or a `bool` becomes an expression of a C type that
+/// matches its own. Types narrower than `int` need nothing, since C promotes them anyway.
 ///
-/// A float is told by its type's name, since `TypeId` would ask for `'static` and miss `&f32`.
+/// A number is told by its type's name, since `TypeId` would ask for `'static` and miss `&f32`.
 pub(super) fn c_text<T: Display>(value: T) -> String {
     let text = value.to_string();
     let literal = match pointee(type_name::<T>()) {
         name if name == type_name::<f32>() => text.parse().map(float).ok(),
         name if name == type_name::<f64>() => text.parse().map(double).ok(),
         name if name == type_name::<f16>() => text.parse().map(half).ok(),
+        name if name == type_name::<bf16>() => text.parse().map(float).ok(),
+        "bool" => text
+            .parse()
+            .map(|flag: bool| u8::from(flag).to_string())
+            .ok(),
+        "i32" => (text == i32::MIN.to_string()).then(|| format!("({} - 1)", i32::MIN + 1)),
+        "u32" => text.parse().map(|value: u32| format!("{value}u")).ok(),
+        "u64" | "u128" => unsigned_long(&text),
+        // Rust counts in `usize`. As a `ulong` it would make C's signed arithmetic around it wrap.
+        "i64" | "i128" | "isize" | "usize" => long(&text).or_else(|| unsigned_long(&text)),
         _ => None,
     };
     literal.unwrap_or(text)
@@ -40,6 +51,18 @@ fn pointee(mut name: &str) -> &str {
 fn last_argument(name: &str) -> Option<&str> {
     let (_, arguments) = name.strip_suffix('>')?.split_once('<')?;
     Some(arguments.trim_start_matches("'_, "))
+}
+
+fn long(digits: &str) -> Option<String> {
+    Some(match digits.parse().ok()? {
+        // C reads a minus sign and then a literal, which for the least value is too large.
+        i64::MIN => format!("({}l - 1)", i64::MIN + 1),
+        value => format!("{value}l"),
+    })
+}
+
+fn unsigned_long(digits: &str) -> Option<String> {
+    digits.parse().map(|value: u64| format!("{value}ul")).ok()
 }
 
 fn float(value: f32) -> String {

@@ -48,7 +48,8 @@ pub(super) struct Message<'a> {
 #[derive(Debug)]
 pub(super) enum Line<'a> {
     Message(Message<'a>),
-    /// The driver's quotation of the source, or the marks under it.
+    /// The driver's quotation of the user's source, or the marks under it. Its quotations of the
+    /// checker's printed text are left out.
     Quotation(String),
     /// Narration, or a message in a form that is not known.
     Other(String),
@@ -68,7 +69,9 @@ impl<'a> Log<'a> {
         while let Some(line) = rest.next() {
             if is_marks(line) || rest.peek().is_some_and(|next| is_marks(next)) && !is_located(line)
             {
-                lines.push(Line::Quotation(line.into()));
+                if recipe.printed_from.is_none() {
+                    lines.push(Line::Quotation(line.into()));
+                }
             } else if let Some((severity, place, text)) = split(line) {
                 let message = Message {
                     severity: if text.contains(NOINLINE_REMARK) {

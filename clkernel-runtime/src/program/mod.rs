@@ -11,6 +11,7 @@ mod kernels;
 mod literal;
 mod log;
 mod options;
+mod parameters;
 mod pipeline;
 mod positions;
 mod products;

@@ -5,7 +5,7 @@ use std::fmt::{Display, Write};
 use std::path::Path;
 
 use super::literal::c_text;
-use crate::frontend::{self, Files, RUN_TIME_DEFINES};
+use crate::frontend::{self, Files, REPLACED, RUN_TIME_DEFINES};
 use crate::{Error, Result};
 
 /// Defines, files and compiler flags that are chosen at run time.
@@ -51,9 +51,12 @@ impl BuildOptions {
     /// parameters, as in `define("load(p, i)", "p[i]")`.
     ///
     /// The value is the macro's text, as `Display` writes it. It needs no quoting, may have several
-    /// lines and comments, and cannot act as an option or a directive. An `f32`, `f64` or `f16`
-    /// becomes a `float`, `double` or `half`, also when it is whole, infinite or NaN. If a define
-    /// changes a kernel's signature or a shared type, the build fails and says which.
+    /// lines and comments, and cannot act as an option or a directive. A number keeps its type: a
+    /// `u64` becomes a `ulong`, and an `f32` a `float`, also when it is whole, infinite or NaN. A
+    /// `usize` becomes a `long`, and a `bool` 1 or 0.
+    ///
+    /// The build fails, and says why, if a define changes a kernel's signature or a shared type, if
+    /// the source overrides it, or if nothing reads it and it looks like a misspelt `-D` default.
     #[must_use]
     pub fn define(mut self, name: impl Into<String>, value: impl Display) -> Self {
         let head = name.into();
@@ -100,10 +103,11 @@ impl BuildOptions {
     /// The defines as lines of source.
     pub(super) fn directives(&self) -> Result<String> {
         let mut text = String::new();
-        for (head, value) in self.defines.values() {
+        for (name, (head, value)) in &self.defines {
             text += &frontend::directives(head, value).map_err(|fault| {
                 Error::invalid(format_args!("cannot define {head:?} as {value:?}: {fault}"))
             })?;
+            let _ = writeln!(text, "#define {REPLACED}{name} 1");
         }
         if !text.is_empty() {
             let _ = writeln!(text, "#define {RUN_TIME_DEFINES} 1");

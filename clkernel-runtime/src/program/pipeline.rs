@@ -11,7 +11,7 @@ use tracing::field::Empty;
 use super::dump::Dump;
 use super::log::Log;
 use super::recipe::Recipe;
-use super::{BuildReport, Origin, TARGET, failure, quotes};
+use super::{BuildReport, Origin, TARGET, failure, parameters, quotes};
 use crate::cache::{Claim, Entry, Slot};
 use crate::lock::lock;
 use crate::variables::{CacheMode, Variables};
@@ -21,7 +21,7 @@ use crate::{Device, Error, Result, driver};
 const FEW_KERNELS: usize = 5;
 /// A build that a driver serves from its own cache is well under this.
 const SLOW_BUILD: Duration = Duration::from_millis(250);
-/// After this many slow builds, a dear export has earned its cost.
+/// After this many slow builds, the binary is stored even where exporting it is slow.
 const SLOW_BUILDS_TO_EXPORT: u8 = 3;
 
 /// Why a program is being built.
@@ -31,13 +31,16 @@ pub(super) enum Purpose {
     Launch,
     /// `Program::build` was called.
     AheadOfTime,
-    /// As for a launch, of a text that tests guesses. Its failure is nothing to tell the user.
+    /// As for a launch, but the text relies on guesses at the device's macros. A failure may only
+    /// mean a wrong guess, so it is not logged.
     Guess,
 }
 
 pub(super) struct Built {
     pub program: driver::Program,
     pub report: BuildReport,
+    /// Whether its source was the checker's printed text.
+    pub is_printed: bool,
     /// For each kernel, whether it has been compared with the driver's view of it.
     pub compared: Box<[AtomicBool]>,
     /// The entry that still lacks its binary.
@@ -67,7 +70,7 @@ pub(super) fn build(
     let job = Job {
         device,
         context: &device.context()?.handle,
-        flags: CString::new(&*recipe.flags).map_err(Error::invalid)?,
+        flags: CString::new(parameters::flags_keeping_names(recipe)).map_err(Error::invalid)?,
         recipe,
         must_export: purpose == Purpose::AheadOfTime || variables.mode == CacheMode::Always,
     };
@@ -118,6 +121,7 @@ pub(super) fn build(
             origin,
             elapsed,
         },
+        is_printed: recipe.printed_from.is_some(),
         compared: spec
             .kernels
             .iter()
@@ -169,7 +173,7 @@ impl<'a> Job<'a> {
         }
 
         let start = Instant::now();
-        // The log is about to be stored for good, so it must not be a driver's blank stand-in.
+        // A driver that answers from its own cache may give a blank log, which must not be stored.
         let afresh = may_store && known.is_none() && self.device.profile().caches_without_log;
         let mut product = self.compile(afresh)?;
         let slow = start.elapsed() >= SLOW_BUILD;
@@ -274,6 +278,10 @@ impl<'a> Job<'a> {
         let status = program.build(self.device.id(), &self.flags);
         let log = program.log(self.device.id());
         let log = log.unwrap_or_else(|error| format!("warning: the build log is lost: {error}"));
+        let status = status.and_then(|()| match origin {
+            Origin::Source => parameters::check_order(self.recipe, &program),
+            _ => Ok(()),
+        });
         match status {
             Ok(()) => Ok(Product {
                 program,

@@ -3,17 +3,21 @@
 use super::quotes;
 use super::recipe::Recipe;
 use crate::device::LogStyle;
+use crate::frontend::OVERRIDE_ERROR;
 
 /// Stands for the lines before the user's text, which hold the defines.
 pub(super) const DEFINES_FILE: &str = "<defines>";
+
+/// Stands for the lines of a checked kernel that have no counterpart in the user's text.
+const PRINTED_FILE: &str = "<checked kernel>";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Position<'a> {
     pub file: String,
     pub line: usize,
-    /// Counted in characters from 1, as rustc does; 0 if the compiler gave none.
+    /// Counted in characters from 1, as rustc does; 0 if it is not known.
     pub column: usize,
-    /// The line, if it is part of the program.
+    /// The line as the user wrote it, if it is part of the program.
     pub text: Option<&'a str>,
 }
 
@@ -32,6 +36,8 @@ pub(super) struct Positions<'a> {
     /// How many lines the driver was given before `source`.
     quoted_lines: usize,
     style: LogStyle,
+    /// For the checker's printed text, the lines of the user's program.
+    original: Option<Box<Positions<'a>>>,
 }
 
 impl<'a> Positions<'a> {
@@ -40,7 +46,7 @@ impl<'a> Positions<'a> {
         let mut runs = vec![Run {
             start: 1,
             end: usize::MAX,
-            file: DEFINES_FILE,
+            file: recipe.printed_from.map_or(DEFINES_FILE, |_| PRINTED_FILE),
             line: 1,
         }];
         for run in recipe.spec.lines.iter() {
@@ -64,6 +70,7 @@ impl<'a> Positions<'a> {
                 false => 0,
             },
             style,
+            original: (recipe.printed_from).map(|original| Box::new(Self::new(original, style))),
         }
     }
 
@@ -78,6 +85,13 @@ impl<'a> Positions<'a> {
             ),
             _ => (file, line, self.find(file, line, column)),
         };
+        // Printed text shares only its line numbers with the user's, not its columns.
+        let (text, column) = match &self.original {
+            Some(original) => (original.find(file, line, 0), 0),
+            None => (text, column),
+        };
+        // We wrote such a line in place of the user's.
+        let text = text.filter(|text| !text.contains(OVERRIDE_ERROR));
         let before = text.and_then(|text| text.get(..column.checked_sub(1)?));
         let column = before.map_or(column, |before| before.chars().count() + 1);
         Position {

@@ -1,4 +1,4 @@
-//! What has been made of each program in one context, once each.
+//! The builds of each program in one context, for each set of options.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -25,20 +25,21 @@ pub(crate) struct Builds(Mutex<HashMap<usize, Recent<Arc<Products>>>>);
 pub(crate) struct Products {
     options: BuildOptions,
     /// The description with the options' files in it.
-    replaced: Outcome<ProgramSpec>,
-    plain: Outcome<Built>,
+    replaced: BuildCell<ProgramSpec>,
+    plain: BuildCell<Built>,
     /// One for each kernel.
-    checked: Box<[Outcome<CheckedKernel>]>,
+    checked: Box<[BuildCell<CheckedKernel>]>,
     macros: Mutex<Answers>,
     /// Exported functions, by name and prefix.
     functions: Mutex<HashMap<[&'static str; 2], Arc<CheckedFunction>>>,
 }
 
-pub(super) type Outcome<T> = OnceCell<Result<Arc<T>>>;
+/// Holds what `lasting` has made, or the error that it will always give.
+pub(super) type BuildCell<T> = OnceCell<Result<Arc<T>>>;
 
-/// Makes something once. A verdict on the source stands; anything else, such as a lack of memory,
-/// may pass, and is tried again.
-pub(super) fn lasting<T>(cell: &Outcome<T>, make: impl FnOnce() -> Result<T>) -> Result<&Arc<T>> {
+/// Makes something once. An error in the source is remembered. Any other error, such as a lack of
+/// memory, may be temporary, so the next call tries again.
+pub(super) fn lasting<T>(cell: &BuildCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&Arc<T>> {
     let outcome = cell.get_or_try_init(|| match make() {
         Err(error) if !matches!(error.kind(), ErrorKind::Build | ErrorKind::Uncheckable) => {
             Err(error)

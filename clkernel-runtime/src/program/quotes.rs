@@ -12,7 +12,10 @@ const MAX_LINES: usize = 100_000;
 
 /// The comment, in whole lines.
 pub(super) fn comment(recipe: &Recipe) -> String {
-    let rows: Vec<_> = rows(recipe).iter().map(|row| quote(row)).collect();
+    let rows: Vec<_> = rows(recipe.printed_from.unwrap_or(recipe))
+        .iter()
+        .map(|row| quote(row))
+        .collect();
     format!("/*{}\n*/\n", rows.join("\n"))
 }
 
@@ -79,6 +82,7 @@ mod tests {
             flags: String::new(),
             shown_options: String::new(),
             spirv: None,
+            printed_from: None,
         };
         assert_eq!(
             comment(&recipe),

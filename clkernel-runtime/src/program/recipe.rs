@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use super::BuildOptions;
 use crate::cache::Key;
+use crate::frontend::Defines;
 use crate::spec::ProgramSpec;
-use crate::{Device, Result};
+use crate::{Device, Error, Result};
 
 pub(super) struct Recipe<'a> {
     pub spec: &'a ProgramSpec,
@@ -19,6 +20,8 @@ pub(super) struct Recipe<'a> {
     pub shown_options: String,
     /// The module to try before the source.
     pub spirv: Option<&'static [u8]>,
+    /// If the source is the checker's printed text, the user's program that it was printed from.
+    pub printed_from: Option<&'a Recipe<'a>>,
 }
 
 impl<'a> Recipe<'a> {
@@ -29,9 +32,9 @@ impl<'a> Recipe<'a> {
         from_environment: &[String],
     ) -> Result<Self> {
         let directives = options.directives()?;
-        let source = match spec.source.split_at(spec.defines_end) {
-            _ if directives.is_empty() => Cow::Borrowed(&*spec.source),
-            (head, tail) => Cow::Owned([head, &directives, tail].concat()),
+        let source = match directives.is_empty() {
+            true => Cow::Borrowed(&*spec.source),
+            false => Cow::Owned(with_defines(spec, &directives)?),
         };
 
         let mut flags: Vec<&str> = spec.flags.iter().map(|flag| &**flag).collect();
@@ -64,11 +67,27 @@ impl<'a> Recipe<'a> {
             spirv: spec
                 .spirv
                 .filter(|module| directives.is_empty() && takes(device, module)),
+            printed_from: None,
         })
     }
 
     pub(super) fn key(&self, device: &Device) -> Key {
         Key::new(device.info(), &self.source, self.spirv, &self.flags)
+    }
+}
+
+/// The program's source with run-time defines in it, none of which can be lost silently.
+fn with_defines(spec: &ProgramSpec, directives: &str) -> Result<String> {
+    let (head, tail) = spec.source.split_at(spec.defines_end);
+    let source = [head, directives, tail].concat();
+    let defines = Defines::new(&source, head.len()..head.len() + directives.len());
+
+    let type_parameters = spec.type_arguments.iter().map(|(name, _)| &**name);
+    match defines.misspelt(&Vec::from_iter(type_parameters)) {
+        Some((name, meant)) => Err(Error::invalid(format_args!(
+            "cannot define `{name}`, which the program never reads; did you mean `{meant}`?"
+        ))),
+        None => Ok(defines.enforce()),
     }
 }
 

@@ -5,11 +5,13 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
 use once_cell::sync::Lazy;
+use tracing::Level;
 
 use crate::frontend::{self, Files};
 use crate::lock::lock;
@@ -182,12 +184,14 @@ fn is_old(path: &Path) -> bool {
     modified.is_ok_and(|time| time + SETTLING <= SystemTime::now())
 }
 
+/// Whoever saved the edit is waiting to see its effect, so this is shown even if nothing logs it.
 fn complain(program: &str, error: &Error) {
-    tracing::error!(
-        target: TARGET,
-        program,
-        "`{program}` goes on as it was, since its edit cannot be used: {error}"
-    );
+    let message = format!("`{program}` goes on as it was, since its edit cannot be used: {error}");
+    if tracing::event_enabled!(target: TARGET, Level::ERROR) {
+        tracing::error!(target: TARGET, program, "{message}");
+    } else {
+        let _ = writeln!(io::stderr(), "clkernel: {message}");
+    }
 }
 
 fn package_in(folder: &Path) -> Result<String> {

@@ -105,7 +105,7 @@ impl Chunks {
         pieces: impl Iterator<Item = P> + Send,
         transfer: impl Fn(usize, P, &mut [u8]) -> Result<()> + Sync,
     ) -> Result<()> {
-        // The driver spins while it waits, which one thread can do as well as eight.
+        // The driver busy-waits, so earlier commands are awaited here, on one thread instead of all.
         queue.finish()?;
         let pieces = Mutex::new(pieces.enumerate());
         let outcome = Mutex::new(Ok(()));

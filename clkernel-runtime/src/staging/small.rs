@@ -1,7 +1,7 @@
 //! The pinned block that small reads go through.
 //!
-//! NVIDIA's driver takes a slower path for ordinary memory than a copy of our own costs: this way
-//! is 1.06 to 1.36 times as fast. Small writes gain nothing.
+//! NVIDIA's driver reads into ordinary memory slowly. Reading into pinned memory and copying from
+//! there is faster. Small writes gain nothing.
 
 use super::pinned::PinnedBlock;
 use crate::Result;

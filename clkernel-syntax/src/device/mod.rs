@@ -1,5 +1,6 @@
 //! The self-contained source that a device compiles.
 
+mod defines;
 mod embed;
 mod guard;
 mod marker;
@@ -8,6 +9,8 @@ mod write;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+
+pub use defines::{Defines, OVERRIDE_ERROR};
 
 use crate::interface::Reached;
 use crate::preprocess::Preprocessed;
@@ -20,6 +23,10 @@ pub const GUARD_FILE: &str = "<clkernel guard>";
 /// The macro to define beside run-time defines. It lifts the guards on
 /// [`Input::constants`](crate::Input::constants), since a contract does not cover such a build.
 pub const RUN_TIME_DEFINES: &str = "__clkernel_run_time_defines";
+
+/// With a macro's name after it, the macro to define beside the run-time define of that name. It
+/// lifts the guards on the exported constants that are made from that macro.
+pub const REPLACED: &str = "__clkernel_replaced_";
 
 /// Whether a [`DeviceSource`] asserts the interface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Constants, types and functions that are asked for by name.
 
-use super::Describer;
+use super::{Describer, ExportedConstant};
 use crate::flaw::{Flaw, FlawId};
 use crate::lex::symbol::Symbol;
 use crate::lex::token::TokenId;
@@ -18,9 +18,9 @@ impl Describer<'_> {
         }
         let Some((token, ty)) = self.exported_type(query, answer) else {
             let constant = self.constant(query, answer);
-            return Ok(Export::Constant(
-                constant.ok_or_else(|| self.unknown(name))??.1,
-            ));
+            let (token, constant) = constant.ok_or_else(|| self.unknown(name))??;
+            self.note_exported(query, token, constant.clone());
+            return Ok(Export::Constant(constant));
         };
         if !matches!(self.types.node(ty), Node::Flawed(_) | Node::Tagged(_))
             && let Err(why) = self.types.measure(ty)
@@ -35,6 +35,29 @@ impl Describer<'_> {
         let lowered = lowered.ok_or(format!("type `{name}` has a mistake"))?;
         self.reached.exports.push((token, ty));
         Ok(Export::Type(self.name(token), lowered))
+    }
+
+    fn note_exported(&mut self, query: &Query, token: TokenId, constant: Constant) {
+        let text = self.text;
+        let names_declaration =
+            (self.expansion(query)).any(|token| self.declared(text.symbol(token)).is_some());
+        let macros = query.macros.iter().map(|found| found.name.symbol);
+        let macros = macros.map(|name| text.symbols.text(name).to_owned());
+        let reads_float_variable =
+            (self.expansion(query)).any(|token| self.is_float_without_const(token));
+
+        self.reached.exported_constants.push(ExportedConstant {
+            token,
+            constant,
+            macros: (!names_declaration).then(|| macros.collect()),
+            reads_float_variable,
+        });
+    }
+
+    /// The tokens that a queried name expands to.
+    fn expansion(&self, query: &Query) -> impl Iterator<Item = TokenId> {
+        let tokens = self.text.stream.start_of(query.expansion)..;
+        tokens.take_while(|&token| !self.text.token(token).is_end())
     }
 
     /// The type that a typedef, a tag or a macro such as `#define real float` stands for.
@@ -85,9 +108,8 @@ impl Describer<'_> {
             )));
         }
 
-        let expansion = text.stream.start_of(query.expansion)..;
-        let mut expansion = expansion.take_while(|&token| !text.token(token).is_end());
-        if let Some(variable) = expansion.find(|&token| self.is_float_without_const(token)) {
+        let variable = (self.expansion(query)).find(|&token| self.is_float_without_const(token));
+        if let Some(variable) = variable {
             let variable = self.text(variable);
             return Some(Err(format!(
                 "NVIDIA's compiler cannot confirm the value of `{variable}`; add `const` to its declaration"

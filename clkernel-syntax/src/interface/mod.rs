@@ -40,7 +40,19 @@ pub struct Reached {
     /// Each after those that it holds.
     pub types: Vec<TaggedId>,
     pub exports: Vec<(TokenId, CType)>,
+    /// The constants that contracts name.
     pub constants: Vec<(TokenId, Constant)>,
+    pub exported_constants: Vec<ExportedConstant>,
+}
+
+pub struct ExportedConstant {
+    pub token: TokenId,
+    pub constant: Constant,
+    /// The macros that its value is made from. `None` if it is also made from an enumerator or a
+    /// variable, which may depend on any macro.
+    pub macros: Option<Vec<String>>,
+    /// Whether it is made from a floating-point variable that is not `const`.
+    pub reads_float_variable: bool,
 }
 
 pub struct ReachedKernel {

@@ -144,6 +144,7 @@ fn run_probe(source: &str, room: usize, device: &Device, flags: &str) -> Result<
         flags: flags.into(),
         shown_options: flags.into(),
         spirv: None,
+        printed_from: None,
     };
     let built = pipeline::build(&recipe, device, &Variables::read()?, Purpose::Launch)?;
     let mut kernel = built.program.kernel(c"clkernel_macros")?;

@@ -20,7 +20,7 @@ pub(super) use self::function::check_function;
 pub(super) use self::macros::Answers;
 use self::printer::Printer;
 use super::pipeline::Built;
-use super::products::{Outcome, lasting};
+use super::products::{BuildCell, lasting};
 use super::{BuildOptions, Program, kernels};
 use crate::frontend::{GlobalIds, Hidden, MovedLoads, Plan, Safeguard, Variant};
 use crate::lock::lock;
@@ -90,7 +90,7 @@ pub(crate) struct CheckedKernel {
     source: Source,
     /// The device's macros as they were known when `outline` was made. All variants go by them.
     answers: Answers,
-    forms: Mutex<Vec<(Variant, Arc<Outcome<Form>>)>>,
+    forms: Mutex<Vec<(Variant, Arc<BuildCell<Form>>)>>,
 }
 
 /// A variant that has been built.
@@ -155,7 +155,7 @@ impl CheckedKernel {
         form.cloned()
     }
 
-    fn cell(&self, mut wanted: Variant) -> (Variant, Arc<Outcome<Form>>) {
+    fn cell(&self, mut wanted: Variant) -> (Variant, Arc<BuildCell<Form>>) {
         let mut forms = lock(&self.forms);
         if let Some(found) = forms.iter().find(|(variant, _)| serves(variant, &wanted)) {
             return found.clone();

@@ -153,6 +153,7 @@ impl<'a> Printer<'a> {
             flags: self.flags(),
             shown_options: self.original.shown_options.clone(),
             spirv: None,
+            printed_from: Some(&self.original),
         };
         let built = pipeline::build(&recipe, self.device, &self.variables, purpose)?;
         macros::confirm(&built.program, self.device)?;

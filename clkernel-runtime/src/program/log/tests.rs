@@ -61,6 +61,7 @@ fn recipe(defines: &str) -> Recipe<'static> {
         flags: String::new(),
         shown_options: String::new(),
         spirv: None,
+        printed_from: None,
     }
 }
 

@@ -86,7 +86,10 @@ pub fn write(
     }
     // Constants come first, while the user's macros still hold.
     for (token, constant) in &reached.constants {
-        guard.constant(*token, constant);
+        guard.contract_constant(*token, constant);
+    }
+    for exported in &reached.exported_constants {
+        guard.exported_constant(exported);
     }
     let constants = std::mem::take(&mut guard.lines);
     for (index, kernel) in reached.kernels.iter().enumerate() {

@@ -6,7 +6,7 @@ use clkernel_runtime::Result;
 use crate::job::Job;
 use crate::launch::{Given, Launcher, long};
 use crate::llvmpipe;
-use crate::source::LARGE_VALUE;
+use crate::source::{COUNTER_BYTES, LARGE_VALUE};
 use crate::step::Step;
 use crate::tuning::Parts;
 
@@ -89,11 +89,12 @@ impl<'a> Folding<'a> {
     }
 }
 
-/// Empty slots for this many parts and their batches, as in kernels/nvidia, and their stamp.
+/// A counter of tickets and empty slots for this many parts and their batches, as in
+/// kernels/nvidia, with the slots' stamp. Each launch leaves the counter at zero.
 fn slots(launcher: &Launcher, parts: usize, value_size: usize) -> Result<(Memory<'static>, u32)> {
     const BATCH: usize = 32;
     let slot = value_size.div_ceil(size_of::<u32>()) * size_of::<u64>();
-    match (parts + parts / BATCH) * slot {
+    match COUNTER_BYTES + (parts + parts / BATCH) * slot {
         ..=library::SLATE_BYTES => Memory::slate(launcher.queue),
         bytes => Ok((launcher.cleared(bytes)?, 1)),
     }

@@ -11,6 +11,9 @@ use crate::tuning::{Path, Shape};
 /// An identity of more bytes than this is no argument by value.
 pub(crate) const LARGE_VALUE: usize = 256;
 
+/// The room for the counter of tickets, before the slots of a single pass.
+pub(crate) const COUNTER_BYTES: usize = 128;
+
 macro_rules! file {
     ($name:literal) => {
         concat!(
@@ -38,6 +41,7 @@ pub(crate) fn source(job: &Job, shape: Shape) -> Source {
     writer.define("NAMED(step)", kernel_name(job, "##step"));
     writer.define("GROUP", shape.tile.group);
     writer.define("ITEMS", shape.tile.items);
+    writer.define("COUNTER_BYTES", COUNTER_BYTES);
     writer.define_if("WIDE", shape.wide);
     writer.name_type("Index", index);
     writer.files.push(file!("common.cl"));
@@ -71,7 +75,11 @@ fn kernels(job: &Job, path: Path) -> Vec<&'static str> {
     const TILES: &str = file!("tiles/fold.cl");
     let (group, carry, sort) = match path {
         Path::Nvidia => (
-            concat!(file!("nvidia/group.cl"), file!("nvidia/slots.cl")),
+            concat!(
+                file!("nvidia/group.cl"),
+                file!("nvidia/ticket.cl"),
+                file!("nvidia/slots.cl")
+            ),
             file!("nvidia/carry.cl"),
             file!("nvidia/sort.cl"),
         ),

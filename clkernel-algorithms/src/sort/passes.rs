@@ -45,7 +45,8 @@ pub(super) fn sort_looking_back(
     passes: usize,
 ) -> Result<()> {
     let (few, tiles) = (launcher.few_parts(), launcher.each_tile());
-    let counts = launcher.cleared((passes + tiles.count) * row_bytes(launcher))?;
+    // The last row holds the counter of tickets.
+    let counts = launcher.cleared((passes + tiles.count + 1) * row_bytes(launcher))?;
     let given = [
         View(own.keys),
         long(few.len),

@@ -36,13 +36,19 @@ INLINE Value await_batches(Slots batches, uint count, Value identity) {
     return total;
 }
 
+/* The work-group's part is the tile with the number of its ticket. It has a barrier. */
+INLINE size_t take_part(global uchar *parts, local Room *room) {
+    share_ticket(draw_ticket(parts), room);
+    return room->ticket;
+}
+
 INLINE Carry first_carry(global uchar *parts, uint stamp, Value identity, local Room *room) {
-    return (Slots){(volatile global ulong *)parts, stamp};
+    return slots_in(parts, stamp);
 }
 
 /* Takes the total of this tile, and gives that of all before it. It has a barrier. */
 INLINE Value carry_on(Carry *carry, Value total, Value identity, local Room *room) {
-    uint tile = get_group_id(0), batch = tile / LANES, place = tile % LANES;
+    uint tile = room->ticket, batch = tile / LANES, place = tile % LANES;
     Slots tiles = slots_from(*carry, batch * LANES), batches = slots_from(*carry, get_num_groups(0));
     bool speaks = LANE == LANES - 1, closes_batch = ME == LANES - 1 && place == LANES - 1;
 

@@ -67,6 +67,7 @@ typedef struct {
     Value warps[WARPS];
     /* For `carry_on`. */
     Value earlier_tiles, earlier_batches;
+    uint ticket;
 } Room;
 
 typedef struct {

@@ -1,5 +1,5 @@
-/* Values that work-groups pass to each other within a launch. NVIDIA starts work-groups in order
-   and keeps them running, so one may wait for an earlier one.
+/* Values that work-groups pass to each other within a launch. One may wait only for those with
+   lower tickets.
 
    A slot has a tag beside each word of its value, so that neither needs a fence. The tag is a state
    and the launch's stamp, so what earlier launches left reads as EMPTY. */
@@ -10,6 +10,11 @@ typedef struct {
 } Slots;
 
 enum { EMPTY, OWN_TOTAL, RUNNING_TOTAL, STATES = 4 };
+
+/* `parts` starts with the counter of tickets, on a cache line of its own. */
+INLINE Slots slots_in(global uchar *parts, uint stamp) {
+    return (Slots){(volatile global ulong *)(parts + COUNTER_BYTES), stamp};
+}
 
 INLINE Slots slots_from(Slots slots, size_t first) {
     return (Slots){slots.words + first * WORDS, slots.stamp};
@@ -38,19 +43,20 @@ INLINE uint peek(Slots slots, uint slot, Value *value) {
     return is_whole ? tag % STATES : EMPTY;
 }
 
-/* Takes this part's total. The last work-group gets that of all parts. */
-INLINE Value join_parts(Slots slots, Value total, Value identity, local Room *room) {
-    uint earlier = get_group_id(0);
-    if (!is_last_part()) {
-        if (ME == 0) publish(slots, earlier, total, OWN_TOTAL);
-        return total;
-    }
-    uint each = (earlier + GROUP - 1) / GROUP, end = min((ME + 1) * each, earlier);
-    Value mine = identity, theirs;
+/* Takes this part's total. The work-group with the last ticket gets that of all parts, which are
+   grouped in the same way whichever work-group that is. */
+INLINE Value join_parts(Slots slots, uint ticket, Value total, Value identity, local Room *room) {
+    uint own = get_group_id(0), parts = get_num_groups(0);
+    if (ME == 0) publish(slots, own, total, OWN_TOTAL);
+    share_ticket(ticket, room);
+    if (!has_last_ticket(room)) return total;
+
+    uint each = (parts + GROUP - 1) / GROUP, end = min((ME + 1) * each, parts);
+    Value mine = identity;
     for (uint part = ME * each; part < end; part++) {
-        while (peek(slots, part, &theirs) == EMPTY) {}
+        Value theirs = total;
+        while (part != own && peek(slots, part, &theirs) == EMPTY) {}
         mine = combine(mine, theirs);
     }
-    sync_group();
-    return combine(scan_group(mine, identity, room).total, total);
+    return scan_group(mine, identity, room).total;
 }

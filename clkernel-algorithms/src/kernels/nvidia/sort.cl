@@ -1,6 +1,7 @@
 /* A radix sort that counts the digits of all passes at once, and then reads and writes the keys
    once in each: a tile learns where its keys go by looking back, as in carry.cl. `counts` has a row
-   of DIGITS for each pass and then one for each tile, all cleared. GROUP is at least DIGITS. */
+   of DIGITS for each pass, one for each tile, and one for the counter of tickets, all cleared. A
+   work-group takes the tile with the number of its ticket. GROUP is at least DIGITS. */
 
 #ifdef WIDE
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
@@ -45,9 +46,9 @@ KERNEL(count_all)(VIEW(keys), ulong len, ulong span, global Index *counts) {
 #define RUNNING_COUNT(pass) (1 + (pass) % 2)
 
 /* The work-item's digit's count in all earlier tiles, and all keys with lower digits. */
-INLINE Index look_back(volatile global const Index *column, uint pass) {
+INLINE Index look_back(volatile global const Index *column, size_t own_tile, uint pass) {
     Index before = 0;
-    for (size_t tile = get_group_id(0) - 1;;) {
+    for (size_t tile = own_tile - 1;;) {
         Index found = column[tile * DIGITS];
         uint state = found % (1 << STATE_BITS);
         if (state == RUNNING_COUNT(pass)) return before + (found >> STATE_BITS);
@@ -162,7 +163,7 @@ INLINE void sort_tile(local Shared *shared, const Key *keys, uint *places, uint 
     local uint *next = shared->places[WARP];
 #ifndef PAIRS
     // Bare keys have no order to keep before the first pass, but for the filling of the last tile.
-    if (pass == 0 && !is_last_part()) {
+    if (pass == 0 && !has_last_ticket(&shared->room)) {
         UNROLLED for (uint k = 0; k < ITEMS; k++) {
             shared->tile.keys[atomic_inc(&next[fresh_digit(keys[k], pass)])] = keys[k];
         }
@@ -189,14 +190,14 @@ INLINE void scatter_tile(global const Key *from_keys, global Key *to_keys,
     }
 
     // The first tile starts each digit's running count at the number of keys with lower digits.
-    bool is_first = get_group_id(0) == 0;
+    bool is_first = shared->room.ticket == 0;
     Index before = 0;
     if (is_first) {
         before = scan_group(HAS_DIGIT ? counts[pass * DIGITS + ME] : 0, 0, &shared->room).before;
     }
 
     volatile global Index *column = counts + PASSES * DIGITS + ME;
-    volatile global Index *own = column + get_group_id(0) * DIGITS;
+    volatile global Index *own = column + (size_t)shared->room.ticket * DIGITS;
     uint count = count_in_tile(shared, keys, pass);
     if (HAS_DIGIT) *own = (before + count) << STATE_BITS | (is_first ? RUNNING_COUNT(pass) : OWN_COUNT);
 
@@ -211,7 +212,7 @@ INLINE void scatter_tile(global const Key *from_keys, global Key *to_keys,
 #endif
 
     if (HAS_DIGIT && !is_first) {
-        before = look_back(column, pass);
+        before = look_back(column, shared->room.ticket, pass);
         *own = (before + count) << STATE_BITS | RUNNING_COUNT(pass);
     }
     if (HAS_DIGIT) shared->shifts[ME] = before - first;
@@ -245,7 +246,8 @@ KERNEL(scatter)(SORT_PARAMETERS, uint pass, global Index *counts) {
     OPEN(const Payload, payloads);
     OPEN(Payload, sorted_payloads);
     local Shared shared;
-    size_t start = get_group_id(0) * TILE;
+    share_ticket(draw_ticket(counts + (PASSES + get_num_groups(0)) * DIGITS), &shared.room);
+    size_t start = (size_t)shared.room.ticket * TILE;
     uint filled = tile_len(start, len);
     keys += start;
     payloads += start;

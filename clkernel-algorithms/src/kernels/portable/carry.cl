@@ -3,6 +3,10 @@
 
 typedef Value Carry;
 
+INLINE size_t take_part(global const uchar *parts, local Room *room) {
+    return get_group_id(0);
+}
+
 INLINE Carry first_carry(global const uchar *parts, uint stamp, Value identity, local Room *room) {
     return fold_first_parts(parts, get_group_id(0), identity, room);
 }

@@ -53,6 +53,10 @@ KERNEL(fold)(FOLD_PARAMETERS, VIEW(to), uint finishes) {
     local Room room;
     size_t end = part_end(span, len);
     Value terms[ITEMS], total = IDENTITY;
+#if SINGLE_PASS
+    // It is not needed until the end, so the loads hide its latency.
+    uint ticket = draw_ticket(parts);
+#endif
 
 #ifdef COMMUTES
     for (size_t start = part_start(span); start < end; start += TILE) {
@@ -70,11 +74,13 @@ KERNEL(fold)(FOLD_PARAMETERS, VIEW(to), uint finishes) {
 #endif
 
 #if SINGLE_PASS
-    total = join_parts((Slots){(volatile global ulong *)parts, stamp}, total, IDENTITY, &room);
+    total = join_parts(slots_in(parts, stamp), ticket, total, IDENTITY, &room);
+    bool has_whole = has_last_ticket(&room);
 #else
     if (ME == 0) ((global Value *)parts)[get_group_id(0)] = total;
+    bool has_whole = is_last_part();
 #endif
-    if (ME == 0 && finishes && is_last_part()) ONLY(to) = finish(total);
+    if (ME == 0 && finishes && has_whole) ONLY(to) = finish(total);
 }
 #endif
 

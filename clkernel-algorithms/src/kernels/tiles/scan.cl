@@ -15,7 +15,7 @@ KERNEL(accumulate)(FOLD_PARAMETERS, VIEW(to), uint inclusive) {
     local Room room;
     Carry carry = first_carry(parts, stamp, IDENTITY, &room);
 
-    size_t start = part_start(span), end = part_end(span, len);
+    size_t start = take_part(parts, &room) * span, end = min(start + span, len);
     do {
         uint filled = tile_len(start, end);
         Value terms[ITEMS];

@@ -30,7 +30,7 @@ KERNEL(compact)(FOLD_PARAMETERS, VIEW(to), ulong room_in_to, VIEW(count)) {
     Carry carry = first_carry(parts, stamp, 0, &room);
     ulong through;
 
-    size_t start = part_start(span), end = part_end(span, len);
+    size_t start = take_part(parts, &room) * span, end = min(start + span, len);
     do {
         X row[ITEMS];
         uint filled = tile_len(start, end);
@@ -51,5 +51,5 @@ KERNEL(compact)(FOLD_PARAMETERS, VIEW(to), ulong room_in_to, VIEW(count)) {
         start += TILE;
     } while (!SINGLE_PASS && start < end);
 
-    if (is_last_part() && ME == 0) *count = through;
+    if (end == len && ME == 0) *count = through;
 }

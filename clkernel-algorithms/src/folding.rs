@@ -4,17 +4,17 @@ use clkernel_runtime::__private::library::{self, Memory};
 use clkernel_runtime::Result;
 
 use crate::job::Job;
-use crate::launch::{Given, Launcher, long};
-use crate::llvmpipe;
+use crate::launch::{Given, Launcher, ulong};
+use crate::loop_limit;
+use crate::shape::Parts;
 use crate::source::{COUNTER_BYTES, LARGE_VALUE};
 use crate::step::Step;
-use crate::tuning::Parts;
 
 /// The inputs of a reduction, a scan or a selection, divided into parts.
 pub(crate) struct Folding<'a> {
     pub launcher: Launcher<'a>,
     pub parts: Parts,
-    /// What the parts tell each other: their totals, or the slots of a single pass.
+    /// The memory through which parts pass on their totals: plain values, or in a single pass slots.
     pub shared: Memory<'static>,
     stamp: u32,
     inputs: [&'a Memory<'a>; 2],
@@ -34,7 +34,7 @@ impl<'a> Folding<'a> {
             Job::Scan(_) | Job::Select { .. } if launcher.is_single_pass() => launcher.each_tile(),
             _ => launcher.few_parts(),
         };
-        llvmpipe::admit(queue.device(), launcher.shape.path, parts)?;
+        loop_limit::admit(queue.device(), launcher.shape.path, parts)?;
         let (shared, stamp) = if launcher.is_single_pass() {
             slots(&launcher, parts.count, identity.len())?
         } else {
@@ -68,11 +68,11 @@ impl<'a> Folding<'a> {
         let first = [
             Given::View(self.inputs[0]),
             Given::View(self.inputs[1]),
-            long(self.parts.len),
-            long(self.parts.span),
+            ulong(self.parts.len),
+            ulong(self.parts.span),
             self.identity(),
             Given::Buffer(&self.shared),
-            Given::Word(self.stamp),
+            Given::Uint(self.stamp),
         ];
         // SAFETY: the inputs are `len` long, and `shared` was made for these parts.
         unsafe { (self.launcher).launch_with(step, count, &first, further) }
@@ -85,7 +85,7 @@ impl<'a> Folding<'a> {
         }
         let unused = Given::View(&self.shared);
         // SAFETY: told not to finish, the kernel does not touch the view.
-        unsafe { self.launch(Step::Fold, count, &[unused, Given::Word(0)]) }
+        unsafe { self.launch(Step::Fold, count, &[unused, Given::Uint(0)]) }
     }
 }
 

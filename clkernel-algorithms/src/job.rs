@@ -115,6 +115,7 @@ impl<'a> Monoid<'a> {
     /// `kind` is `Fold::Least` or `Fold::Greatest`.
     pub(crate) fn comparing(kind: fn(Format) -> Fold, format: Format) -> Self {
         let fold = kind(format);
+        // Values are compared by rank, and the identity has the rank that never wins.
         let losing_rank = match fold {
             Fold::Greatest(_) => &[0; 8],
             _ => &[u8::MAX; 8],
@@ -144,6 +145,12 @@ impl Mapping {
         let function = map.checked(queue, "map_")?;
         Ok(Self { function, x, y })
     }
+}
+
+/// The widest unit in which a value of this layout can be moved, wherever its view starts.
+pub(crate) fn word(layout: Layout) -> Layout {
+    let size = layout.align().min(16);
+    Layout::from_size_align(size, size).expect("an alignment is a power of two")
 }
 
 /// A value as [`Monoid::custom`] takes it.

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use clkernel_runtime::__private::library::{self, Memory};
-use clkernel_runtime::__private::{Argument, call};
-use clkernel_runtime::{NdRange, Program, Queue, Result};
+use clkernel_runtime::__private::library::{self, Argument, Memory};
+use clkernel_runtime::{Device, ErrorKind, NdRange, Program, Queue, Result};
 
 use crate::job::Job;
 use crate::program::program;
-use crate::step::Step;
-use crate::tuning::{Parts, Path, Shape};
+use crate::shape::{Parts, Path, Shape};
+use crate::step::{Step, portable_steps};
+use crate::tiling;
 
 /// A job's program for a queue's device and one length.
 pub(crate) struct Launcher<'a> {
@@ -26,40 +26,49 @@ pub(crate) enum Given<'a> {
     View(&'a Memory<'a>),
     /// A temporary, which starts where its buffer does.
     Buffer(&'a Memory<'a>),
-    Long(u64),
-    Word(u32),
+    Ulong(u64),
+    Uint(u32),
     Bytes(&'a [u8]),
 }
 
 /// A `ulong`.
-pub(crate) fn long(value: usize) -> Given<'static> {
-    Given::Long(value as u64)
+pub(crate) fn ulong(value: usize) -> Given<'static> {
+    Given::Ulong(value as u64)
 }
 
 impl<'a> Launcher<'a> {
     /// `len` is not zero.
-    pub(crate) fn new(queue: &'a Queue, job: Job, len: usize) -> Self {
-        let shape = Shape::of(&job, queue.device(), len);
+    pub(crate) fn new(queue: &'a Queue, job: Job, len: usize) -> Result<Self> {
+        let device = queue.device();
+        if !library::traits(device).has_long {
+            let message = format!(
+                "cannot run `{}`: the algorithms need 64-bit integers, and {device} has no `long`",
+                job.name()
+            );
+            return Err(library::error(ErrorKind::Unsupported, message));
+        }
+        let (shape, program) = fitting_program(&job, device, len)?;
         tracing::trace!(
             target: "clkernel::algorithms",
             job = job.name(), len, path = ?shape.path, tile = shape.tile.len(),
             "start"
         );
-        Self {
+        Ok(Self {
             queue,
             shape,
-            program: program(&job, shape),
             job,
             len,
-        }
+            program,
+        })
     }
 
     pub(crate) fn few_parts(&self) -> Parts {
-        (self.shape).few_parts(&self.job, self.queue.device(), self.len)
+        tiling::few_parts(&self.job, self.shape, self.queue.device(), self.len)
     }
 
+    /// A part for each tile.
     pub(crate) fn each_tile(&self) -> Parts {
-        self.shape.each_tile(self.len)
+        Parts::new(self.len, self.shape.tile.len())
     }
 
     /// # Safety
@@ -83,16 +92,15 @@ impl<'a> Launcher<'a> {
             match given {
                 Given::View(memory) => arguments.extend([memory.buffer(), memory.offset()]),
                 Given::Buffer(memory) => arguments.push(memory.buffer()),
-                Given::Long(value) => arguments.push(Argument::value(bytemuck::bytes_of(value))),
-                Given::Word(value) => arguments.push(Argument::value(bytemuck::bytes_of(value))),
+                Given::Ulong(value) => arguments.push(Argument::value(bytemuck::bytes_of(value))),
+                Given::Uint(value) => arguments.push(Argument::value(bytemuck::bytes_of(value))),
                 Given::Bytes(bytes) => arguments.push(Argument::value(bytes)),
             }
         }
         let group = self.shape.tile.group;
         let range = NdRange::new(groups * group).local(group);
-        let kernel = library::kernel_name(&self.program, step as usize);
         // SAFETY: the caller's condition is passed on.
-        unsafe { call(&self.program, kernel, &arguments)?.launch(self.queue, range) }
+        unsafe { library::launch(self.queue, &self.program, step as usize, &arguments, range) }
     }
 
     /// A temporary of zeros, on NVIDIA's path.
@@ -102,11 +110,33 @@ impl<'a> Launcher<'a> {
         let memory = Memory::temporary(self.queue, rows * ROW)?;
         let groups = rows.div_ceil(self.shape.tile.group);
         // SAFETY: the kernel writes `rows` rows.
-        unsafe { self.launch(Step::Clear, groups, &[Given::Buffer(&memory), long(rows)]) }?;
+        unsafe { self.launch(Step::Clear, groups, &[Given::Buffer(&memory), ulong(rows)]) }?;
         Ok(memory)
     }
 
     pub(crate) fn is_single_pass(&self) -> bool {
         self.shape.path == Path::Nvidia
+    }
+}
+
+/// The program with the largest work-groups that all its kernels can take. A driver such as Adreno's
+/// gives a kernel that needs many registers a lower limit than the device's.
+///
+/// Only the portable path asks: runs have work-groups of one, and NVIDIA's compiler fits a kernel's
+/// registers to its required work-group.
+fn fitting_program(job: &Job, device: &Device, len: usize) -> Result<(Shape, Arc<Program>)> {
+    let mut max_group = usize::MAX;
+    loop {
+        let shape = tiling::shape(job, device, len, max_group);
+        let program = program(job, shape);
+        if shape.path != Path::Portable {
+            return Ok((shape, program));
+        }
+        for &step in portable_steps(job) {
+            max_group = max_group.min(library::group_limit(&program, step as usize, device)?);
+        }
+        if shape.tile.group <= max_group {
+            return Ok((shape, program));
+        }
     }
 }

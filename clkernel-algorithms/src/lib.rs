@@ -4,27 +4,30 @@
 //!
 //! | Module | Job |
 //! | --- | --- |
-//! | `reduce`, `scan`, `select`, `sort` | The functions. Each drops its types at once, and launches. |
+//! | `reduce`, `scan`, `select`, `sort` | The functions. Each erases its types, and launches. |
 //! | `job` | What is to be computed, as plain data |
-//! | `tuning`, `llvmpipe` | Which kernels a device gets for a job, and the shapes of their tiles |
+//! | `shape` | How it is divided into parts and tiles, as plain data |
+//! | `tiling`, `loop_limit`, `forced` | Which shape a device gets for a job |
 //! | `source` | A program's text: types, users' functions, and files from `kernels` |
 //! | `program`, `step` | The programs so far, and the kernels that they may have |
 //! | `launch`, `folding` | Running those kernels over the parts of an input |
 
 mod folding;
+mod forced;
 mod function;
 mod job;
 mod launch;
-mod llvmpipe;
+mod loop_limit;
 mod number;
 mod program;
 mod reduce;
 mod scan;
 mod select;
+mod shape;
 mod sort;
 mod source;
 mod step;
-mod tuning;
+mod tiling;
 
 pub use function::{Function, Map, Operator, Predicate, Zip};
 pub use number::Number;
@@ -41,6 +44,7 @@ pub use sort::{sort, sort_by_key};
 
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::forced::{Forced, force};
     pub use crate::function::function;
-    pub use crate::tuning::{Forced, Path, Tile, force};
+    pub use crate::shape::{Path, Tile};
 }

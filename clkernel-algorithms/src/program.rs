@@ -3,47 +3,33 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use clkernel_runtime::__private::{KernelSpec, ParamSpec, ProgramSpec, library};
+use clkernel_runtime::__private::library;
 use clkernel_runtime::Program;
 
 use crate::job::{Criterion, Fold, Job};
-use crate::source::{kernel_name, source};
+use crate::shape::Shape;
+use crate::source::{Source, kernel_name, source};
 use crate::step::STEPS;
-use crate::tuning::Shape;
 
-/// There is one for each job and shape that the process uses, which its types bound.
+/// Programs are never dropped. There is one for each job and shape, so the types that a process
+/// uses bound their number.
 pub(crate) fn program(job: &Job, shape: Shape) -> Arc<Program> {
     type Programs = HashMap<(Job, Shape), Arc<Program>>;
     static PROGRAMS: LazyLock<Mutex<Programs>> = LazyLock::new(Mutex::default);
 
     let mut programs = PROGRAMS.lock().unwrap_or_else(PoisonError::into_inner);
     let entry = programs.entry((job.clone(), shape));
-    let make = || Arc::new(library::program(describe(job, shape)));
+    let make = || Arc::new(new_program(job, shape));
     entry.or_insert_with(make).clone()
 }
 
-fn describe(job: &Job, shape: Shape) -> ProgramSpec {
-    let source = source(job, shape);
-    let private_bytes = private_bytes(job, shape);
-    let param = |n| ParamSpec {
-        name: format!("number {n}").into(),
-        is_constant: false,
-        needs_64_bits: false,
-    };
-    let kernel = |&(step, count): &(&'static str, usize)| KernelSpec {
-        name: kernel_name(job, step).into(),
-        signature: kernel_name(job, step).into(),
-        params: (0..count).map(param).collect(),
-        condition: None,
-        private_bytes,
-    };
-    ProgramSpec {
-        name: format!("algorithms::{}", job.name()).into(),
-        source: source.text.into(),
-        flags: source.flags.into_iter().map(Into::into).collect(),
-        kernels: STEPS.iter().map(kernel).collect(),
-        ..ProgramSpec::default()
-    }
+fn new_program(job: &Job, shape: Shape) -> Program {
+    let Source { text, flags } = source(job, shape);
+    let kernels = STEPS
+        .iter()
+        .map(|&(step, parameters)| (kernel_name(job, step), parameters));
+    let name = format!("algorithms::{}", job.name());
+    library::program(name, text, flags, kernels, private_bytes(job, shape))
 }
 
 /// An upper estimate of what users' types and functions add to a work-item's private memory, so

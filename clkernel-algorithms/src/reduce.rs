@@ -214,22 +214,22 @@ impl<'a> Reduction<'a> {
             return self.store_identity(to);
         }
         let Monoid { fold, identity } = self.monoid;
-        let launcher = Launcher::new(self.queue, Job::Reduce(fold), self.len);
+        let launcher = Launcher::new(self.queue, Job::Reduce(fold), self.len)?;
         let inputs = [&self.x, self.y.as_ref().unwrap_or(&self.x)];
         let folding = Folding::new(launcher, inputs, identity)?;
 
         let count = folding.parts.count;
         if count == 1 || folding.launcher.is_single_pass() {
-            // SAFETY: the last work-group writes one result.
+            // SAFETY: one work-group writes one result.
             return unsafe {
-                folding.launch(Step::Fold, count, &[Given::View(to), Given::Word(1)])
+                folding.launch(Step::Fold, count, &[Given::View(to), Given::Uint(1)])
             };
         }
         folding.total_parts(count)?;
         let totals = Given::Buffer(&folding.shared);
         let given = [
             totals,
-            Given::Word(count as u32),
+            Given::Uint(count as u32),
             folding.identity(),
             Given::View(to),
         ];

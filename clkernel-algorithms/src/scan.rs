@@ -126,12 +126,12 @@ fn run(
     if len == 0 {
         return Ok(());
     }
-    let launcher = Launcher::new(queue, Job::Scan(monoid.fold), len);
+    let launcher = Launcher::new(queue, Job::Scan(monoid.fold), len)?;
     let folding = Folding::new(launcher, [from, from], monoid.identity)?;
     let count = folding.parts.count;
-    // No part follows the last.
+    // The last part's total is not needed, since no part follows it.
     folding.total_parts(count - 1)?;
-    let inclusive = Given::Word((reach == Reach::Inclusive).into());
+    let inclusive = Given::Uint((reach == Reach::Inclusive).into());
     // SAFETY: `to` is as long as the input.
     unsafe { folding.launch(Step::Accumulate, count, &[Given::View(to), inclusive]) }
 }

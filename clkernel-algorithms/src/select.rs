@@ -8,7 +8,7 @@ use clkernel_runtime::{DeviceSlice, ErrorKind, Queue, Result};
 
 use crate::folding::Folding;
 use crate::job::{Criterion, Job, require_len};
-use crate::launch::{Given, Launcher, long};
+use crate::launch::{Given, Launcher, ulong};
 use crate::step::Step;
 use crate::{Number, Predicate};
 
@@ -63,7 +63,7 @@ pub fn select_flagged_into<T: Pod, F: Number>(
 struct Selection<'a> {
     queue: &'a Queue,
     to: Memory<'a>,
-    room: usize,
+    capacity: usize,
     from: Memory<'a>,
     flags: Option<Memory<'a>>,
     len: usize,
@@ -80,7 +80,7 @@ impl<'a> Selection<'a> {
     ) -> Result<Self> {
         Ok(Self {
             queue,
-            room: to.len(),
+            capacity: to.len(),
             to: Memory::writing(queue, "to", to)?,
             from: Memory::reading(queue, "from", from)?,
             flags: None,
@@ -114,12 +114,13 @@ impl<'a> Selection<'a> {
     }
 
     fn fetch_count(self) -> Result<usize> {
-        let (queue, room, mut kept) = (self.queue, self.room, 0u64);
+        let (queue, capacity, mut kept) = (self.queue, self.capacity, 0u64);
         library::fetch(queue, bytemuck::bytes_of_mut(&mut kept), |count| {
             self.run(count)
         })?;
-        if kept > room as u64 {
-            let message = format!("{kept} elements were selected, but `to` has room for {room}");
+        if kept > capacity as u64 {
+            let message =
+                format!("{kept} elements were selected, but `to` has room for {capacity}");
             return Err(library::error(ErrorKind::InvalidInput, message));
         }
         Ok(kept as usize)
@@ -137,23 +138,23 @@ impl<'a> Selection<'a> {
             return count.fill(self.queue, &[0]);
         }
         let flags = self.flags.as_ref().unwrap_or(&self.from);
-        let (from, element, room) = match self.element.size() {
+        let (from, element, capacity) = match self.element.size() {
             // There is nothing to copy, so the flags stand in, and are only counted.
             0 => (flags, Layout::new::<u8>(), 0),
-            _ => (&self.from, self.element, self.room),
+            _ => (&self.from, self.element, self.capacity),
         };
         let job = Job::Select {
             element,
             by: self.by,
         };
-        let launcher = Launcher::new(self.queue, job, self.len);
+        let launcher = Launcher::new(self.queue, job, self.len)?;
         let zero = &[0; 8][..launcher.shape.index_size()];
         let folding = Folding::new(launcher, [from, flags], zero)?;
 
         let parts = folding.parts.count;
         folding.total_parts(parts)?;
-        let given = [Given::View(&self.to), long(room), Given::View(count)];
-        // SAFETY: the kernel writes one count, and no more than `room` elements.
+        let given = [Given::View(&self.to), ulong(capacity), Given::View(count)];
+        // SAFETY: the kernel writes one count, and no more than `capacity` elements.
         unsafe { folding.launch(Step::Compact, parts, &given) }
     }
 }

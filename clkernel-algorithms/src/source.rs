@@ -4,12 +4,13 @@ use std::alloc::Layout;
 
 use clkernel_runtime::__private::library::CheckedFunction;
 
-use crate::job::{Criterion, Fold, Job, Mapping, Values};
+use crate::job::{Criterion, Fold, Job, Mapping, Values, word};
 use crate::number::{Format, Kind};
-use crate::tuning::{Path, Shape};
+use crate::shape::{Path, Shape};
 
-/// An identity of more bytes than this is no argument by value.
-pub(crate) const LARGE_VALUE: usize = 256;
+/// A larger identity is passed in a buffer, since the embedded profile promises only 256 bytes for
+/// all of a kernel's arguments.
+pub(crate) const LARGE_VALUE: usize = 128;
 
 /// The room for the counter of tickets, before the slots of a single pass.
 pub(crate) const COUNTER_BYTES: usize = 128;
@@ -105,7 +106,8 @@ fn kernels(job: &Job, path: Path) -> Vec<&'static str> {
     }
 }
 
-/// One function's looser arithmetic must not reach another's, but each needs its own standard.
+/// The flags that all functions have, so that none gets looser arithmetic than it asked for, and
+/// the newest standard that any needs.
 fn shared_flags(functions: &[&CheckedFunction]) -> Vec<String> {
     let all = functions.iter().flat_map(|function| &function.flags);
     let is_shared = |flag| functions.iter().all(|other| other.flags.contains(flag));
@@ -113,7 +115,7 @@ fn shared_flags(functions: &[&CheckedFunction]) -> Vec<String> {
         .filter(|&flag| flag.starts_with("-cl-std=") || is_shared(flag))
         .cloned()
         .collect();
-    // The last standard wins, and so the newest.
+    // The compiler follows the last `-cl-std`, which sorting makes the newest.
     flags.sort();
     flags.dedup();
     flags
@@ -309,12 +311,6 @@ impl<'a> Writer<'a> {
     fn line(&mut self, line: impl std::fmt::Display) {
         self.definitions += &format!("{line}\n");
     }
-}
-
-/// The widest unit in which a value of this layout can be moved, wherever its view starts.
-pub(crate) fn word(layout: Layout) -> Layout {
-    let size = layout.align().min(16);
-    Layout::from_size_align(size, size).expect("an alignment is a power of two")
 }
 
 fn unsigned(size: usize) -> &'static str {

@@ -1,5 +1,7 @@
 //! The kernels that a program may have.
 
+use crate::job::{Job, Values};
+
 macro_rules! steps {
     ($($step:ident: $name:literal, $parameters:literal;)*) => {
         /// A kernel, which the files in `kernels` declare as `KERNEL(name)`.
@@ -25,4 +27,19 @@ steps! {
     Merge: "merge", 11;
     Number: "number", 3;
     Gather: "gather", 7;
+}
+
+/// The kernels of a job's program on the portable path.
+pub(crate) fn portable_steps(job: &Job) -> &'static [Step] {
+    use Step::*;
+    match job {
+        Job::Reduce(_) => &[Fold, Finish],
+        Job::Scan(_) => &[Fold, Accumulate],
+        Job::Select { .. } => &[Fold, Compact],
+        Job::Sort {
+            values: Values::Gathered(_),
+            ..
+        } => &[Count, Place, Scatter, Number, Gather],
+        Job::Sort { .. } => &[Count, Place, Scatter],
+    }
 }

@@ -1,15 +1,18 @@
 //! What `clkernel-algorithms` needs beyond the public interface.
 
+use std::collections::HashMap;
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex};
 
+use opencl_sys::CL_KERNEL_WORK_GROUP_SIZE;
+
 pub use crate::frontend::CheckedFunction;
-use crate::launch::Argument;
+pub use crate::launch::Argument;
 use crate::lock::lock;
 use crate::memory::{Allocation, Region, byte_size};
 use crate::order::Access;
-use crate::spec::ProgramSpec;
-use crate::{BuildOptions, Device, DeviceSlice, Error, ErrorKind, Program, Queue, Result};
+use crate::spec::{KernelSpec, ParamSpec, ProgramSpec};
+use crate::{BuildOptions, Device, DeviceSlice, Error, ErrorKind, NdRange, Program, Queue, Result};
 
 /// The bytes of a queue's slate.
 pub const SLATE_BYTES: usize = 512 << 10;
@@ -24,16 +27,95 @@ const LAST_STAMP: u32 = u32::MAX >> 2;
 #[derive(Default)]
 pub(crate) struct Slate(Mutex<Option<(Region, u32)>>);
 
-/// A program of clkernel's own.
-pub fn program(spec: ProgramSpec) -> Program {
-    let mut program = crate::program::program(spec);
+/// The limits that a context's driver has given so far, by the numbers of a program and a kernel.
+#[derive(Default)]
+struct GroupLimits(Mutex<HashMap<(usize, usize), usize>>);
+
+/// What the algorithms must know of a device beyond its public queries.
+#[derive(Clone, Copy)]
+pub struct Traits {
+    /// Its compiler takes inline PTX.
+    pub takes_ptx: bool,
+    /// It silently ends a work-item's loops after 65,535 iterations in all.
+    pub limits_loops: bool,
+    /// It has 64-bit integers.
+    pub has_long: bool,
+    /// The bytes of local memory that a kernel may declare.
+    pub local_memory: usize,
+}
+
+/// The traits of `device`.
+pub fn traits(device: &Device) -> Traits {
+    let (info, profile) = (device.info(), device.profile());
+    let copies = if profile.counts_locals_twice { 2 } else { 1 };
+    Traits {
+        takes_ptx: profile.takes_ptx,
+        limits_loops: profile.limits_loops,
+        has_long: info.long,
+        local_memory: info.local_memory / copies,
+    }
+}
+
+/// A program of clkernel's own. `kernels` gives the name of each and the number of its parameters,
+/// and each has at most `private_bytes` of private memory.
+pub fn program(
+    name: String,
+    source: String,
+    flags: Vec<String>,
+    kernels: impl Iterator<Item = (String, usize)>,
+    private_bytes: u64,
+) -> Program {
+    let param = |number| ParamSpec {
+        name: format!("number {number}").into(),
+        is_constant: false,
+        needs_64_bits: false,
+    };
+    let kernel = |(name, params): (String, usize)| KernelSpec {
+        signature: name.clone().into(),
+        name: name.into(),
+        params: (0..params).map(param).collect(),
+        condition: None,
+        private_bytes,
+    };
+    let mut program = crate::program::program(ProgramSpec {
+        name: name.into(),
+        source: source.into(),
+        flags: flags.into_iter().map(Into::into).collect(),
+        kernels: kernels.map(kernel).collect(),
+        ..ProgramSpec::default()
+    });
     program.is_ours = true;
     program
 }
 
-/// The name of a program's kernel number `index`.
-pub fn kernel_name(program: &Program, index: usize) -> &str {
-    &program.spec().kernels[index].name
+/// The most work-items in a work-group of a program's kernel number `kernel`. The answer is kept
+/// under the program's number, so the program must never be dropped.
+pub fn group_limit(program: &Program, kernel: usize, device: &Device) -> Result<usize> {
+    let limits = device.context()?.extension::<GroupLimits>();
+    let key = (program.id().number, kernel);
+    if let Some(&limit) = lock(&limits.0).get(&key) {
+        return Ok(limit);
+    }
+    let object = program.kernel(device, &BuildOptions::new(), kernel)?;
+    let limit = object.work_group_info(device.id(), CL_KERNEL_WORK_GROUP_SIZE)?;
+    lock(&limits.0).insert(key, limit);
+    Ok(limit)
+}
+
+/// Launches a program's kernel number `kernel` as it is written.
+///
+/// # Safety
+/// As for `Launch::launch`.
+pub unsafe fn launch(
+    queue: &Queue,
+    program: &Program,
+    kernel: usize,
+    arguments: &[Argument],
+    range: NdRange,
+) -> Result<()> {
+    let name = &program.spec().kernels[kernel].name;
+    // SAFETY: the caller's conditions are passed on.
+    unsafe { crate::launch::call(program, name, arguments)?.launch(queue, range) }
 }
 
 /// The function `name` of `program`, checked for `device`, with `prefix` before all its names.

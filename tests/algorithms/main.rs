@@ -5,6 +5,7 @@
 
 mod campaign;
 mod checks;
+mod drivers;
 mod errors;
 mod exports;
 mod functions;

@@ -13,13 +13,12 @@ use clkernel_runtime::__private::library::Memory;
 use clkernel_runtime::{DeviceSlice, Queue, Result};
 
 use crate::Number;
-use crate::job::{Job, Values, require_len};
+use crate::job::{Job, Values, require_len, word};
 use crate::launch::Given::{self, Buffer, View};
-use crate::launch::{Launcher, long};
+use crate::launch::{Launcher, ulong};
 use crate::number::Format;
-use crate::source::word;
+use crate::shape::{Parts, Path};
 use crate::step::Step;
-use crate::tuning::{Parts, Path};
 
 /// Larger values are gathered once at the end.
 const MAX_CARRIED: usize = 16;
@@ -60,18 +59,21 @@ fn run(
     if len <= 1 {
         return Ok(());
     }
-    let sorter = |values| Sorter {
-        launcher: Launcher::new(queue, Job::Sort { key, values }, len),
-        key_size: key.size,
+    let sorter = |values| {
+        let launcher = Launcher::new(queue, Job::Sort { key, values }, len);
+        launcher.map(|launcher| Sorter {
+            launcher,
+            key_size: key.size,
+        })
     };
     match values.filter(|(_, layout)| layout.size() > 0) {
-        None => sorter(Values::None).sort(keys, None),
+        None => sorter(Values::None)?.sort(keys, None),
         Some((values, layout)) if layout.size() <= MAX_CARRIED => {
-            sorter(Values::Carried(layout)).sort(keys, Some(values))
+            sorter(Values::Carried(layout))?.sort(keys, Some(values))
         }
         Some((values, layout)) => {
             let words = layout.size() / word(layout).size();
-            sorter(Values::Gathered(word(layout))).sort_and_gather(keys, values, words)
+            sorter(Values::Gathered(word(layout)))?.sort_and_gather(keys, values, words)
         }
     }
 }
@@ -96,8 +98,8 @@ fn sort_arguments<'a>(from: Side<'a>, to: Side<'a>, parts: Parts) -> [Given<'a>;
         // A program for bare keys does not touch these two.
         View(from.payloads.unwrap_or(from.keys)),
         View(to.payloads.unwrap_or(to.keys)),
-        long(parts.len),
-        long(parts.span),
+        ulong(parts.len),
+        ulong(parts.span),
     ]
 }
 
@@ -113,7 +115,7 @@ impl Sorter<'_> {
             launcher.launch(
                 Step::Number,
                 count,
-                &[Buffer(&indices), long(len), long(span)],
+                &[Buffer(&indices), ulong(len), ulong(span)],
             )
         }?;
 
@@ -122,9 +124,9 @@ impl Sorter<'_> {
             View(values),
             Buffer(&unsorted),
             Buffer(&indices),
-            long(words),
-            long(len),
-            long(span),
+            ulong(words),
+            ulong(len),
+            ulong(span),
         ];
         // SAFETY: all three have `len` elements, and the sort has only reordered the indices.
         unsafe { launcher.launch(Step::Gather, count, &given) }

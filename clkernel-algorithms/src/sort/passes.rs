@@ -1,15 +1,16 @@
 //! A GPU's sort: a pass for each byte of the keys, from the lowest to the highest.
 //!
-//! Both sides have the launcher's length.
+//! A pass moves the keys from one side to the other. Both sides have the launcher's length.
 
 use clkernel_runtime::__private::library::Memory;
 use clkernel_runtime::Result;
 
 use super::{Side, sort_arguments};
-use crate::launch::Given::{Buffer, View, Word};
-use crate::launch::{Launcher, long};
+use crate::launch::Given::{Buffer, Uint, View};
+use crate::launch::{Launcher, ulong};
+use crate::shape::Parts;
 use crate::step::Step;
-use crate::tuning::{DIGITS, Parts};
+use crate::tiling::DIGITS;
 
 /// Counts the digits in each part before each pass.
 pub(super) fn sort_portably(
@@ -23,14 +24,14 @@ pub(super) fn sort_portably(
     each_pass(launcher, own, spare, passes, |from, to, pass| {
         let given = [
             View(from.keys),
-            long(parts.len),
-            long(parts.span),
-            Word(pass),
+            ulong(parts.len),
+            ulong(parts.span),
+            Uint(pass),
             Buffer(&counts),
         ];
         // SAFETY: there are `len` keys, and the counts were made for these parts.
         unsafe { launcher.launch(Step::Count, parts.count, &given) }?;
-        let given = [Buffer(&counts), Word(parts.count as u32)];
+        let given = [Buffer(&counts), Uint(parts.count as u32)];
         // SAFETY: as above, and each work-group has one digit.
         unsafe { launcher.launch(Step::Place, DIGITS, &given) }?;
         scatter(launcher, [from, to], pass, parts, &counts)
@@ -49,8 +50,8 @@ pub(super) fn sort_looking_back(
     let counts = launcher.cleared((passes + tiles.count + 1) * row_bytes(launcher))?;
     let given = [
         View(own.keys),
-        long(few.len),
-        long(few.span),
+        ulong(few.len),
+        ulong(few.span),
         Buffer(&counts),
     ];
     // SAFETY: there are `len` keys, and a row of counts for each pass.
@@ -94,7 +95,7 @@ fn scatter(
 ) -> Result<()> {
     let (sides, further) = (
         sort_arguments(from, to, parts),
-        [Word(pass), Buffer(counts)],
+        [Uint(pass), Buffer(counts)],
     );
     // SAFETY: the counts are of these very keys, which are borrowed mutably, so the places that
     // come from them are a permutation.

@@ -3,7 +3,7 @@
 use clkernel_runtime::Result;
 
 use super::{Side, sort_arguments};
-use crate::launch::{Given, Launcher, long};
+use crate::launch::{Given, Launcher, ulong};
 use crate::step::Step;
 
 /// Both sides have the launcher's length.
@@ -19,7 +19,7 @@ pub(super) fn sort(launcher: &Launcher, own: Side, spare: Side) -> Result<()> {
             Step::Runs,
             parts.count,
             &sides,
-            &[Given::Word(ends_in_spare)],
+            &[Given::Uint(ends_in_spare)],
         )
     }?;
 
@@ -29,7 +29,7 @@ pub(super) fn sort(launcher: &Launcher, own: Side, spare: Side) -> Result<()> {
         (own, spare)
     };
     for merge in 0..merges {
-        let (sides, width) = (sort_arguments(from, to, parts), long(parts.span << merge));
+        let (sides, width) = (sort_arguments(from, to, parts), ulong(parts.span << merge));
         // SAFETY: the runs of this width are sorted, and nobody else can write to them.
         unsafe { launcher.launch_with(Step::Merge, parts.count, &sides, &[width]) }?;
         std::mem::swap(&mut from, &mut to);

@@ -67,6 +67,8 @@ pub(crate) struct Info {
     pub view_alignment: usize,
     /// Whether it computes in the host's memory. A CPU of another machine does not.
     pub shares_memory: bool,
+    /// Whether it has 64-bit integers, which the embedded profile leaves optional.
+    pub long: bool,
     pub double: bool,
     pub images: bool,
     /// A phrase, if clkernel cannot work with the device.
@@ -125,6 +127,8 @@ impl Info {
             max_allocation: bytes(cl::CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
             view_alignment: (number(cl::CL_DEVICE_MEM_BASE_ADDR_ALIGN)? / 8).max(1),
             shares_memory: number(cl::CL_DEVICE_HOST_UNIFIED_MEMORY).is_ok_and(|flag| flag != 0),
+            long: id.text(cl::CL_DEVICE_PROFILE)? != "EMBEDDED_PROFILE"
+                || extensions.contains("cles_khr_int64"),
             double: id
                 .get::<u64>(cl::CL_DEVICE_DOUBLE_FP_CONFIG)
                 .is_ok_and(|flags| flags != 0),

@@ -19,6 +19,8 @@ pub(crate) struct DriverProfile {
     // Building.
     /// It takes `-cl-nv-` flags, which other drivers refuse.
     pub takes_nv_flags: bool,
+    /// Its compiler takes inline PTX.
+    pub takes_ptx: bool,
     /// It answers from its own cache with a blank log.
     pub caches_without_log: bool,
     /// It compiles every kernel once more when asked for a binary.
@@ -61,6 +63,10 @@ pub(crate) struct DriverProfile {
     pub misnumbers_first_item: bool,
     /// It indexes wrongly from a pointer to a struct that is cast to its first member's type.
     pub loses_strides: bool,
+    /// It silently ends a work-item's loops after 65,535 iterations in all.
+    pub limits_loops: bool,
+    /// It counts the `local` variables of a kernel twice against the device's local memory.
+    pub counts_locals_twice: bool,
     /// The most work-groups that it can count in one launch.
     pub max_groups: Option<u64>,
     /// The most work-items that it can count along one dimension.
@@ -153,6 +159,7 @@ impl DriverProfile {
     pub(crate) fn nvidia() -> Self {
         Self {
             takes_nv_flags: true,
+            takes_ptx: true,
             caches_without_log: true,
             searches_for_group: true,
             stacks_sub_buffers: true,
@@ -237,6 +244,8 @@ impl DriverProfile {
             max_groups: Some(i32::MAX as u64),
             max_extent: Some(u32::MAX.into()),
             loses_strides: true,
+            limits_loops: info.name.starts_with("llvmpipe"),
+            counts_locals_twice: true,
             stack_lanes: Some(8),
             ..Self::ordinary(info)
         }

@@ -1,6 +1,6 @@
 /* Selecting in serial runs, after `fold` has counted each. */
 
-KERNEL(compact)(FOLD_PARAMETERS, VIEW(to), ulong room, VIEW(count)) {
+KERNEL(compact)(FOLD_PARAMETERS, VIEW(to), ulong capacity, VIEW(count)) {
     OPEN(const X, x);
     OPEN(const Y, y);
     OPEN(X, to);
@@ -11,7 +11,7 @@ KERNEL(compact)(FOLD_PARAMETERS, VIEW(to), ulong room, VIEW(count)) {
 
     // Every element is stored, and the next overwrites one that is not kept: a branch would be
     // mispredicted. The limits hold even if a predicate answers otherwise than in the count.
-    size_t end = part_end(span, len), limit = min(through, room);
+    size_t end = part_end(span, len), limit = min(through, capacity);
     for (size_t i = part_start(span); i < end && next < limit; i++) {
         X element = x[i];
         to[next] = element;

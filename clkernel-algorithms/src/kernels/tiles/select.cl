@@ -1,5 +1,5 @@
 /* Selecting in tiles. A predicate's answers only ever count elements that are there, and every
-   store is held to `room`, so one that faults or changes its mind does no harm. */
+   store is held to `capacity`, so one that faults or changes its mind does no harm. */
 
 INLINE void load_tile(local X *tile, global const X *x, uint len) {
     X elements[ITEMS];
@@ -20,7 +20,7 @@ INLINE uint judge_row(X *row, local const X *tile, global const Y *y, uint len) 
     return kept;
 }
 
-KERNEL(compact)(FOLD_PARAMETERS, VIEW(to), ulong room_in_to, VIEW(count)) {
+KERNEL(compact)(FOLD_PARAMETERS, VIEW(to), ulong capacity, VIEW(count)) {
     OPEN(const X, x);
     OPEN(const Y, y);
     OPEN(X, to);
@@ -45,7 +45,7 @@ KERNEL(compact)(FOLD_PARAMETERS, VIEW(to), ulong room_in_to, VIEW(count)) {
         ulong before = carry_on(&carry, rows.total, 0, &room);
         through = before + rows.total;
 
-        uint stored = min(through, room_in_to) - min(before, room_in_to);
+        uint stored = min(through, capacity) - min(before, capacity);
         for (uint i = ME; i < stored; i += GROUP) to[before + i] = tile[i];
         if (!SINGLE_PASS) sync_group();
         start += TILE;

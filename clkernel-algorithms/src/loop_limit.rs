@@ -1,29 +1,32 @@
-//! The limits of Mesa's CPU device.
+//! What a driver that limits loops can take.
 //!
-//! It silently ends a work-item's loops after 65,535 rounds in all. So it gets tiles where it can
-//! take them, and short parts.
+//! Mesa's llvmpipe silently ends a work-item's loops after 65,535 iterations in all. So it gets
+//! tiles where it can take them, and short parts.
 
 use clkernel_runtime::__private::library;
 use clkernel_runtime::{Device, ErrorKind, Result};
 
-use crate::job::{Fold, Job};
-use crate::source::word;
-use crate::tuning::{Parts, Path};
+use crate::job::{Fold, Job, word};
+use crate::shape::{Parts, Path, Shape};
 
 /// The most tiles in a part.
-pub(crate) const TILES: usize = 128;
+const TILES: usize = 128;
 
 /// The most bytes in a run.
-pub(crate) const RUN_BYTES: usize = 16 << 10;
+const RUN_BYTES: usize = 16 << 10;
 
 /// Each run loops over the totals of those before it.
 const MAX_RUNS: usize = 1 << 15;
 
-pub(crate) fn is(device: &Device) -> bool {
-    device.name().starts_with("llvmpipe")
+/// The most elements in a part.
+pub(crate) fn max_span(shape: Shape, element_size: usize) -> usize {
+    match shape.path {
+        Path::Runs => RUN_BYTES.div_ceil(element_size),
+        _ => TILES * shape.tile.len(),
+    }
 }
 
-/// It takes minutes to compile tiles of structs, and gets them wrong.
+/// llvmpipe takes minutes to compile tiles of structs, and then computes them wrongly.
 pub(crate) fn can_tile(job: &Job) -> bool {
     match job {
         Job::Reduce(fold) | Job::Scan(fold) => !matches!(fold, Fold::Custom { .. }),
@@ -32,9 +35,9 @@ pub(crate) fn can_tile(job: &Job) -> bool {
     }
 }
 
-/// Refuses more parts than it can go through. Other devices pass.
+/// Refuses more runs than a driver that limits loops can go through.
 pub(crate) fn admit(device: &Device, path: Path, parts: Parts) -> Result<()> {
-    if path != Path::Runs || parts.count <= MAX_RUNS || !is(device) {
+    if path != Path::Runs || parts.count <= MAX_RUNS || !library::traits(device).limits_loops {
         return Ok(());
     }
     let (len, most) = (parts.len, parts.span * MAX_RUNS);

@@ -35,6 +35,9 @@ impl Lowerer<'_> {
 
     /// An integer that is zero just if the expression is.
     pub(super) fn condition(&mut self, id: typed::ExprId) -> Result<ExprId> {
+        if let Some(Number::Float(constant)) = self.folded(id) {
+            return Ok(self.pool.integer((constant != 0.0).into(), Type::INT));
+        }
         let lowered = self.lower(id)?;
         Ok(self.truth(lowered))
     }

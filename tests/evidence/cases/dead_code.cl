@@ -23,6 +23,7 @@ kernel void never_meets(global int *x) {
     if (!(i > 1 && (x[i] || !SHARED) || true)) meet();
     x[i] = SHARED && meet() ? meet() : SHARED && meet();
     while (SHARED) meet();
+    if (SHARED * 0.5f) meet();
     for (;; meet()) break;
     switch (SHARED) {
         case 1: meet();

@@ -177,7 +177,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The whole vector and the lanes, if one of those is not there.
+    /// If a swizzle picks the fourth lane of a vector of three, gives that vector and the lanes.
     fn with_missing_lane(&self, place: &Place) -> Option<(Place, Vec<u8>)> {
         let (Step::Lanes(lanes), rest) = place.path.split_last()? else {
             return None;
@@ -198,7 +198,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Lanes of a value. One that is not there is zero.
+    /// Picks lanes of a value. The fourth lane of a vector of three is zero.
     pub(super) fn swizzle(&mut self, vector: ExprId, lanes: &[u8]) -> ExprId {
         let whole = self.padded(vector);
         let whole = if lanes.contains(&MISSING_LANE) {

@@ -127,7 +127,7 @@ impl Lowerer<'_> {
         Ok(self.pool.add(kind, ty))
     }
 
-    /// The functions that the proof reasons about, or that are undefined for some integers.
+    /// Spells out the builtins that the proof reasons about, or that are undefined for some integers.
     fn on_integers(&mut self, name: &str, values: Vec<ExprId>, ty: Type) -> ExprId {
         let kind = match (name, &values[..]) {
             ("min", &[a, b]) => ExprKind::Min(a, self.splat(b, ty)),
@@ -204,7 +204,8 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Drivers exchange values through memory, and index it by the work-item that is named.
+    /// Clamps the id of the work-item whose value is asked for. Drivers exchange values through
+    /// memory, and index it with that id.
     fn keep_in_group(&mut self, name: &str, group: Group, ids: &mut [ExprId]) {
         for (dimension, id) in (0..).zip(ids) {
             let ty = self.pool.ty(*id);

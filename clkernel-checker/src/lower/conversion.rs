@@ -7,7 +7,7 @@ use super::{Lowered, Lowerer, Result, refuse};
 use crate::ir::{ExprId, ExprKind, Type};
 
 impl Lowerer<'_> {
-    /// A value that can stand for its expression. What is made of a NaN keeps its sign on the device.
+    /// The value of a constant expression. A negated NaN is left to the device, to keep its sign.
     pub(super) fn folded(&self, id: typed::ExprId) -> Option<Number> {
         let is_negation = matches!(self.node(id).kind, typed::ExprKind::Unary(..));
         let is_nan = |number: &Number| matches!(number, Number::Float(value) if value.is_nan());
@@ -33,7 +33,7 @@ impl Lowerer<'_> {
         self.pool.add(ExprKind::Literal(text), ty)
     }
 
-    /// An integer that is zero just if the expression is.
+    /// An integer that is zero if and only if the expression is false.
     pub(super) fn condition(&mut self, id: typed::ExprId) -> Result<ExprId> {
         if let Some(Number::Float(constant)) = self.folded(id) {
             return Ok(self.pool.integer((constant != 0.0).into(), Type::INT));

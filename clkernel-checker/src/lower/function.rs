@@ -12,10 +12,10 @@ use crate::ir::{
     VariableId,
 };
 
-/// The most that expressions, blocks and calls may lie within one another.
+/// The greatest nesting depth of expressions, blocks and calls.
 pub const DEPTH: u32 = 10_000;
 
-/// What one call adds to that.
+/// The depth that one call counts as.
 const CALL_DEPTH: u32 = 8;
 
 #[derive(Clone, Copy)]
@@ -88,10 +88,12 @@ impl Lowerer<'_> {
             .map(|ty| self.ty(ty, declared.extent))
             .transpose()?;
 
+        // Padding is undefined, and a compiler could give it one value in a check and another in
+        // the access. A volatile read has one value.
         let variables = self.pool.variables.iter();
-        let with_gaps =
-            variables.filter(|(_, v)| v.space == AddressSpace::Private && self.has_open_gaps(v.ty));
-        for variable in with_gaps.map(|(id, _)| id).collect::<Vec<_>>() {
+        let with_padding = variables
+            .filter(|(_, v)| v.space == AddressSpace::Private && self.has_readable_padding(v.ty));
+        for variable in with_padding.map(|(id, _)| id).collect::<Vec<_>>() {
             self.pool.variables[variable].volatile = true;
         }
 

@@ -1,4 +1,4 @@
-//! The first values of variables.
+//! Initialisers.
 
 use std::collections::BTreeMap;
 
@@ -52,7 +52,7 @@ impl Lowerer<'_> {
         Ok(variable)
     }
 
-    /// A constant that is one value stands for that value, so that the proof knows it.
+    /// Reading a constant that has a single value gives that value, so that the proof knows it.
     pub(super) fn constant_value(&mut self, id: typed::VariableId) -> Result<Option<Lowered>> {
         let declared = &self.program.variables[id];
         let is_volatile = declared.ty.qualifiers.volatile && !self.holds_pointer(declared.ty);

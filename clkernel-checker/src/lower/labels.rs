@@ -12,7 +12,7 @@ use crate::ir::{Block, Label, Loop, StatementKind, Type, VariableId};
 pub enum Target {
     Ahead(Label),
     Behind {
-        /// Set to the label's index plus one.
+        /// A jump sets this to the label's index plus one.
         wanted: VariableId,
         again: Label,
         used: bool,

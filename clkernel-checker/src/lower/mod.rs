@@ -39,7 +39,7 @@ pub use printf::require_literal_strings;
 
 type Result<T> = std::result::Result<T, Refusal>;
 
-/// What an expression gives.
+/// The result of lowering an expression.
 #[derive(Clone)]
 enum Lowered {
     Nothing,
@@ -52,11 +52,11 @@ struct Lowerer<'a> {
     uses: &'a Uses,
     pool: Pool,
     functions: Vec<Function>,
-    /// `None` while a function is being lowered.
+    /// `None` marks a function that is being lowered, to detect recursion.
     lowered: HashMap<typed::FunctionId, Option<function::Callee>>,
     records: types::Records,
     bindings: HashMap<typed::VariableId, Binding>,
-    /// `None` while one is being lowered.
+    /// The values of constant variables. `None` marks one that is being lowered, to detect a cycle.
     constants: HashMap<typed::VariableId, Option<Lowered>>,
     objects: HashMap<Home, ObjectId>,
     /// Whether pointers keep their offsets in bytes, and not in multiples of their alignment.
@@ -70,9 +70,9 @@ struct Lowerer<'a> {
 
 /// The function that is being lowered.
 struct Frame {
-    /// The statements so far of its innermost block.
+    /// The statements that have been emitted into its innermost block.
     block: Block,
-    /// The statement that they belong to.
+    /// The source statement that is being lowered.
     extent: Extent,
     is_entry: bool,
     /// Whether the present statement may run more than once in a call.
@@ -82,7 +82,7 @@ struct Frame {
     on_break: Option<Label>,
     on_continue: Option<Label>,
     gotos: HashMap<usize, labels::Target>,
-    /// How deep its callers' text nests, and how deep that of what it calls.
+    /// The nesting depth of its callers, and the greatest among its callees.
     depth_above: u32,
     depth_below: u32,
 }
@@ -96,7 +96,8 @@ pub fn function(program: &Program, function: typed::FunctionId) -> Result<Module
     twice_if_needed(program, function, |lowerer| lowerer.library(function))
 }
 
-/// Offsets are kept in elements, which reads best, unless a cast turns out to need bytes.
+/// Stored offsets count elements, which prints best. If a cast turns out to need offsets in bytes,
+/// everything is lowered again.
 fn twice_if_needed(
     program: &Program,
     entry: typed::FunctionId,
@@ -180,7 +181,7 @@ impl<'a> Lowerer<'a> {
         Ok((mem::replace(&mut self.frame.block, outer), result))
     }
 
-    /// The value that an expression has now, whatever is assigned later.
+    /// Saves an expression in a temporary, so that later assignments cannot change its value.
     fn pin(&mut self, value: ExprId) -> ExprId {
         match *self.pool.kind(value) {
             ExprKind::Integer(_) | ExprKind::Literal(_) | ExprKind::Zero | ExprKind::Region(_) => {

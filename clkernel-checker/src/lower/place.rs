@@ -12,14 +12,14 @@ use crate::ir::{ExprId, Home, Object, ObjectId, Offset, Step, Type, VariableId};
 pub struct Place {
     pub root: Root,
     pub path: Vec<Step>,
-    /// Of the whole path.
+    /// The type at the end of the path.
     pub ctype: CType,
     pub extent: Extent,
 }
 
 #[derive(Clone)]
 pub enum Root {
-    /// A private variable, or a pointer or sampler that is kept in some other way.
+    /// A private variable that is read and assigned by name, without an access.
     Named(Binding),
     Memory(Pointer, Type),
 }
@@ -77,7 +77,7 @@ impl Lowerer<'_> {
         })
     }
 
-    /// Others may be writing what is not private, so it is always reached by an access.
+    /// Other work-items may be writing a variable that is not private, so that takes an access.
     fn whole(&mut self, variable: VariableId, ctype: CType, extent: Extent) -> Place {
         let declared = &self.pool.variables[variable];
         if declared.space == AddressSpace::Private {

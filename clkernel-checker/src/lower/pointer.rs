@@ -135,7 +135,8 @@ impl Lowerer<'_> {
         pointer
     }
 
-    /// Takes a pointer to have an alignment. If it is not known to, every access is checked for it.
+    /// Gives a pointer an alignment. If that is more than is known of it, the kernel's accesses are
+    /// checked for alignment.
     pub(super) fn require_align(&mut self, pointer: &mut Pointer, align: u64) {
         if align > pointer.align {
             self.pool.casts.raised_align = self.pool.casts.raised_align.max(align);
@@ -287,7 +288,8 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Two numbers that differ as two pointers do, and their unit: `size` if it can be, else 1.
+    /// Two pointers as numbers that can be compared or subtracted, and the bytes that each unit
+    /// stands for: `size` if both offsets are multiples of it, and else 1.
     fn positions(&mut self, pointers: [&Pointer; 2], size: u64) -> ([ExprId; 2], u64) {
         if !self.same_region(pointers[0].region, pointers[1].region) {
             return (pointers.map(|pointer| self.as_number(pointer)), 1);

@@ -17,15 +17,15 @@ use crate::ir::{Field, MAX_ALIGN, Record, RecordId, Type};
 
 #[derive(Default)]
 pub struct Records {
-    /// By the struct, and by whether it lies in shared memory and holds pointers.
+    /// A struct that holds pointers has a second record for shared memory, whose key is `true`.
     ids: HashMap<(TaggedId, bool), RecordId>,
     holds_pointer: HashMap<TaggedId, bool>,
     holds_volatile: HashMap<TaggedId, bool>,
     /// For a struct whose members are grouped, the positions that lead to each of them.
     positions: HashMap<RecordId, Vec<Vec<u32>>>,
-    with_gaps: HashSet<RecordId>,
-    /// Those that hold a union, through which a gap can be read as a number.
-    with_open_gaps: HashSet<RecordId>,
+    with_padding: HashSet<RecordId>,
+    /// The records that hold a union through which padding can be read as a number.
+    with_readable_padding: HashSet<RecordId>,
 }
 
 pub fn is_shared(space: AddressSpace) -> bool {
@@ -181,14 +181,14 @@ impl Lowerer<'_> {
     }
 
     fn add_record(&mut self, record: Record) -> RecordId {
-        let (has_gaps, has_open_gaps) = self.gaps(&record);
+        let (has_gaps, has_readable_padding) = self.padding(&record);
         let added = self.pool.types.records.add(record);
-        self.records.with_gaps.extend(has_gaps.then_some(added));
+        self.records.with_padding.extend(has_gaps.then_some(added));
         self.records
-            .with_open_gaps
-            .extend(has_open_gaps.then_some(added));
+            .with_readable_padding
+            .extend(has_readable_padding.then_some(added));
         self.pool.types.has_gaps |= has_gaps;
-        self.pool.casts.reinterpret |= has_open_gaps;
+        self.pool.casts.reinterpret |= has_readable_padding;
         added
     }
 
@@ -261,23 +261,23 @@ impl Lowerer<'_> {
         record.layout = Layout { size, align };
     }
 
-    /// Whether a store of a record may leave bytes undefined, and whether it can then read them.
-    fn gaps(&self, record: &Record) -> (bool, bool) {
+    /// Whether a record has padding, and whether a union within it can read that padding.
+    fn padding(&self, record: &Record) -> (bool, bool) {
         let types = &self.pool.types;
         let parts = || record.fields.iter().map(|field| types.innermost(field.ty));
         let within = parts().any(|part| match part {
-            Type::Record(id) => self.records.with_gaps.contains(&id),
+            Type::Record(id) => self.records.with_padding.contains(&id),
             other => other.lanes() == 3,
         });
         let filled: u64 = record.fields.iter().map(|field| types.size(field.ty)).sum();
 
-        let open = record.union && within || parts().any(|part| self.has_open_gaps(part));
+        let open = record.union && within || parts().any(|part| self.has_readable_padding(part));
         (within || !record.union && filled < record.layout.size, open)
     }
 
-    pub(super) fn has_open_gaps(&self, ty: Type) -> bool {
+    pub(super) fn has_readable_padding(&self, ty: Type) -> bool {
         let innermost = self.pool.types.innermost(ty);
-        matches!(innermost, Type::Record(id) if self.records.with_open_gaps.contains(&id))
+        matches!(innermost, Type::Record(id) if self.records.with_readable_padding.contains(&id))
     }
 
     /// Notes that memory of one type is reached as another.

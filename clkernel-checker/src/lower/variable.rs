@@ -9,8 +9,8 @@ use crate::ir::{ExprId, ExprKind, Type, VariableId};
 #[derive(Clone, Copy)]
 pub enum Binding {
     Variable(VariableId),
-    /// A pointer whose address is never taken. Its region is a variable's only if it is assigned,
-    /// and it has no offset if it never moves.
+    /// A pointer whose address is never taken, kept as two separate values. The region is a
+    /// constant if the pointer is never assigned, and there is no offset if it never moves.
     Split {
         region: ExprId,
         offset: Option<VariableId>,
@@ -151,7 +151,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Gives a pointer its first value. If it keeps its region for good, that needs no variable.
+    /// Initialises a pointer. If its region never changes, no variable is needed to hold that.
     pub(super) fn bind_pointer(
         &mut self,
         id: typed::VariableId,

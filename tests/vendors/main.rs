@@ -2,6 +2,8 @@
 
 mod amd;
 mod apple;
+mod embedded;
+mod ids;
 mod images;
 mod narrow;
 mod unusable;

@@ -67,6 +67,9 @@ pub(crate) struct Info {
     pub view_alignment: usize,
     /// Whether it computes in the host's memory. A CPU of another machine does not.
     pub shares_memory: bool,
+    /// The most bytes that a kernel's arguments may have together.
+    pub parameter_bytes: usize,
+    pub is_embedded: bool,
     /// Whether it has 64-bit integers, which the embedded profile leaves optional.
     pub long: bool,
     pub double: bool,
@@ -100,6 +103,7 @@ impl Info {
                 "cl_amd_device_attribute_query" => Some(cl::CL_DEVICE_WAVEFRONT_WIDTH_AMD),
                 _ => None,
             });
+        let is_embedded = id.text(cl::CL_DEVICE_PROFILE)? == "EMBEDDED_PROFILE";
         Ok(Self {
             name: name(id, vendor)?,
             platform_version: platform.text(CL_PLATFORM_VERSION)?,
@@ -127,8 +131,9 @@ impl Info {
             max_allocation: bytes(cl::CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
             view_alignment: (number(cl::CL_DEVICE_MEM_BASE_ADDR_ALIGN)? / 8).max(1),
             shares_memory: number(cl::CL_DEVICE_HOST_UNIFIED_MEMORY).is_ok_and(|flag| flag != 0),
-            long: id.text(cl::CL_DEVICE_PROFILE)? != "EMBEDDED_PROFILE"
-                || extensions.contains("cles_khr_int64"),
+            parameter_bytes: id.get(cl::CL_DEVICE_MAX_PARAMETER_SIZE)?,
+            is_embedded,
+            long: !is_embedded || extensions.contains("cles_khr_int64"),
             double: id
                 .get::<u64>(cl::CL_DEVICE_DOUBLE_FP_CONFIG)
                 .is_ok_and(|flags| flags != 0),

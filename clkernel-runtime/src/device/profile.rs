@@ -71,6 +71,11 @@ pub(crate) struct DriverProfile {
     pub max_groups: Option<u64>,
     /// The most work-items that it can count along one dimension.
     pub max_extent: Option<u64>,
+    /// The highest global id that it gives correctly in a range with an offset.
+    pub max_offset_id: Option<u64>,
+    /// If it fails to generate code for a launch, it drops that and the commands behind it, and
+    /// only their events say so.
+    pub fails_silently: bool,
     /// The bytes of the stack that holds the private memory of a whole work-group.
     pub group_stack: Option<u64>,
     /// That stack holds the private memory of this many work-items, whatever the group's size.
@@ -123,8 +128,19 @@ impl DriverProfile {
             "Oclgrind" => Self::oclgrind(),
             POCL => Self::pocl(info),
             "rusticl" => Self::rusticl(info),
-            "Intel(R) OpenCL" => Self::intel(info),
+            "Intel(R) OpenCL" if info.kind != DeviceKind::Gpu => Self::intel(info),
+            _ if info.kind == DeviceKind::Gpu => Self::other_gpu(info),
             _ => Self::ordinary(info),
+        }
+    }
+
+    /// AMD's and Intel's drivers cut a range to 32 bits with no error, and Intel's an offset too.
+    fn other_gpu(info: &Info) -> Self {
+        let limit = u64::from(u32::MAX);
+        Self {
+            max_extent: matches!(info.vendor, Vendor::Amd | Vendor::Intel).then_some(limit),
+            max_offset_id: (info.vendor == Vendor::Intel).then_some(limit),
+            ..Self::ordinary(info)
         }
     }
 
@@ -162,6 +178,7 @@ impl DriverProfile {
             takes_ptx: true,
             caches_without_log: true,
             searches_for_group: true,
+            max_offset_id: Some(i32::MAX as u64),
             stacks_sub_buffers: true,
             max_fill_end: Some(i32::MAX as usize),
             no_1d_array_copies: true,
@@ -216,6 +233,7 @@ impl DriverProfile {
             follows_first_item: info.kind == DeviceKind::Cpu,
             misnumbers_first_item: is_recent && info.kind == DeviceKind::Cpu,
             loads_again: is_recent && info.kind == DeviceKind::Cpu,
+            fails_silently: is_recent,
             hides_images: is_recent && info.images,
             log: LogStyle {
                 repeats_messages: true,

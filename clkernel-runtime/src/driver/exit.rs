@@ -7,7 +7,7 @@
 //! registered again and again.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -25,6 +25,7 @@ const MAX_REGISTRATIONS: usize = 4096;
 
 static REGISTRATIONS: AtomicUsize = AtomicUsize::new(0);
 static QUEUES: Mutex<Vec<Weak<Queue>>> = Mutex::new(Vec::new());
+static LAST_WORDS: OnceLock<fn()> = OnceLock::new();
 
 /// `exit` destroys the calling thread's locals before it runs any handler, so this destructor is
 /// the last chance to register our handler ahead of the drivers' own.
@@ -62,6 +63,11 @@ pub(crate) fn wait_for(queue: &Arc<Queue>) {
     queues.push(Arc::downgrade(queue));
 }
 
+/// Has the exit call `report` last, on a thread that may still use the driver.
+pub(crate) fn end_with(report: fn()) {
+    LAST_WORDS.get_or_init(|| report);
+}
+
 extern "C" fn drain() {
     if !process::begin_exit() {
         return;
@@ -88,5 +94,8 @@ fn finish(queues: &[Arc<Queue>]) {
             let _ = queue.finish();
         }
         thread::yield_now();
+    }
+    if let Some(report) = LAST_WORDS.get() {
+        report();
     }
 }

@@ -17,6 +17,8 @@ pub(super) struct KernelObject {
     pub group_limit: usize,
     /// The bytes of the kernel's own `local` variables.
     own_local: usize,
+    /// The bytes of local memory that `run` adds to those, for votes.
+    ballot: usize,
     /// For each parameter, what identifies the argument that was last set.
     held: Box<[Option<u128>]>,
     /// Sub-buffers that no view holds, from being set until the launch is enqueued.
@@ -24,13 +26,22 @@ pub(super) struct KernelObject {
 }
 
 impl KernelObject {
-    pub(super) fn new(kernel: Kernel, arguments: usize, device: &Device) -> Result<Self> {
+    pub(super) fn new(
+        kernel: Kernel,
+        arguments: usize,
+        ballot: u64,
+        device: &Device,
+    ) -> Result<Self> {
         driver::exit::register_handler();
         // This counts `Local` arguments too, so it is asked before any is set.
         let own_local: u64 = kernel.work_group_info(device.id(), CL_KERNEL_LOCAL_MEM_SIZE)?;
         Ok(Self {
             group_limit: kernel.work_group_info(device.id(), CL_KERNEL_WORK_GROUP_SIZE)?,
-            own_local: own_local.try_into().unwrap_or(usize::MAX),
+            own_local: own_local
+                .saturating_sub(ballot)
+                .try_into()
+                .unwrap_or(usize::MAX),
+            ballot: ballot as usize,
             held: vec![None; arguments].into(),
             borrowed: Vec::new(),
             kernel,
@@ -49,8 +60,9 @@ pub(super) struct Binder<'a> {
     pub object: &'a mut KernelObject,
     /// The next parameter; after a failure, the one that failed.
     pub index: usize,
-    /// The local memory that a work-group needs so far.
+    /// The local memory that a work-group needs so far, without the ballot and with it.
     local_bytes: usize,
+    local_with_ballot: usize,
 }
 
 impl Drop for Binder<'_> {
@@ -70,6 +82,7 @@ impl<'a> Binder<'a> {
             queue,
             index: 0,
             local_bytes: object.own_local,
+            local_with_ballot: object.own_local + object.ballot,
             object,
         })
     }
@@ -91,6 +104,19 @@ impl<'a> Binder<'a> {
             }
             Argument::Sampler(sampler) => self.sampler(sampler),
         }
+    }
+
+    /// Comes after the last argument, so that none is blamed for what `run` itself needs.
+    #[inline(always)]
+    pub(super) fn check_ballot(&self) -> Result<()> {
+        let (device, added) = (
+            self.queue.device(),
+            self.local_with_ballot - self.local_bytes,
+        );
+        if added == 0 || self.local_with_ballot <= device.info().local_memory {
+            return Ok(());
+        }
+        Err(no_room_for_ballot(self.local_bytes, added, device))
     }
 
     /// Calls `set` unless the parameter already has the argument that `key` identifies. An
@@ -188,6 +214,7 @@ impl<'a> Binder<'a> {
         };
         self.local_bytes = end;
         check_local(end, self.queue.device())?;
+        self.local_with_ballot = self.local_with_ballot.next_multiple_of(alignment) + bytes;
         self.set(Some(bytes as u128), |kernel, index| {
             kernel.set_local(index, bytes)
         })
@@ -219,6 +246,15 @@ fn check_local(needed: usize, device: &Device) -> Result<()> {
     Err(Error::invalid(format_args!(
         "a work-group needs {needed} bytes of local memory, but {device} has {available}"
     )))
+}
+
+#[cold]
+fn no_room_for_ballot(used: usize, added: usize, device: &Device) -> Error {
+    let available = device.info().local_memory;
+    Error::invalid(format_args!(
+        "`run` itself needs {added} bytes of local memory, to check that a whole work-group \
+         reaches each barrier, but the kernel uses {used} of the {available} that {device} has"
+    ))
 }
 
 /// Tries each size that a struct may have without the padding at its end.

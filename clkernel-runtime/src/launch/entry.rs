@@ -10,12 +10,13 @@ use super::hidden::HiddenArguments;
 use super::planner::Planner;
 use super::request::Request;
 use super::shape::{GroupChoice, Shaper};
-use super::trace;
+use super::{embedded, trace};
 use crate::frontend::{Hidden, Input, Variant};
 use crate::program::{CheckedKernel, Form, Outline, check_address_bits, serves};
 use crate::{Device, Result};
 
-/// The largest work-group that is picked for a kernel which sizes its own memory by it.
+/// The largest work-group that is picked for a kernel which can observe it, and so may size its
+/// own memory by it.
 const MODEST_GROUP: usize = 256;
 
 pub(super) struct Entry {
@@ -48,7 +49,10 @@ impl Entry {
     #[cold]
     pub(super) fn new(request: &Request<'_>) -> Result<Self> {
         let (key, device) = (&request.key, request.queue.device());
-        check_address_bits(device, key.spec()).map_err(|cause| request.refused(cause))?;
+        check_address_bits(device, key.spec())
+            .and_then(|()| embedded::check_long(request))
+            .and_then(|()| embedded::check_parameters(request, &[]))
+            .map_err(|cause| request.refused(cause))?;
         if key.is_checked {
             Self::checked(request).map_err(|cause| request.refused(cause))
         } else {
@@ -61,7 +65,7 @@ impl Entry {
         let kernel = key.program.kernel(device, key.options(), key.kernel)?;
         let required = kernel.work_group_info(device.id(), CL_KERNEL_COMPILE_WORK_GROUP_SIZE)?;
         let required_group = Some(required).filter(|&required| required != [0; 3]);
-        let object = KernelObject::new(kernel, request.arguments.len(), device)?;
+        let object = KernelObject::new(kernel, request.arguments.len(), 0, device)?;
         // A define may change the size of an array.
         let private_bytes = match key.options {
             None => key.spec().private_bytes,
@@ -145,6 +149,7 @@ impl FormObject {
     ) -> Result<Self> {
         let (key, queue, device) = (&request.key, request.queue, request.queue.device());
         let form = kernel.form(key.program, device, wanted)?;
+        embedded::check_parameters(request, &form.hidden)?;
         let count = request.arguments.len() + form.hidden.len();
         let record = if form.hidden.contains(&Hidden::Record) {
             let timeline = queue.timeline();
@@ -155,7 +160,7 @@ impl FormObject {
             None
         };
         Ok(Self {
-            object: KernelObject::new(form.kernel(device)?, count, device)?,
+            object: KernelObject::new(form.kernel(device)?, count, form.ballot_bytes, device)?,
             hidden: HiddenArguments::new(&form.hidden, record),
             checked: Some(form),
         })
@@ -175,13 +180,11 @@ fn first_variant(request: &Request<'_>, outline: &Outline) -> Option<Variant> {
 
 fn checked_shaper(request: &Request<'_>, outline: &Outline) -> Shaper {
     let (plan, device) = (&outline.plan, request.queue.device());
-    let mut inputs = plan.inputs.iter();
-    let (choice, limit) = if inputs.any(|input| matches!(input, Input::LocalSize(_))) {
-        (GroupChoice::Dividing, MODEST_GROUP)
-    } else if plan.paddable {
+    let needs_size = |input: &Input| matches!(input, Input::LocalSize(_));
+    let (choice, limit) = if plan.paddable && !plan.inputs.iter().any(needs_size) {
         (GroupChoice::Padded, usize::MAX)
     } else {
-        (GroupChoice::Driver, usize::MAX)
+        (GroupChoice::Dividing, MODEST_GROUP)
     };
     let private_bytes = match request.key.program.tuning().without_stack_limit {
         true => 0,

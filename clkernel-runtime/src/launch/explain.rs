@@ -6,8 +6,10 @@
 use opencl_sys::{CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES};
 
 use super::binder::KernelObject;
+use super::embedded;
 use super::request::Request;
 use crate::driver::WorkSize;
+use crate::frontend::Hidden;
 use crate::{Error, program};
 
 /// The argument at `index` could not be set.
@@ -29,6 +31,7 @@ pub(super) fn bad_argument(
 pub(super) fn not_enqueued(
     request: &Request<'_>,
     object: &KernelObject,
+    hidden: &[Hidden],
     work: &WorkSize,
     mut cause: Error,
 ) -> Error {
@@ -40,6 +43,9 @@ pub(super) fn not_enqueued(
         cause = cause.context(format_args!(
             "a work-group of {items} is too large for this kernel, which allows {limit}"
         ));
+    }
+    if let Some(excess) = embedded::excess(request, hidden) {
+        cause = cause.context(excess);
     }
     with_likely_causes(request, object, cause)
 }

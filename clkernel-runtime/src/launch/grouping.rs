@@ -62,6 +62,9 @@ impl Grouping {
         if work.local.is_none() && work.dimensions == 1 && work.global[0] <= self.single_up_to {
             work.local = Some(work.global);
         }
+        if work.offset.is_some() {
+            check_ids(work, device)?;
+        }
         if work.items() > self.harmless_items {
             return self.hold_to_limits(work, device);
         }
@@ -112,12 +115,30 @@ impl Grouping {
 fn check_count(work: &WorkSize, local: &[usize; 3], device: &Device) -> Result<()> {
     let (profile, range) = (device.profile(), &work.global[..work.dimensions]);
     let groups = work.items() / local.iter().product::<usize>();
-    let (max_groups, max_extent) = (saturate(profile.max_groups), saturate(profile.max_extent));
+    let max_groups = saturate(profile.max_groups);
     if groups > max_groups {
         return Err(Error::invalid(format_args!(
             "the range {range:?} makes {groups} work-groups of {:?}, but {device} can count only \
              {max_groups}; use larger work-groups or several launches",
             &local[..work.dimensions]
+        )));
+    }
+    check_ids(work, device)
+}
+
+/// Refuses a range in which the driver would give wrong ids, on which every proof rests.
+pub(super) fn check_ids(work: &WorkSize, device: &Device) -> Result<()> {
+    let (profile, range) = (device.profile(), &work.global[..work.dimensions]);
+    let (max_id, max_extent) = (
+        saturate(profile.max_offset_id),
+        saturate(profile.max_extent),
+    );
+    let offset = &work.offset.unwrap_or([0; 3])[..work.dimensions];
+    let is_too_far = |(&start, &len): (&usize, &usize)| start > 0 && start + (len - 1) > max_id;
+    if offset.iter().zip(range).any(is_too_far) {
+        return Err(Error::invalid(format_args!(
+            "the range {range:?} at the offset {offset:?} ends too far out: with an offset, \
+             {device} gives ids only up to {max_id}; pass the offset as an argument instead"
         )));
     }
     if range.iter().any(|&extent| extent > max_extent) {

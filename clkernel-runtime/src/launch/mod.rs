@@ -4,7 +4,7 @@
 //!
 //! | Step | Modules |
 //! | --- | --- |
-//! | Find or build the queue's entry for the kernel | `table`, `divert`, `entry` |
+//! | Find or build the queue's entry for the kernel | `table`, `divert`, `entry`, `embedded` |
 //! | Shape the range, check the contract and pick a form | `shape`, `contract`, `planner` |
 //! | Set the arguments | `binder`, `hidden` |
 //! | Enqueue, or say why not | `enqueue`, `explain` |
@@ -15,6 +15,7 @@ mod argument;
 mod binder;
 mod contract;
 mod divert;
+mod embedded;
 mod enqueue;
 mod entry;
 mod explain;

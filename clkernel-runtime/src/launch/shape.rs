@@ -1,6 +1,6 @@
 //! From the range that a caller gives to the work-items and work-groups that the driver gets.
 
-use super::grouping::Grouping;
+use super::grouping::{Grouping, check_ids};
 use super::padding;
 use super::range::NdRange;
 use crate::driver::WorkSize;
@@ -19,6 +19,8 @@ pub(super) struct Shape {
 /// How a range that names no work-group gets one.
 #[derive(Clone, Copy)]
 pub(super) enum GroupChoice {
+    /// Never for a checked kernel: AMD's driver may choose groups of unequal sizes, which the proof
+    /// rules out.
     Driver,
     /// The largest that divides the range.
     Dividing,
@@ -83,16 +85,14 @@ impl Shaper {
 
     fn choose_group(&mut self, device: &Device) {
         let (shape, grouping) = (&mut self.shape, &self.grouping);
-        match self.choice {
-            GroupChoice::Driver => {}
-            GroupChoice::Dividing => {
-                shape.launched.local = Some(grouping.largest_dividing(&shape.asked, device));
-            }
-            GroupChoice::Padded => {
-                if let Some(padded) = padding::pad(&shape.asked, grouping.limit(), device) {
-                    (shape.launched, shape.is_padded) = (padded, true);
-                }
-            }
+        let padded = match self.choice {
+            GroupChoice::Driver => return,
+            GroupChoice::Dividing => None,
+            GroupChoice::Padded => padding::pad(&shape.asked, grouping.limit(), device),
+        };
+        match padded.filter(|padded| check_ids(padded, device).is_ok()) {
+            Some(padded) => (shape.launched, shape.is_padded) = (padded, true),
+            None => shape.launched.local = Some(grouping.largest_dividing(&shape.asked, device)),
         }
     }
 }

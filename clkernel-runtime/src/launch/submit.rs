@@ -63,10 +63,13 @@ unsafe fn launch(
     let bound = arguments.iter().try_for_each(|given| binder.bind(given));
     let bound = bound.and_then(|()| form.hidden.bind(&mut binder, arguments, shape));
     bound.map_err(|cause| explain::bad_argument(request, binder.object, binder.index, cause))?;
+    binder.check_ballot().map_err(|e| request.refused(e))?;
 
     // SAFETY: the request borrows what was just bound, and the caller's condition is passed on.
-    let event = unsafe { enqueue(request, &binder.object.kernel, work) }
-        .map_err(|cause| explain::not_enqueued(request, binder.object, work, cause))?;
+    let event = unsafe { enqueue(request, &binder.object.kernel, work) }.map_err(|cause| {
+        let hidden = form.checked.as_ref().map_or(&[][..], |form| &form.hidden);
+        explain::not_enqueued(request, binder.object, hidden, work, cause)
+    })?;
     drop(binder);
 
     if let Some(record) = form.hidden.record() {

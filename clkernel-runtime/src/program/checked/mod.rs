@@ -97,6 +97,7 @@ pub(crate) struct CheckedKernel {
 pub(crate) struct Form {
     pub variant: Variant,
     pub hidden: Vec<Hidden>,
+    pub ballot_bytes: u64,
     spec: ProgramSpec,
     built: Built,
 }

@@ -98,6 +98,7 @@ impl<'a> Printer<'a> {
         let belongs = |(printout, _): &(Printout, Answers)| {
             let mut plan = printout.plan.clone();
             plan.hidden.clone_from(&outline.plan.hidden);
+            plan.ballot_bytes = outline.plan.ballot_bytes;
             plan == *outline.plan
         };
         match self.stored(variant).filter(belongs) {
@@ -144,7 +145,7 @@ impl<'a> Printer<'a> {
             Purpose::Guess if self.guesses().next().is_none() => Purpose::Launch,
             purpose => purpose,
         };
-        let hidden = printout.plan.hidden.clone();
+        let (hidden, ballot_bytes) = (printout.plan.hidden.clone(), printout.plan.ballot_bytes);
         let spec = self.describe(printout);
         let recipe = Recipe {
             spec: &spec,
@@ -160,6 +161,7 @@ impl<'a> Printer<'a> {
         Ok(Form {
             variant,
             hidden,
+            ballot_bytes,
             spec,
             built,
         })

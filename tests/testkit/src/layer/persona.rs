@@ -13,6 +13,8 @@ const DEVICE: &str = "clGetDeviceInfo";
 pub enum Persona {
     /// ROCm: a code name, a preferred size for the largest work-group, and read-only sRGB.
     Amd,
+    /// NVIDIA's, in name only.
+    Nvidia,
     /// Intel's: sRGB, intensity and luminance are read-only.
     IntelGpu,
     /// An M1: fills give wrong data, and the clock counts ticks.
@@ -29,6 +31,8 @@ pub enum Persona {
     OpenCl11,
     /// It has 32 address bits, and takes SPIR-V. Its compiler stays the real device's.
     ThirtyTwoBits,
+    /// The embedded profile, with `long` and 256 bytes of arguments.
+    Embedded,
 }
 
 fn text(text: &str) -> Vec<u8> {
@@ -55,6 +59,7 @@ impl Persona {
                 0x8086,
                 "Intel(R) Arc(TM) A770 Graphics",
             ),
+            Self::Nvidia => ("NVIDIA CUDA", "NVIDIA Corporation", 0x10de, "NVIDIA H100"),
             Self::AppleSilicon => ("Apple", "Apple", 0x0102_7f00, "Apple M1"),
             Self::Mali => ("ARM Platform", "ARM", 0xa867_0000, "Mali-G610 r0p0"),
             Self::Adreno => (
@@ -79,6 +84,14 @@ impl Persona {
                 (
                     cl::CL_DEVICE_MAX_WORK_ITEM_SIZES,
                     1024usize.to_ne_bytes().repeat(3),
+                ),
+            ],
+            Self::Embedded => vec![
+                (cl::CL_DEVICE_PROFILE, text("EMBEDDED_PROFILE")),
+                (cl::CL_DEVICE_EXTENSIONS, text("cles_khr_int64")),
+                (
+                    cl::CL_DEVICE_MAX_PARAMETER_SIZE,
+                    256usize.to_ne_bytes().into(),
                 ),
             ],
             Self::Unavailable => vec![(cl::CL_DEVICE_AVAILABLE, number(0))],

@@ -3,37 +3,54 @@
 //! A typed kernel goes in. Out come text in which every access is checked or proved, and a
 //! [`Plan`] with the conditions that the host must test for the proofs to hold.
 //!
-//! | Module | Takes | Gives |
-//! | --- | --- | --- |
-//! | `lower` | The typed tree | An `ir::Module`, in which pointers are regions and offsets |
-//! | `proof` | The module | For each site, the condition under which it cannot fault |
-//! | `passes` | Both, and a [`Variant`] | A module with its checks, votes and loop exits decided |
-//! | `print` | That | The device's text |
-//! | `plan` | | What the host evaluates at a launch, and reads after a fault |
+//! Each stage uses only those above it.
+//!
+//! | Stage | Job |
+//! | --- | --- |
+//! | `plan`, `variant` | What the host evaluates at a launch and reads after a fault, and which form it asks for |
+//! | `ir` | The module, in which pointers are regions and offsets, with its text form and validator |
+//! | `lower` | From the typed tree to a module |
+//! | `analysis` | Facts about a module, in side tables |
+//! | `proof` | For each site, the condition under which it cannot fault |
+//! | `safeguard` | Checks, votes, loop exits and zeroing, and the record of why each access is safe |
+//! | `optimize` | Hoisting, `restrict`, padding and hints |
+//! | `workaround` | One pass for each driver's bug |
+//! | `print`, `describe` | The device's text, and the host's plan |
+//! | `pipeline` | The one list of passes, which ends by confirming that each access is checked or proved |
 
+mod analysis;
+mod describe;
 mod ir;
 mod lower;
-mod passes;
+mod optimize;
+mod pipeline;
+mod places;
 mod plan;
 mod print;
 mod proof;
 mod review;
-mod stack;
+mod safeguard;
 mod variant;
+mod workaround;
 
 use std::{panic, thread};
 
 use clkernel_syntax::LineRun;
 use clkernel_syntax::typed::{Extent, FunctionId, Program};
 
-use passes::Policy;
+use analysis::{Reach, stack};
+use ir::Module;
+use places::Places;
 use print::Printer;
+use proof::Proof;
+use safeguard::Context;
 
 pub use plan::{
     Hidden, Input, Location, MOST_NUMBERS, Number, Plan, RECORD_WORDS, Report, Verdict,
 };
+pub use print::allows_flag;
 pub use review::{Remaining, Review};
-pub use variant::{GlobalIds, MovedLoads, Safeguard, Variant, allows_flag};
+pub use variant::{Driver, LaunchFacts, Safeguard, Switches, Variant, Workarounds};
 
 /// Why a kernel cannot be checked.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,13 +59,6 @@ pub struct Refusal {
     pub what: String,
     /// Where it stands.
     pub extent: Extent,
-}
-
-/// What is known of a kernel that can be checked, before any proof.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Outline {
-    /// An upper estimate of the private memory of one work-item.
-    pub private_bytes: u64,
 }
 
 /// A kernel as the device is to get it.
@@ -80,54 +90,84 @@ pub struct CheckedFunction {
     pub plan: Option<Plan>,
 }
 
-/// Tells whether a kernel can be checked, which takes far less time than [`check`].
-pub fn admit(program: &Program, kernel: FunctionId) -> Result<Outline, Refusal> {
-    on_deep_stack(program, kernel, || {
-        let private_bytes = stack::private_bytes(&lower::kernel(program, kernel)?);
-        Ok(Outline { private_bytes })
+/// A kernel that has been lowered and proved, from which any variant can be printed. It keeps
+/// nothing of the program that it came from.
+pub struct ProvedKernel {
+    module: Module,
+    places: Places,
+    reach: Reach,
+    proof: Proof,
+}
+
+impl ProvedKernel {
+    /// A kernel that reaches a mistake is refused.
+    pub fn new(program: &Program, kernel: FunctionId) -> Result<Self, Refusal> {
+        on_deep_stack(program.functions[kernel].extent, || {
+            Ok(Self::of(lower::kernel(program, kernel)?, program))
+        })
+    }
+
+    fn of(module: Module, program: &Program) -> Self {
+        Self {
+            places: Places::of(&module, program),
+            reach: Reach::of(&module),
+            proof: proof::prove(&module),
+            module,
+        }
+    }
+
+    /// Prints one variant.
+    pub fn print(&self, variant: &Variant) -> Result<Checked, Refusal> {
+        on_deep_stack(self.module.entry().extent, || {
+            if !variant.driver.cpu {
+                lower::require_literal_strings(&self.module)?;
+            }
+            let (module, mut plan) = self.finish(variant)?;
+            let printed = Printer::new(&module, &self.places, "").program();
+            (plan.entry, plan.hidden) = (printed.entry, printed.hidden);
+            Ok(Checked {
+                text: printed.text,
+                lines: printed.lines,
+                plan,
+            })
+        })
+    }
+
+    /// Runs the passes on a copy of the module.
+    fn finish(&self, variant: &Variant) -> Result<(Module, Plan), Refusal> {
+        let mut module = self.module.clone();
+        let mut context = Context::new(&module, &self.proof, &self.reach, variant);
+        pipeline::run(&mut module, &mut context, pipeline::PASSES)?;
+        let plan = describe::plan(
+            &self.module,
+            &module,
+            &self.proof,
+            &self.reach,
+            &self.places,
+        );
+        Ok((module, plan))
+    }
+}
+
+/// Tells whether a kernel can be checked, which takes far less time than proving it. If it can,
+/// this gives an upper estimate of the private memory of one work-item.
+pub fn admit(program: &Program, kernel: FunctionId) -> Result<u64, Refusal> {
+    on_deep_stack(program.functions[kernel].extent, || {
+        let module = lower::kernel(program, kernel)?;
+        Ok(stack::private_bytes(&module, &Reach::of(&module)))
     })
 }
 
 /// An estimate of the private memory of one work-item, also for a kernel that is refused.
 pub fn private_bytes(program: &Program, kernel: FunctionId) -> u64 {
-    match admit(program, kernel) {
-        Ok(outline) => outline.private_bytes,
-        Err(_) => stack::declared_bytes(program, kernel),
-    }
+    admit(program, kernel).unwrap_or_else(|_| stack::declared_bytes(program, kernel))
 }
 
 /// Tells which checks a kernel keeps.
 pub fn review(program: &Program, kernel: FunctionId) -> Result<Review, Refusal> {
-    on_deep_stack(program, kernel, || {
+    on_deep_stack(program.functions[kernel].extent, || {
         let module = lower::kernel(program, kernel)?;
         Ok(Review::new(program, &module, &proof::prove(&module)))
-    })
-}
-
-/// Prints one variant of a kernel. One that reaches a mistake is refused.
-pub fn check(program: &Program, kernel: FunctionId, variant: &Variant) -> Result<Checked, Refusal> {
-    on_deep_stack(program, kernel, || {
-        let mut module = lower::kernel(program, kernel)?;
-        if !variant.cpu {
-            lower::require_literal_strings(&module)?;
-        }
-        let (proof, private_bytes) = (proof::prove(&module), stack::private_bytes(&module));
-        let policy = Policy {
-            proof: &proof,
-            variant,
-        };
-
-        let outcome = passes::control(&mut module, policy);
-        let mut plan = Plan::new(program, &module, &proof, private_bytes);
-        passes::accesses(&mut module, policy);
-
-        let printed = Printer::new(program, &module, variant, outcome, "").program();
-        (plan.entry, plan.hidden) = (printed.entry, printed.hidden);
-        Ok(Checked {
-            text: printed.text,
-            lines: printed.lines,
-            plan,
-        })
     })
 }
 
@@ -139,34 +179,30 @@ pub fn check_function(
     function: FunctionId,
     prefix: &str,
 ) -> Result<CheckedFunction, Refusal> {
-    on_deep_stack(program, function, || {
-        let mut module = lower::function(program, function)?;
-        let proof = proof::prove(&module);
+    on_deep_stack(program.functions[function].extent, || {
+        let proved = ProvedKernel::of(lower::function(program, function)?, program);
         // No host tests anything, so only what holds for all arguments counts as proved.
-        let variant = &Variant {
-            doubted: u64::MAX,
-            ..Variant::default()
-        };
-        let policy = Policy {
-            proof: &proof,
-            variant,
-        };
+        let mut variant = Variant::default();
+        variant.launch.doubted = u64::MAX;
+        let (module, mut plan) = proved.finish(&variant)?;
+        plan.is_function = true;
 
-        let outcome = passes::control(&mut module, policy);
-        let plan = Plan {
-            is_function: true,
-            ..Plan::new(program, &module, &proof, 0)
-        };
-        passes::accesses(&mut module, policy);
-        Ok(Printer::new(program, &module, variant, outcome, prefix).library(plan))
+        let printed = Printer::new(&module, &proved.places, prefix).library();
+        Ok(CheckedFunction {
+            text: printed.text,
+            entry: printed.entry,
+            result: printed.result,
+            parameters: printed.parameters,
+            private_bytes: plan.private_bytes,
+            plan: module.harness.reported_ids.map(|_| plan),
+        })
     })
 }
 
 /// The stages recurse as deep as the text nests, which `lower` limits to what this stack holds.
 /// Its pages cost nothing until they are touched.
 fn on_deep_stack<T: Send>(
-    program: &Program,
-    function: FunctionId,
+    function: Extent,
     work: impl FnOnce() -> Result<T, Refusal> + Send,
 ) -> Result<T, Refusal> {
     const STACK_BYTES: usize = 256 << 20;
@@ -181,7 +217,7 @@ fn on_deep_stack<T: Send>(
                 what: format!(
                     "more than this process can give: no thread could be started ({error})"
                 ),
-                extent: program.functions[function].extent,
+                extent: function,
             }),
         }
     })

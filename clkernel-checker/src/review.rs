@@ -41,7 +41,7 @@ impl Review {
             {
                 checks.push(Remaining {
                     extent: site.extent,
-                    object: module.name_of(proof, id),
+                    object: proof.origins(id).name(module),
                     reason,
                 });
             }

@@ -1,69 +1,125 @@
-//! The choices that lead to different texts for one kernel.
+//! The choices that lead to different texts for one proved kernel.
 
-/// Which form of a kernel is printed. The default is right for any launch whose
-/// [`Verdict`](crate::Verdict) is `Holds`.
+/// Which form of a proved kernel is printed. The default is right for a driver without bugs, and
+/// any launch whose [`Verdict`](crate::Verdict) is `Holds`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Variant {
+    /// What is known of the launch.
+    pub launch: LaunchFacts,
+    /// What is known of the driver.
+    pub driver: Driver,
+    /// Departures that only tests ask for.
+    pub switches: Switches,
+}
+
+impl Variant {
+    /// Validated variants that between them take every pass through each of its choices: those of
+    /// the drivers that need something special, for each kind of launch.
+    pub fn samples() -> impl Iterator<Item = Self> {
+        let pocl = Driver {
+            cpu: true,
+            masks_slowly: true,
+            gains_by_hints: true,
+            workarounds: Workarounds {
+                follows_first_item: true,
+                misnumbers_first_item: true,
+                repeats_loads: true,
+                ..Workarounds::default()
+            },
+            ..Driver::default()
+        };
+        let other_cpus = Driver {
+            cpu: true,
+            avoids_restrict: true,
+            workarounds: Workarounds {
+                hoists_later_ids: true,
+                reads_stale_locals: true,
+                loses_strides: true,
+                ..Workarounds::default()
+            },
+            ..Driver::default()
+        };
+        let launches = [(0, true, false), (0, false, true), (u64::MAX, false, false)];
+        [Driver::default(), pocl, other_cpus]
+            .into_iter()
+            .flat_map(move |driver| {
+                launches.map(|(doubted, usual, audit)| Self {
+                    launch: LaunchFacts {
+                        doubted,
+                        disjoint: usual,
+                        padded: usual,
+                    },
+                    driver,
+                    switches: Switches {
+                        audit,
+                        without: None,
+                        validate: true,
+                    },
+                })
+            })
+    }
+
+    pub(crate) fn has(&self, safeguard: Safeguard) -> bool {
+        self.switches.without != Some(safeguard)
+    }
+}
+
+/// What a form may rely on in each launch that it serves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct LaunchFacts {
     /// The conditions that may not be relied on, as [`Verdict::Doubted`](crate::Verdict::Doubted)
-    /// gives them. A variant serves every launch that doubts no others, so `u64::MAX` serves all.
+    /// gives them. A form serves every launch that doubts no others, so `u64::MAX` serves all.
     pub doubted: u64,
     /// No argument that the kernel may write overlaps another.
     pub disjoint: bool,
-    /// No parameter is declared `restrict`, even where they are disjoint.
-    pub without_restrict: bool,
     /// The range may be larger than [`Number::GlobalSize`](crate::Number::GlobalSize). It needs
     /// [`Plan::paddable`](crate::Plan::paddable).
     pub padded: bool,
-    /// Only the groups at the edge of a padded range test their work-items, unless the kernel can fault.
-    pub edges_apart: bool,
-    /// Checks are marked as likely to pass, in a way that only clang knows.
-    pub hinted: bool,
-    /// A pointer moves before it is cast, and not after.
-    pub steps_in_bytes: bool,
-    /// Work-items meet at a barrier wherever ways with different barriers join, and no branch passes
-    /// for uniform, as PoCL needs.
-    pub funnels: bool,
-    /// Which loads must be volatile, for the driver to leave them on their side of a barrier.
-    pub moved_loads: MovedLoads,
-    /// How a work-item learns its global ids.
-    pub global_ids: GlobalIds,
+}
+
+/// Which text a driver runs fastest, and which it gets wrong.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Driver {
     /// The device is a CPU, where other forms of a check are fastest.
     pub cpu: bool,
+    /// `restrict` slows its kernels down.
+    pub avoids_restrict: bool,
+    /// A test in every work-item slows its stores, so only the groups at the edge of a padded range
+    /// make one.
+    pub masks_slowly: bool,
+    /// It makes faster loops if `__builtin_expect` says that checks pass.
+    pub gains_by_hints: bool,
+    /// Its bugs.
+    pub workarounds: Workarounds,
+}
+
+/// The bugs of a driver that the printed text must avoid.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Workarounds {
+    /// It can send all work-items of a group down the path of the first.
+    pub follows_first_item: bool,
+    /// It can give a group's first work-item a wrong global id.
+    pub misnumbers_first_item: bool,
+    /// It may reload a value after a barrier instead of keeping it.
+    pub repeats_loads: bool,
+    /// It moves code that calls `get_global_id` out of its conditions.
+    pub hoists_later_ids: bool,
+    /// After a loop with a barrier, a load of local memory can give an earlier value.
+    pub reads_stale_locals: bool,
+    /// It indexes wrongly from a pointer to a struct that is cast to its first member's type.
+    pub loses_strides: bool,
+}
+
+/// Departures from the usual form, for testing the checker.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Switches {
     /// Keeps what the proof would remove, to test the proof. See
     /// [`Report::was_proved`](crate::Report::was_proved).
     pub audit: bool,
     /// Leaves out one safeguard, to show that a test can fail. The text is then unsafe.
     pub without: Option<Safeguard>,
-}
-
-impl Variant {
-    pub(crate) fn has(&self, safeguard: Safeguard) -> bool {
-        self.without != Some(safeguard)
-    }
-}
-
-/// A way to get global ids. Proofs rest on them, and some drivers get the plain way wrong.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum GlobalIds {
-    /// It calls `get_global_id` wherever it needs one.
-    #[default]
-    Asked,
-    /// It calls `get_global_id` once for each dimension, at its start.
-    AskedOnce,
-    /// It adds them up from its group, its local ids and the offset.
-    Summed,
-}
-
-/// How a driver may wrongly move a load across a barrier.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum MovedLoads {
-    /// It does not.
-    #[default]
-    Never,
-    /// After a loop with a barrier, a fixed place in local memory gives its value from before.
-    Earlier,
-    /// A value that is kept across a barrier is loaded again after it.
-    Later,
+    /// Validates the module after each pass, and panics if it is malformed.
+    pub validate: bool,
 }
 
 /// One kind of protection in a printed kernel.
@@ -77,7 +133,7 @@ pub enum Safeguard {
     Alignment,
     /// A pixel lies within its image.
     Images,
-    /// A group agrees on its way to a barrier.
+    /// A group agrees on each decision that a barrier depends on.
     Votes,
     /// Signed arithmetic wraps.
     Wrapping,
@@ -87,40 +143,4 @@ pub enum Safeguard {
     Arithmetic,
     /// Loops end after a fault.
     LoopExits,
-}
-
-/// Whether a compiler option may be given with printed text. The others could undo a safeguard,
-/// turn a warning about the printed text into an error, or ask for an older language than it has.
-pub fn allows_flag(flag: &str) -> bool {
-    const WHOLE: [&str; 26] = [
-        "-cl-denorms-are-zero",
-        "-cl-fast-relaxed-math",
-        "-cl-finite-math-only",
-        "-cl-fp32-correctly-rounded-divide-sqrt",
-        "-cl-intel-256-GRF-per-thread",
-        "-cl-intel-greater-than-4GB-buffer-required",
-        "-cl-kernel-arg-info",
-        "-cl-mad-enable",
-        "-cl-no-signed-zeros",
-        "-cl-no-subgroup-ifp",
-        "-cl-nv-verbose",
-        "-cl-opt-disable",
-        "-cl-std=CL1.2",
-        "-cl-std=CL2.0",
-        "-cl-std=CL3.0",
-        "-cl-uniform-work-group-size",
-        "-cl-unsafe-math-optimizations",
-        "-ffp-contract=fast",
-        "-ffp-contract=off",
-        "-ffp-contract=on",
-        "-O0",
-        "-O1",
-        "-O2",
-        "-O3",
-        "-g",
-        "-w",
-    ];
-    const STARTS: [&str; 2] = ["-cl-nv-maxrregcount=", "-cl-nv-opt-level="];
-
-    WHOLE.contains(&flag) || STARTS.iter().any(|start| flag.starts_with(start))
 }

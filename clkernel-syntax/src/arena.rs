@@ -46,7 +46,7 @@ impl<T> fmt::Debug for Id<T> {
 }
 
 /// Items in the order in which they were added.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Arena<T>(Vec<T>);
 
 impl<T> Default for Arena<T> {

@@ -4,8 +4,8 @@ use clkernel_syntax::builtins::{Group, Query};
 use clkernel_syntax::typed::{AddressSpace, BinaryOp, UnaryOp};
 
 use super::{
-    Access, Builtin, Effect, Expr, ExprId, ExprKind, Home, Label, ObjectId, Offset, Operand, Pool,
-    StatementKind, Step, Type, Types, Variable, VariableId,
+    Access, Builtin, Clearing, Effect, Expr, ExprId, ExprKind, Home, Label, ObjectId, Offset,
+    Operand, Pool, StatementKind, Step, Type, Types, Variable, VariableId,
 };
 
 impl Pool {
@@ -31,6 +31,7 @@ impl Pool {
             volatile: false,
             temporary: false,
             addressed: false,
+            clearing: Clearing::Initializer,
         })
     }
 
@@ -139,6 +140,31 @@ impl Pool {
 
     pub fn add(&mut self, kind: ExprKind, ty: Type) -> ExprId {
         self.expressions.add(Expr { kind, ty })
+    }
+
+    /// Gives an expression another form, in every place that uses it. The caller vouches that the
+    /// new form has the same value, since whatever was proved of the old one is taken to hold.
+    pub fn respell(&mut self, expression: ExprId, kind: ExprKind) {
+        self.expressions[expression].kind = kind;
+    }
+
+    /// Respells each use of a work-item function, given its dimension.
+    pub fn respell_query(
+        &mut self,
+        query: Query,
+        mut spell: impl FnMut(&mut Self, u8) -> ExprKind,
+    ) {
+        let uses = self
+            .expressions
+            .iter()
+            .filter_map(|(id, expression)| match expression.kind {
+                ExprKind::Query(asked, dimension) if asked == query => Some((id, dimension)),
+                _ => None,
+            });
+        for (id, dimension) in uses.collect::<Vec<_>>() {
+            let kind = spell(self, dimension);
+            self.respell(id, kind);
+        }
     }
 
     /// A number of any type, in each of its lanes.

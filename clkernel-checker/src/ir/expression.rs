@@ -47,6 +47,8 @@ pub enum ExprKind {
 
     /// A work-item function, with its dimension if it takes one.
     Query(Query, u8),
+    /// The global id or size that the work-item saved at its start, as the [`Harness`](super::Harness) says.
+    Saved(Query, u8),
     ImageSize(Axis, ExprId),
     Region(ObjectId),
     /// A region as one of the generic address space.
@@ -102,7 +104,7 @@ pub enum Flag {
     Faulted,
     /// It has faulted, or learns from the record that another has.
     Stopped,
-    /// A vote has failed, and the whole group is on its way out.
+    /// A vote has failed, and the whole group is returning from the kernel.
     Leaving(Group),
 }
 
@@ -127,6 +129,7 @@ impl ExprKind {
             | Self::Zero
             | Self::Read(_)
             | Self::Query(..)
+            | Self::Saved(..)
             | Self::Region(_)
             | Self::Flag(_) => {}
         }
@@ -154,6 +157,7 @@ impl ExprKind {
             | Self::Zero
             | Self::Read(_)
             | Self::Query(..)
+            | Self::Saved(..)
             | Self::Region(_)
             | Self::Flag(_) => Vec::new(),
         }
@@ -170,4 +174,18 @@ impl Axis {
             Self::Layers => "get_image_array_size",
         }
     }
+}
+
+/// A string literal of C that stands for just these bytes.
+pub fn quoted(bytes: &[u8]) -> String {
+    let mut text = String::from('"');
+    for &byte in bytes {
+        match byte {
+            b'\n' => text += "\\n",
+            b'"' | b'\\' | b'?' => text.extend(['\\', char::from(byte)]),
+            b' '..=b'~' => text.push(char::from(byte)),
+            _ => text += &format!("\\{byte:03o}"),
+        }
+    }
+    text + "\""
 }

@@ -9,6 +9,7 @@ pub type ObjectId = Id<Object>;
 pub type SiteId = Id<Site>;
 
 /// Bytes that a pointer may move within.
+#[derive(Clone)]
 pub struct Object {
     /// As the user knows it.
     pub name: String,
@@ -46,7 +47,7 @@ pub enum SiteKind {
     Vote(Group, String),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Access {
     pub site: SiteId,
     pub region: ExprId,
@@ -60,18 +61,18 @@ pub struct Access {
     pub align: u64,
     pub writes: bool,
     pub volatile: bool,
-    /// A test before its loop has shown it to be valid.
-    pub hoisted: bool,
+    /// The pointer is advanced in bytes before it is cast, and not indexed after the cast.
+    pub steps_in_bytes: bool,
 }
 
 /// A sum of bytes, modulo 2⁶⁴.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Offset {
     pub terms: Vec<Term>,
     pub constant: i64,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Term {
     /// Of any integer type.
     pub index: ExprId,
@@ -80,7 +81,7 @@ pub struct Term {
 
 /// Where an image is read without a sampler, or written. The image is a call's first operand,
 /// and the coordinate its second.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Pixel {
     pub site: SiteId,
     /// What each lane of the coordinate runs along.

@@ -6,14 +6,23 @@
 
 mod build;
 mod expression;
+mod harness;
+mod jumps;
 mod memory;
 mod search;
 mod statement;
+mod text;
 mod types;
+mod validate;
 
+use std::mem;
+
+use clkernel_syntax::builtins::Group;
 use clkernel_syntax::typed::{AddressSpace, Arena, Contraction, Extent, Id, KernelAttributes};
 
-pub use expression::{Axis, Expr, ExprId, ExprKind, Flag, Helper, RegionPart, Step};
+pub use expression::{Axis, Expr, ExprId, ExprKind, Flag, Helper, RegionPart, Step, quoted};
+pub use harness::Harness;
+pub use jumps::{DeferredJumps, outward_jumps};
 pub use memory::{Access, Home, Object, ObjectId, Offset, Pixel, Site, SiteId, SiteKind, Term};
 pub use search::Search;
 pub use statement::{
@@ -29,21 +38,27 @@ pub type VariableId = Id<Variable>;
 /// The strictest alignment that any instruction needs. Buffers start at a multiple of it.
 pub const MAX_ALIGN: u64 = 128;
 
+#[derive(Clone)]
 pub struct Module {
     /// Each after those that it calls. The last is the kernel.
     pub functions: Vec<Function>,
     pub kernel: Kernel,
+    pub harness: Harness,
     pub pool: Pool,
 }
 
 impl Module {
+    pub fn entry_id(&self) -> FunctionId {
+        self.functions.len() - 1
+    }
+
     pub fn entry(&self) -> &Function {
-        &self.functions[self.functions.len() - 1]
+        &self.functions[self.entry_id()]
     }
 
     /// Puts statements before the kernel's own.
     pub fn start_with(&mut self, statements: Block) {
-        let entry = self.functions.len() - 1;
+        let entry = self.entry_id();
         self.functions[entry].body.splice(..0, statements);
     }
 
@@ -60,18 +75,28 @@ impl Module {
         found
     }
 
-    /// Whether it has a barrier, or anything else that a group must reach together.
-    pub fn meets(&self) -> bool {
-        self.any(|statement| statement.group().is_some())
+    /// Whether work-groups vote, for which they share two words of local memory.
+    pub fn has_ballot(&self) -> bool {
+        self.any(|statement| matches!(statement.kind, StatementKind::Vote(_, Group::WorkGroup, _)))
+    }
+
+    /// Calls `visitor` on each expression of every statement, and on all within it.
+    pub fn visit_expressions(&self, mut visitor: impl FnMut(&ExprKind)) {
+        self.visit(|statement| {
+            for expression in statement.expressions() {
+                self.pool.visit(expression, &mut visitor);
+            }
+        });
     }
 }
 
 /// What the functions' statements refer to.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Pool {
     pub types: Types,
     pub variables: Arena<Variable>,
-    pub expressions: Arena<Expr>,
+    /// Private, so that an id keeps its meaning. See [`Pool::respell`].
+    expressions: Arena<Expr>,
     pub objects: Arena<Object>,
     pub sites: Arena<Site>,
     pub casts: Casts,
@@ -89,6 +114,7 @@ pub struct Casts {
     pub break_aliasing: bool,
 }
 
+#[derive(Clone)]
 pub struct Kernel {
     pub parameters: Vec<Parameter>,
     pub attributes: KernelAttributes,
@@ -106,6 +132,7 @@ pub enum Parameter {
     Memory(ObjectId),
 }
 
+#[derive(Clone)]
 pub struct Function {
     pub name: String,
     pub extent: Extent,
@@ -117,9 +144,24 @@ pub struct Function {
     pub body: Block,
     pub inline: Option<bool>,
     pub contraction: Contraction,
+    /// It is not declared `static`.
+    pub external: bool,
+}
+
+/// Blocks may nest more deeply than the stack of the thread that drops them could follow.
+impl Drop for Function {
+    fn drop(&mut self) {
+        let mut statements = mem::take(&mut self.body);
+        while let Some(mut statement) = statements.pop() {
+            for inner in statement.blocks_mut() {
+                statements.append(inner);
+            }
+        }
+    }
 }
 
 /// A variable. All its bytes are zero until something else is put there.
+#[derive(Clone)]
 pub struct Variable {
     /// A hint for the printed name.
     pub name: String,
@@ -134,6 +176,16 @@ pub struct Variable {
     pub temporary: bool,
     /// An object lies in it.
     pub addressed: bool,
+    pub clearing: Clearing,
+}
+
+/// How a private variable without an initial value gets its zeros.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clearing {
+    Initializer,
+    Loop,
+    /// It does not, which only a test of the safeguards asks for.
+    Never,
 }
 
 impl Variable {

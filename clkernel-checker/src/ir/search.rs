@@ -1,6 +1,6 @@
 //! Looking for a kind of statement, also within the functions that are called.
 
-use super::{Function, FunctionId, Statement, StatementKind, visit};
+use super::{Function, Statement, StatementKind, visit};
 
 pub struct Search<T> {
     test: T,
@@ -19,10 +19,6 @@ impl<T: Fn(&Statement) -> bool> Search<T> {
             search.functions.push(found);
         }
         search
-    }
-
-    pub fn in_function(&self, function: FunctionId) -> bool {
-        self.functions[function]
     }
 
     pub fn in_block(&self, block: &[Statement]) -> bool {

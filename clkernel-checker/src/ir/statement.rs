@@ -31,16 +31,16 @@ pub enum StatementKind {
 
     /// The condition is a number, and holds if it is not zero.
     If(ExprId, Block, Block),
-    /// Each arm runs on into the next.
+    /// Each arm falls through into the next.
     Switch(ExprId, Vec<Arm>, Label),
     Loop(Box<Loop>),
     Labelled(Block, Label),
     Contract(Contraction, Block),
     Exit(Label),
 
-    /// Notes a fault, unless this work-item has noted one.
+    /// Records a fault, unless this work-item has recorded one.
     Fault(Fault),
-    /// The whole group compares this `uint`. If it differs, or one has faulted, all are leaving.
+    /// The whole group compares this `uint`. If it differs, or one has faulted, [`Flag::Leaving`](super::Flag) is set for all.
     Vote(SiteId, Group, ExprId),
 }
 
@@ -152,6 +152,20 @@ impl Statement {
         }
     }
 
+    /// Replaces each label that it defines or jumps to, without those of the statements within it.
+    pub fn map_labels(&mut self, mut map: impl FnMut(Label) -> Label) {
+        match &mut self.kind {
+            StatementKind::Loop(repeat) => {
+                repeat.exit = map(repeat.exit);
+                repeat.next = map(repeat.next);
+            }
+            StatementKind::Switch(_, _, label)
+            | StatementKind::Labelled(_, label)
+            | StatementKind::Exit(label) => *label = map(*label),
+            _ => {}
+        }
+    }
+
     pub fn effect(&self) -> Option<&Effect> {
         match &self.kind {
             StatementKind::Builtin(call) => Some(&call.effect),
@@ -188,7 +202,7 @@ impl Statement {
             && matches!(&then[..], [only] if matches!(only.kind, StatementKind::Exit(_)))
     }
 
-    /// Whether it is an atomic or volatile access, by which work-items may talk to each other.
+    /// Whether it is an atomic or volatile access, by which work-items may signal each other.
     pub fn communicates(&self) -> bool {
         matches!(self.effect(), Some(Effect::Atomic(_)))
             || self.access().is_some_and(|a| a.volatile)
@@ -225,6 +239,20 @@ impl Statement {
         match self.effect() {
             Some(Effect::Pixel(pixel)) => Some(pixel.site),
             _ => self.access().map(|access| access.site),
+        }
+    }
+
+    pub fn site_mut(&mut self) -> Option<&mut SiteId> {
+        match &mut self.kind {
+            StatementKind::Load(_, access)
+            | StatementKind::Store(access, _)
+            | StatementKind::Point(_, access, _) => Some(&mut access.site),
+            StatementKind::Builtin(call) => match &mut call.effect {
+                Effect::Memory(access) | Effect::Atomic(access) => Some(&mut access.site),
+                Effect::Pixel(pixel) => Some(&mut pixel.site),
+                _ => None,
+            },
+            _ => None,
         }
     }
 

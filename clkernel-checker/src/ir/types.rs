@@ -26,6 +26,7 @@ pub enum Type {
     Sampler,
 }
 
+#[derive(Clone)]
 pub struct Record {
     pub name: String,
     pub union: bool,
@@ -35,13 +36,14 @@ pub struct Record {
     pub sealed: bool,
 }
 
+#[derive(Clone)]
 pub struct Field {
     pub name: String,
     pub ty: Type,
     pub offset: u64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Types {
     /// Each after those that it holds.
     pub records: Arena<Record>,

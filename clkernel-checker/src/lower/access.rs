@@ -37,7 +37,7 @@ impl Lowerer<'_> {
             align: pointer.align.min(self.pool.types.layout(ty).align),
             writes: false,
             volatile: false,
-            hoisted: false,
+            steps_in_bytes: false,
         }
     }
 

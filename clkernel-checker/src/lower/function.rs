@@ -114,6 +114,7 @@ impl Lowerer<'_> {
                 .collect(),
         };
         let mut module = Module {
+            harness: Default::default(),
             functions: self.functions,
             kernel,
             pool: self.pool,
@@ -163,6 +164,7 @@ impl Lowerer<'_> {
         let callee = Callee {
             depth: within_limit(frame.depth_below, own_depth, declared.extent)?,
             id: self.add_function(Function {
+                external: false,
                 name: declared.name.clone(),
                 extent: declared.extent,
                 parameters,

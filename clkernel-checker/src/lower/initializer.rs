@@ -85,7 +85,7 @@ impl Lowerer<'_> {
             .array(Type::Number(Scalar::Char, 1), bytes.len() as u64 + 1);
         let initial = self
             .pool
-            .add(ExprKind::Literal(crate::print::quoted(bytes)), ty);
+            .add(ExprKind::Literal(crate::ir::quoted(bytes)), ty);
 
         let variable = self.pool.variable("string", ty);
         self.pool.variables[variable].space = AddressSpace::Constant;

@@ -109,7 +109,7 @@ impl<'a> Lowerer<'a> {
 
     fn string(&mut self, bytes: &[u8]) -> ExprId {
         self.pool
-            .add(ExprKind::Literal(crate::print::quoted(bytes)), Type::Void)
+            .add(ExprKind::Literal(crate::ir::quoted(bytes)), Type::Void)
     }
 
     /// A string for `%s`. Only in constant memory can its end be found, and stay where it is.

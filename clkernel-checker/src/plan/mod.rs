@@ -2,17 +2,14 @@
 
 mod certain;
 mod formula;
-mod outputs;
 mod report;
-mod tables;
 
 use nanoserde::{DeBin, SerBin};
 
 pub(crate) use certain::Sweep;
 pub(crate) use formula::{Formula, Operation, Sum};
-pub(crate) use report::word;
+pub(crate) use report::{Action, ObjectInfo, SiteInfo, word};
 pub use report::{Location, RECORD_WORDS, Report};
-use report::{ObjectInfo, SiteInfo};
 
 /// How to launch one [`Variant`](crate::Variant) of a kernel.
 ///
@@ -145,6 +142,16 @@ impl Plan {
             Some(report) => Verdict::Fault(Box::new(report)),
             None => Verdict::Doubted(doubted),
         }
+    }
+
+    /// Whether the two are plans for variants of one proved kernel.
+    pub fn matches(&self, other: &Self) -> bool {
+        let aligned = Self {
+            hidden: other.hidden.clone(),
+            ballot_bytes: other.ballot_bytes,
+            ..self.clone()
+        };
+        aligned == *other
     }
 
     /// The plan as bytes, for the same version of this crate to read.

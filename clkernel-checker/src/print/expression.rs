@@ -12,7 +12,7 @@ use crate::ir::{Axis, ExprId, ExprKind, Step, Type};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Binding {
     Any,
-    /// The operators whose order among each other few remember.
+    /// Shifts and the bitwise and logical operators, which get parentheses among each other.
     Loose,
     Comparison,
     Sum,
@@ -105,7 +105,8 @@ impl Printer<'_> {
                 let name = self.helper(*helper, self.pool.ty(arguments[0]));
                 self.call(&name, arguments)
             }
-            ExprKind::Query(query, dimension) => self.query(*query, *dimension, ty),
+            ExprKind::Query(query, dimension) => self.query(*query, *dimension),
+            ExprKind::Saved(query, dimension) => self.saved(*query, *dimension, ty),
             ExprKind::ImageSize(axis, image) => {
                 let size = self.call(axis.query(), &[*image]);
                 if *axis == Axis::Layers {
@@ -267,12 +268,16 @@ impl Printer<'_> {
         }
     }
 
-    fn query(&mut self, query: Query, dimension: u8, ty: Type) -> Spelled {
+    fn saved(&mut self, query: Query, dimension: u8, ty: Type) -> Spelled {
+        match query {
+            Query::GlobalId => (format!("ck->id[{dimension}]"), Binding::Postfix),
+            _ => self.cast(ty, (format!("ck->size[{dimension}]"), Binding::Postfix)),
+        }
+    }
+
+    fn query(&self, query: Query, dimension: u8) -> Spelled {
         let (name, takes_dimension) = match query {
-            Query::GlobalSize if self.variant.padded => {
-                return self.cast(ty, (format!("ck->size[{dimension}]"), Binding::Postfix));
-            }
-            Query::GlobalId => return (self.global_id(dimension), Binding::Postfix),
+            Query::GlobalId => ("get_global_id", true),
             Query::GlobalSize => ("get_global_size", true),
             Query::GlobalOffset => ("get_global_offset", true),
             Query::LocalId => ("get_local_id", true),

@@ -4,12 +4,8 @@ use clkernel_syntax::typed::{AddressSpace, Contraction};
 
 use super::names::Named;
 use super::statement::pragma;
-use super::{FunctionPlace, Printer, scope};
-use crate::ir::{Function, FunctionId, StatementKind, Type, VariableId};
-use crate::{CheckedFunction, Plan, Safeguard};
-
-/// A longer one is cleared by a loop. For `= {}`, rusticl compiles a store to each element.
-const SHORT_ARRAY_BYTES: u64 = 1024;
+use super::{FunctionPlace, PrintedFunction, Printer, scope};
+use crate::ir::{Clearing, Function, FunctionId, StatementKind, Type, VariableId};
 
 impl Printer<'_> {
     pub(super) fn function(&mut self, id: FunctionId) {
@@ -95,12 +91,12 @@ impl Printer<'_> {
             let declared = &self.pool.variables[variable];
             let name = self.variable(variable);
             let mut text = self.variable_declaration(variable, &name);
-            let is_set = declared.initial.is_some() || self.variant.has(Safeguard::Zeroing);
+            let is_set = declared.initial.is_some() || declared.clearing != Clearing::Never;
             if is_set && declared.space == AddressSpace::Private {
-                let is_long = matches!(declared.ty, Type::Array(..))
-                    && self.pool.types.size(declared.ty) > SHORT_ARRAY_BYTES;
                 text += &match declared.initial {
-                    None if is_long => format!("; {}", self.clear(variable, &[], declared.ty)),
+                    None if declared.clearing == Clearing::Loop => {
+                        format!("; {}", self.clear(variable, &[], declared.ty))
+                    }
                     initial => format!(" = {}", self.initializer(initial, declared.ty)),
                 };
             }
@@ -109,19 +105,21 @@ impl Printer<'_> {
         declarations
     }
 
-    /// PoCL 3.1 rewrites the calls of a function that reaches `printf`, and forgets the calling
-    /// convention of a `static` one. The kernel then does nothing, hangs or crashes.
     fn linkage(&self, id: FunctionId) -> &'static str {
-        if self.prints[id] { "" } else { "static " }
+        if self.module.functions[id].external {
+            ""
+        } else {
+            "static "
+        }
     }
 
     /// Prints a function that calls the module's last with a state of its own.
-    pub(super) fn wrapper(&mut self, plan: Plan) -> CheckedFunction {
+    pub(super) fn wrapper(&mut self) -> PrintedFunction {
         let (id, function) = (self.module.functions.len() - 1, self.module.entry());
         let (entry, result) = (self.names.own("entry"), self.result_type(function));
         let mut parameters = self.parameters(&function.parameters);
-        let can_fault = self.takes_state[id];
-        if can_fault {
+        let reported_ids = self.module.harness.reported_ids;
+        if reported_ids.is_some() {
             parameters.push("global uint *ck_record, uint ck_tag".into());
         }
 
@@ -136,8 +134,8 @@ impl Printer<'_> {
             .map(|&p| self.variable(p))
             .collect();
         let call = self.function_call(id, arguments);
-        if can_fault {
-            let (state, report) = (self.state_type(), self.report());
+        if let Some(ids) = reported_ids {
+            let (state, report) = (self.state_type(), self.report(ids));
             let lines = [
                 format!("{state} ck[1] = {{{{.record = ck_record, .tag = ck_tag}}}};"),
                 format!("{result} ck_result = {call};"),
@@ -154,13 +152,11 @@ impl Printer<'_> {
             .parameters
             .iter()
             .map(|&parameter| self.pool.variables[parameter].ty);
-        CheckedFunction {
+        PrintedFunction {
             text: String::new(),
             entry,
             result,
             parameters: types.map(|ty| self.type_name(ty)).collect(),
-            private_bytes: crate::stack::private_bytes(self.module),
-            plan: can_fault.then_some(plan),
         }
     }
 }

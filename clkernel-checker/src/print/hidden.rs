@@ -1,22 +1,25 @@
 //! The parameters that a printed kernel has beside the user's.
 
 use super::Printer;
-use crate::{Hidden, MOST_NUMBERS, Number};
+use crate::plan::{Hidden, MOST_NUMBERS, Number};
 
 impl Printer<'_> {
-    /// On a GPU the numbers share arguments, since NVIDIA's launches take longer with each one.
     pub(super) fn hidden(&self, can_fault: bool) -> Vec<Hidden> {
         let length = |&parameter| Number::Length {
             parameter,
             unit: self.length_unit(self.memory_parameter(parameter)),
         };
         let mut numbers: Vec<_> = self.lengths.iter().map(length).collect();
-        if self.variant.padded {
+        if self.module.harness.saves_global_size {
             numbers.extend((0..3).map(Number::GlobalSize));
         }
         numbers.extend(can_fault.then_some(Number::Tag));
 
-        let shares = numbers.chunks(if self.variant.cpu { 1 } else { MOST_NUMBERS });
+        let shares = numbers.chunks(if self.module.harness.packs_numbers {
+            MOST_NUMBERS
+        } else {
+            1
+        });
         let arguments = shares.map(|numbers| Hidden::Numbers(numbers.into()));
         arguments
             .chain(can_fault.then_some(Hidden::Record))

@@ -6,14 +6,14 @@ use super::Printer;
 use super::function::listed;
 use super::names::stem;
 use super::types::space_prefix;
-use crate::ir::{ObjectId, Parameter, Statement, VariableId};
-use crate::{GlobalIds, Hidden};
+use crate::ir::{ExprId, ObjectId, Parameter, VariableId};
+use crate::plan::Hidden;
 
 impl Printer<'_> {
     /// Gives its name and its hidden parameters.
     pub(super) fn kernel(&mut self) -> (String, Vec<Hidden>) {
         let (module, function) = (self.module, self.module.entry());
-        let can_fault = self.outcome.spins || module.any(Statement::notes_fault);
+        let can_fault = module.harness.reported_ids.is_some();
         let mut parameters: Vec<String> = module
             .kernel
             .parameters
@@ -31,9 +31,9 @@ impl Printer<'_> {
             self.place.jumps.push((function.exit, "return".into()));
         }
         self.block(&function.body);
-        if can_fault {
+        if let Some(ids) = module.harness.reported_ids {
             self.label(function.exit);
-            self.report_at_end();
+            self.report_at_end(ids);
         }
         self.text.close("}");
 
@@ -100,7 +100,7 @@ impl Printer<'_> {
         let object = &self.pool.objects[id];
         let is_const = !object.writable && object.space != AddressSpace::Constant;
         let qualifier = if is_const { "const " } else { "" };
-        let restrict = if self.outcome.restrict.contains(&id) {
+        let restrict = if self.module.harness.restrict.contains(&id) {
             "restrict "
         } else {
             ""
@@ -117,10 +117,10 @@ impl Printer<'_> {
     fn open_state(&mut self, can_fault: bool) {
         let votes = self.module.has_ballot();
         let mut fields = Vec::new();
-        if self.variant.padded {
+        if self.module.harness.saves_global_size {
             fields.push(".size = {ck_size0, ck_size1, ck_size2}");
         }
-        if self.variant.global_ids == GlobalIds::AskedOnce {
+        if self.module.harness.saves_global_ids {
             fields.push(".id = {get_global_id(0), get_global_id(1), get_global_id(2)}");
         }
         if can_fault {
@@ -142,7 +142,7 @@ impl Printer<'_> {
         }
     }
 
-    fn report_at_end(&mut self) {
+    fn report_at_end(&mut self, ids: [ExprId; 3]) {
         let mut bytes = String::new();
         for parameter in self.lengths.clone() {
             let object = self.memory_parameter(parameter);
@@ -152,7 +152,7 @@ impl Printer<'_> {
                 self.units(object, 1).0
             );
         }
-        let report = self.report();
+        let report = self.report(ids);
         self.text
             .line(format!("if (ck->site != 0) {report}(ck, {bytes}0);"));
     }

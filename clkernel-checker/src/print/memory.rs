@@ -239,7 +239,7 @@ impl Printer<'_> {
         let mut index = Some(term.index).filter(|&index| self.pool.constant(index) != Some(0));
 
         let is_cast = start.pointee != Some(access.ty) || access.ty == Type::BYTE;
-        if self.variant.steps_in_bytes
+        if access.steps_in_bytes
             && is_cast
             && let Some(count) = index.take()
         {

@@ -1,8 +1,9 @@
-//! Spells out a module as OpenCL C.
+//! Spells out a module as OpenCL C. It decides nothing: all that varies is in the module.
 //!
 //! No name of the user's is kept as it is, since a driver may have a macro of that name.
 
 mod expression;
+mod flags;
 mod function;
 mod helper;
 mod hidden;
@@ -18,15 +19,13 @@ mod types;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use clkernel_syntax::LineRun;
-use clkernel_syntax::builtins::Query;
-use clkernel_syntax::typed::Program;
 
-use crate::ir::{ExprKind, Label, Module, Pool, Search, Statement, StatementKind, VariableId};
-use crate::passes::Outcome;
-use crate::{GlobalIds, Hidden, Variant};
+use crate::ir::{ExprKind, Label, Module, Pool, Search, Statement, VariableId};
+use crate::places::Places;
+use crate::plan::Hidden;
+pub use flags::allows_flag;
 use names::Names;
 use text::Text;
-pub use text::quoted;
 
 pub struct Printed {
     pub text: String,
@@ -35,11 +34,17 @@ pub struct Printed {
     pub hidden: Vec<Hidden>,
 }
 
+pub struct PrintedFunction {
+    pub text: String,
+    pub entry: String,
+    /// The C names of its types.
+    pub result: String,
+    pub parameters: Vec<String>,
+}
+
 pub struct Printer<'a> {
     module: &'a Module,
     pool: &'a Pool,
-    variant: &'a Variant,
-    outcome: Outcome,
     names: Names<'a>,
     /// The types, constants and helpers that the functions use, each after those that it needs.
     preamble: String,
@@ -48,8 +53,6 @@ pub struct Printer<'a> {
     text: Text<'a>,
     /// Whether each function needs the work-item's state.
     takes_state: Vec<bool>,
-    /// Whether each function reaches `printf`.
-    prints: Vec<bool>,
     /// The parameters whose lengths have been mentioned.
     lengths: BTreeSet<u32>,
     place: FunctionPlace,
@@ -68,19 +71,10 @@ struct FunctionPlace {
 
 impl<'a> Printer<'a> {
     /// Each name at file scope starts with `prefix`.
-    pub fn new(
-        program: &'a Program,
-        module: &'a Module,
-        variant: &'a Variant,
-        outcome: Outcome,
-        prefix: &'a str,
-    ) -> Self {
+    pub fn new(module: &'a Module, places: &'a Places, prefix: &'a str) -> Self {
         let uses_state = |statement: &Statement| {
-            let reads_state = |kind: &ExprKind| match kind {
-                ExprKind::Query(Query::GlobalSize, _) => variant.padded,
-                ExprKind::Query(Query::GlobalId, _) => variant.global_ids == GlobalIds::AskedOnce,
-                other => matches!(other, ExprKind::Flag(_)),
-            };
+            let reads_state =
+                |kind: &ExprKind| matches!(kind, ExprKind::Saved(..) | ExprKind::Flag(_));
             statement.notes_fault()
                 || statement
                     .expressions()
@@ -90,14 +84,11 @@ impl<'a> Printer<'a> {
         Self {
             module,
             pool: &module.pool,
-            variant,
-            outcome,
             names: Names::new(prefix),
             preamble: String::new(),
             defined: HashMap::new(),
-            text: Text::new(program),
+            text: Text::new(places),
             takes_state: Search::new(&module.functions, uses_state).into_functions(),
-            prints: Search::new(&module.functions, is_printf).into_functions(),
             lengths: BTreeSet::new(),
             place: FunctionPlace::default(),
         }
@@ -118,11 +109,11 @@ impl<'a> Printer<'a> {
     }
 
     /// Text in which the module's last function can be called by others.
-    pub fn library(mut self, plan: crate::Plan) -> crate::CheckedFunction {
+    pub fn library(mut self) -> PrintedFunction {
         (0..self.module.functions.len()).for_each(|function| self.function(function));
-        let mut checked = self.wrapper(plan);
-        checked.text = self.finish().0;
-        checked
+        let mut printed = self.wrapper();
+        printed.text = self.finish().0;
+        printed
     }
 
     /// The name of something at file scope. `write` gives its definition, the first time.
@@ -158,8 +149,4 @@ impl<'a> Printer<'a> {
         head += &self.preamble;
         self.text.finish(head)
     }
-}
-
-fn is_printf(statement: &Statement) -> bool {
-    matches!(&statement.kind, StatementKind::Builtin(builtin) if builtin.name == "printf")
 }

@@ -1,12 +1,11 @@
 //! The device's side of faults: what a work-item keeps, how a group votes, and the record.
 //!
-//! A work-item only notes its first fault, and writes the record as it ends. That keeps atomics
+//! A work-item only keeps its first fault, and writes the record as it ends. That keeps atomics
 //! out of its loops.
 
 use clkernel_syntax::builtins::Group;
 
 use super::Printer;
-use crate::GlobalIds;
 use crate::ir::{ExprId, Fault, Flag, SiteId};
 use crate::plan::word;
 
@@ -29,18 +28,6 @@ typedef struct {{
 }} {name};"
             )
         })
-    }
-
-    pub(super) fn global_id(&self, dimension: u8) -> String {
-        match self.variant.global_ids {
-            GlobalIds::Asked => format!("get_global_id({dimension})"),
-            GlobalIds::AskedOnce => format!("ck->id[{dimension}]"),
-            GlobalIds::Summed => format!(
-                "(get_global_offset({dimension}) \
-                 + get_group_id({dimension}) * get_local_size({dimension}) \
-                 + get_local_id({dimension}))"
-            ),
-        }
     }
 
     pub(super) fn flag(&mut self, flag: Flag) -> String {
@@ -76,10 +63,10 @@ typedef struct {{
     fn note(&mut self) -> String {
         self.define(self.names.own("fault"), |printer, name| {
             let mut more = String::new();
-            if printer.variant.audit {
+            if printer.module.harness.audits {
                 more += &format!("    ck->site |= site & {}u;\n", word::WAS_PROVED);
             }
-            if printer.outcome.spins {
+            if printer.module.harness.broadcasts_faults {
                 more += &format!("    atomic_xchg(ck->record + {}, ck->tag);\n", word::STOP);
             }
             let state = printer.state_type();
@@ -110,7 +97,7 @@ static int {name}(private {state} *ck) {{
     }
 
     fn has_failed(&mut self) -> String {
-        self.flag(if self.outcome.spins {
+        self.flag(if self.module.harness.broadcasts_faults {
             Flag::Stopped
         } else {
             Flag::Faulted
@@ -174,15 +161,15 @@ static void {name}(global uint *words, ulong value) {{
         })
     }
 
-    pub(super) fn report(&mut self) -> String {
+    pub(super) fn report(&mut self, ids: [ExprId; 3]) -> String {
         self.define(self.names.own("report"), |printer, name| {
             use word::{BYTES, INDEX, OBJECT, SITE, STOPPED, TAG, WAS_PROVED, WORK_ITEM};
             let mut audit = String::new();
-            if printer.variant.audit {
+            if printer.module.harness.audits {
                 audit = format!("    atomic_or(record + {SITE}, ck->site & {WAS_PROVED}u);\n");
             }
             let (state, put) = (printer.state_type(), printer.put());
-            let [x, y, z] = [0, 1, 2].map(|dimension| printer.global_id(dimension));
+            let [x, y, z] = ids.map(|id| printer.expression(id));
             format!(
                 "\
 static void {name}(private {state} *ck, ulong bytes) {{

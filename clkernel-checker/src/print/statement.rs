@@ -4,10 +4,9 @@ use clkernel_syntax::typed::{Contraction, Unroll};
 
 use super::Printer;
 use super::expression::Binding;
-use crate::Safeguard;
 use crate::ir::{
-    Arm, Builtin, ExprId, ExprKind, Label, Loop, Operand, Statement, StatementKind, Step, Type,
-    VariableId,
+    Arm, Builtin, Clearing, ExprId, ExprKind, Label, Loop, Operand, Statement, StatementKind, Step,
+    Type, VariableId,
 };
 
 pub fn pragma(contraction: Contraction) -> String {
@@ -88,7 +87,7 @@ impl Printer<'_> {
 
         let text = match self.pool.ty(value) {
             array @ Type::Array(..) => self.clear(variable, path, array),
-            _ if is_blank && !self.variant.has(Safeguard::Zeroing) => self.target(variable),
+            _ if is_blank && declared.clearing == Clearing::Never => self.target(variable),
             _ => self.assignment(variable, path, value),
         };
         self.text.line(text + ";");

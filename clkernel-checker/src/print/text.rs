@@ -1,10 +1,13 @@
 //! Indented lines, with `#line` directives that lead back to the user's.
 
 use clkernel_syntax::LineRun;
-use clkernel_syntax::typed::{Extent, Program};
+use clkernel_syntax::typed::Extent;
+
+use crate::ir::quoted;
+use crate::places::Places;
 
 pub struct Text<'a> {
-    program: &'a Program,
+    places: &'a Places,
     lines: Vec<Line>,
     pub depth: usize,
     /// Where the next line comes from, and whether a compiler may have something to say of it.
@@ -21,9 +24,9 @@ struct Line {
 const DEEPEST: usize = 24;
 
 impl<'a> Text<'a> {
-    pub fn new(program: &'a Program) -> Self {
+    pub fn new(places: &'a Places) -> Self {
         Self {
-            program,
+            places,
             lines: Vec::new(),
             depth: 0,
             origin: None,
@@ -85,27 +88,25 @@ impl<'a> Text<'a> {
 
         for line in &self.lines {
             if let Some((extent, exact)) = line.origin {
-                let place = self.program.place(extent);
-                let run = runs.last().filter(|run| run.file == place.file);
+                let (file, wanted) = self.places.line(extent);
+                let run = runs.last().filter(|run| run.file == file);
                 let counted = run.map(|run| run.line.saturating_add(number - run.start));
 
-                if run.is_none()
-                    || counted != Some(place.line) && (exact || last_wanted != place.line)
-                {
-                    let file = if run.is_none() {
-                        format!(" {}", quoted(place.file.as_bytes()))
+                if run.is_none() || counted != Some(wanted) && (exact || last_wanted != wanted) {
+                    let name = if run.is_none() {
+                        format!(" {}", quoted(file.as_bytes()))
                     } else {
                         String::new()
                     };
-                    text += &format!("#line {}{file}\n", place.line.max(1));
+                    text += &format!("#line {}{name}\n", wanted.max(1));
                     number += 1;
                     runs.push(LineRun {
                         start: number,
-                        file: place.file.into(),
-                        line: place.line,
+                        file: file.to_owned().into(),
+                        line: wanted,
                     });
                 }
-                last_wanted = place.line;
+                last_wanted = wanted;
             }
             if !line.text.is_empty() {
                 text += &"    ".repeat(line.depth.min(DEEPEST));
@@ -116,18 +117,4 @@ impl<'a> Text<'a> {
         }
         (text, runs)
     }
-}
-
-/// A string literal of C that stands for just these bytes.
-pub fn quoted(bytes: &[u8]) -> String {
-    let mut text = String::from('"');
-    for &byte in bytes {
-        match byte {
-            b'\n' => text += "\\n",
-            b'"' | b'\\' | b'?' => text.extend(['\\', char::from(byte)]),
-            b' '..=b'~' => text.push(char::from(byte)),
-            _ => text += &format!("\\{byte:03o}"),
-        }
-    }
-    text + "\""
 }

@@ -24,7 +24,8 @@ mod walk;
 
 use std::collections::HashMap;
 
-use crate::ir::{ExprId, Label, Module, ObjectId, SiteId};
+use crate::analysis::Origins;
+use crate::ir::{ExprId, Label, Module, SiteId};
 use crate::plan::{Formula, Input, Sweep};
 
 pub use entry::{Factor, Test, guard};
@@ -60,15 +61,6 @@ enum SiteProof {
     },
     /// The kernel was too large to follow to its end.
     Abandoned,
-}
-
-/// What a site may access.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Origins {
-    Objects(Vec<ObjectId>),
-    /// This parameter of the kernel.
-    Image(u32),
-    Any,
 }
 
 /// How many rounds a loop may take.
@@ -131,22 +123,6 @@ impl Proof {
 
     pub fn rounds(&self, exit: Label) -> Rounds {
         self.loops.get(&exit).copied().unwrap_or(Rounds::Any)
-    }
-}
-
-impl Origins {
-    fn join(&mut self, other: Self) {
-        match (&mut *self, other) {
-            (Self::Objects(all), Self::Objects(more)) => {
-                for object in more {
-                    if !all.contains(&object) {
-                        all.push(object);
-                    }
-                }
-            }
-            (known, other) if *known == other => {}
-            _ => *self = Self::Any,
-        }
     }
 }
 

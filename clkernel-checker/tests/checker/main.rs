@@ -7,7 +7,7 @@ mod proofs;
 mod refusals;
 mod verdicts;
 
-use clkernel_checker::{Checked, Input, Plan, Variant, Verdict};
+use clkernel_checker::{Checked, Input, Plan, ProvedKernel, Variant, Verdict};
 use clkernel_syntax::typed::{FunctionId, Program};
 
 /// A program and its kernel `k`.
@@ -24,9 +24,18 @@ fn read_with(source: &str, options: &str) -> (Program, FunctionId) {
     (program, kernel)
 }
 
-fn check(source: &str, variant: Variant) -> Checked {
+fn check(source: &str, mut variant: Variant) -> Checked {
     let (program, kernel) = read(source);
-    clkernel_checker::check(&program, kernel, &variant).expect(source)
+    variant.switches.validate = true;
+    let proved = ProvedKernel::new(&program, kernel).expect(source);
+    proved.print(&variant).expect(source)
+}
+
+/// The default variant, after a change.
+fn variant(change: impl FnOnce(&mut Variant)) -> Variant {
+    let mut variant = Variant::default();
+    change(&mut variant);
+    variant
 }
 
 /// A launch. Each argument is a scalar's value, a buffer's bytes, or the side of a square image.

@@ -1,14 +1,11 @@
 //! The safeguards that a device cannot be relied on to show the lack of.
 
-use clkernel_checker::{MovedLoads, Variant, allows_flag};
+use clkernel_checker::{ProvedKernel, Variant, Workarounds, allows_flag};
 
 use crate::{check, read};
 
 fn text(body: &str) -> String {
-    let variant = Variant {
-        disjoint: true,
-        ..Variant::default()
-    };
+    let variant = crate::variant(|v| v.launch.disjoint = true);
     let source = format!(
         "void put(local int *p, int i, int n) {{ p[i] = n; }}
         void put_unless(local int *p, int i, int n) {{ if (n) return; p[i] = n; }}
@@ -193,10 +190,7 @@ fn only_the_loads_that_a_driver_would_move_are_volatile() {
                 {body}
             }}"
         );
-        let variant = Variant {
-            moved_loads,
-            ..Variant::default()
-        };
+        let variant = crate::variant(|v| v.driver.workarounds = moved_loads);
         check(&source, variant).text.contains("volatile local")
     };
     let cases = [
@@ -211,10 +205,31 @@ fn only_the_loads_that_a_driver_would_move_are_volatile() {
             false,
         ),
     ];
+    let none = Workarounds::default();
     for (body, earlier, later) in cases {
-        assert!(!is_volatile(MovedLoads::Never, body), "{body}");
-        assert_eq!(is_volatile(MovedLoads::Earlier, body), earlier, "{body}");
-        assert_eq!(is_volatile(MovedLoads::Later, body), later, "{body}");
+        assert!(!is_volatile(none, body), "{body}");
+        assert_eq!(
+            is_volatile(
+                Workarounds {
+                    reads_stale_locals: true,
+                    ..none
+                },
+                body
+            ),
+            earlier,
+            "{body}"
+        );
+        assert_eq!(
+            is_volatile(
+                Workarounds {
+                    repeats_loads: true,
+                    ..none
+                },
+                body
+            ),
+            later,
+            "{body}"
+        );
     }
 }
 
@@ -298,11 +313,11 @@ fn only_what_is_written_is_restrict_and_only_if_no_pointer_is_chosen() {
 fn only_a_cpu_prints_a_string_that_is_no_literal() {
     let (program, kernel) = read(r#"kernel void k(int n) { printf("%s", n ? "a" : "b"); }"#);
     let on = |cpu| {
-        let variant = Variant {
-            cpu,
-            ..Variant::default()
-        };
-        clkernel_checker::check(&program, kernel, &variant).map(drop)
+        let variant = crate::variant(|v| v.driver.cpu = cpu);
+        ProvedKernel::new(&program, kernel)
+            .unwrap()
+            .print(&variant)
+            .map(drop)
     };
     assert_eq!(on(true), Ok(()));
     assert!(on(false).unwrap_err().what.contains("no literal"));
@@ -312,11 +327,10 @@ fn only_a_cpu_prints_a_string_that_is_no_literal() {
 fn without_restrict_a_disjoint_index_is_still_an_ordinary_load() {
     let source = "kernel void k(global int *a, global const int *b) { a[b[0]] = 1; }";
     let text = |disjoint| {
-        let variant = Variant {
-            disjoint,
-            without_restrict: true,
-            ..Variant::default()
-        };
+        let variant = crate::variant(|v| {
+            v.launch.disjoint = disjoint;
+            v.driver.avoids_restrict = true;
+        });
         check(source, variant).text
     };
     assert!(text(false).contains("volatile"));
@@ -348,10 +362,7 @@ fn a_local_array_of_arrays_is_one_row() {
 fn checks_are_hinted_on_request_and_never_beside_a_barrier() {
     let hints = |hinted, body: &str| {
         let source = format!("kernel void k(global int *a, global const int *b) {{ {body} }}");
-        let variant = Variant {
-            hinted,
-            ..Variant::default()
-        };
+        let variant = crate::variant(|v| v.driver.gains_by_hints = hinted);
         let text = check(&source, variant).text;
         text.matches("__builtin_expect").count()
     };
@@ -370,11 +381,10 @@ fn checks_are_hinted_on_request_and_never_beside_a_barrier() {
 fn edge_groups_are_set_apart_only_in_a_kernel_that_cannot_fault() {
     let is_apart = |body: &str| {
         let source = format!("kernel void k(global int *a) {{ {body} }}");
-        let variant = Variant {
-            padded: true,
-            edges_apart: true,
-            ..Variant::default()
-        };
+        let variant = crate::variant(|v| {
+            v.launch.padded = true;
+            v.driver.masks_slowly = true;
+        });
         check(&source, variant).text.contains("get_group_id")
     };
     assert!(is_apart("a[get_global_id(0)] = 1;"));
@@ -386,10 +396,7 @@ fn a_pointer_to_a_struct_moves_before_it_is_cast_if_asked() {
     let source = "typedef struct { int key, values[3]; } Record;
         kernel void k(global Record *records, global int *a) { records[0].values[a[1]] = a[2]; }";
     let text = |steps_in_bytes| {
-        let variant = Variant {
-            steps_in_bytes,
-            ..Variant::default()
-        };
+        let variant = crate::variant(|v| v.driver.workarounds.loses_strides = steps_in_bytes);
         check(source, variant).text
     };
     assert!(text(false).contains("((global int *)records_1)["));

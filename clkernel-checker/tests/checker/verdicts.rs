@@ -48,10 +48,7 @@ fn an_access_that_may_not_happen_is_left_to_the_device() {
         panic!("only the data can tell");
     };
 
-    let variant = Variant {
-        doubted,
-        ..Variant::default()
-    };
+    let variant = crate::variant(|v| v.launch.doubted = doubted);
     let length = Number::Length {
         parameter: 1,
         unit: 4,
@@ -81,16 +78,14 @@ fn every_variant_has_the_same_plan_and_it_survives_the_cache() {
     let plan = check(source, Variant::default()).plan;
     assert_eq!(Plan::from_bytes(&plan.to_bytes()).as_ref(), Some(&plan));
 
-    let other = Variant {
-        doubted: u64::MAX,
-        disjoint: true,
-        cpu: true,
-        audit: true,
-        ..Variant::default()
-    };
-    let mut other = check(source, other).plan;
-    other.hidden.clone_from(&plan.hidden);
-    assert_eq!(other, plan);
+    let other = crate::variant(|v| {
+        v.launch.doubted = u64::MAX;
+        v.launch.disjoint = true;
+        v.driver.cpu = true;
+        v.switches.audit = true;
+    });
+    assert!(check(source, other).plan.matches(&plan));
+    assert!(!check(SAXPY, other).plan.matches(&plan));
 }
 
 #[test]
@@ -124,10 +119,7 @@ fn assert_checked(source: &str, arguments: &[i128]) {
         Verdict::Doubted(doubted) => doubted,
         Verdict::Fault(_) => return,
     };
-    let variant = Variant {
-        doubted,
-        ..Variant::default()
-    };
+    let variant = crate::variant(|v| v.launch.doubted = doubted);
     let hidden = check(source, variant).plan.hidden;
     assert!(hidden.contains(&Hidden::Record), "{source}");
 }

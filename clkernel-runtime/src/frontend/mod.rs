@@ -11,8 +11,8 @@ mod snippet;
 
 pub use clkernel_checker::Safeguard;
 pub(crate) use clkernel_checker::{
-    GlobalIds, Hidden, Input, MOST_NUMBERS, MovedLoads, Number, Plan, RECORD_WORDS, Report,
-    Variant, Verdict, allows_flag,
+    Driver, Hidden, Input, LaunchFacts, MOST_NUMBERS, Number, Plan, RECORD_WORDS, Report, Switches,
+    Variant, Verdict, Workarounds, allows_flag,
 };
 pub use clkernel_syntax::LineRun;
 pub(crate) use clkernel_syntax::typed::Assumption;

@@ -1,6 +1,6 @@
 //! One kernel as one device would read it, and its checked text.
 
-use clkernel_checker::{Checked, Plan, Variant};
+use clkernel_checker::{Checked, Plan, ProvedKernel, Variant};
 use clkernel_syntax::typed::{Assumption, FunctionId, Program};
 use clkernel_syntax::{Bodies, Diagnostic, GUARD_FILE, Input, OVERRIDE_ERROR, Options};
 use nanoserde::{DeBin, SerBin};
@@ -62,7 +62,8 @@ impl<'a> Reading<'a> {
 
     pub(crate) fn print(&self, declared: &KernelSpec, variant: &Variant) -> Result<Printout> {
         let kernel = self.sound_kernel(declared)?;
-        let checked = clkernel_checker::check(&self.program, kernel, variant);
+        let checked =
+            ProvedKernel::new(&self.program, kernel).and_then(|proved| proved.print(variant));
         let Checked { text, lines, plan } = checked.map_err(|refusal| {
             let place = located(self.program.place(refusal.extent));
             let message = format!(

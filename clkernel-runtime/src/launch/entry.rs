@@ -11,8 +11,8 @@ use super::planner::Planner;
 use super::request::Request;
 use super::shape::{GroupChoice, Shaper};
 use super::{embedded, trace};
-use crate::frontend::{Hidden, Input, Variant};
-use crate::program::{CheckedKernel, Form, Outline, check_address_bits, serves};
+use crate::frontend::{Hidden, Input, LaunchFacts};
+use crate::program::{Blueprint, Form, SafeKernel, check_address_bits, serves};
 use crate::{Device, Result};
 
 /// The largest work-group that is picked for a kernel which can observe it, and so may size its
@@ -23,7 +23,7 @@ pub(super) struct Entry {
     pub shaper: Shaper,
     pub forms: Vec<FormObject>,
     /// `None` for the kernel as it is written, which is then the one form.
-    proof: Option<(Arc<CheckedKernel>, Planner)>,
+    proof: Option<(Arc<SafeKernel>, Planner)>,
 }
 
 /// The queue's kernel object for one form.
@@ -41,7 +41,7 @@ pub(super) enum Choice {
     /// The entry's form at this index.
     Form(usize),
     /// A form that this queue lacks.
-    Missing(Arc<CheckedKernel>, Variant),
+    Missing(Arc<SafeKernel>, LaunchFacts),
 }
 
 impl Entry {
@@ -85,12 +85,12 @@ impl Entry {
 
     fn checked(request: &Request<'_>) -> Result<Self> {
         let (key, device) = (&request.key, request.queue.device());
-        let first = |outline: &Outline| first_variant(request, outline).unwrap_or(outline.base);
+        let first = |blueprint: &Blueprint| first_facts(request, blueprint).unwrap_or_default();
         let products = key.program.products(device, key.options())?;
         let kernel = products.checked(key.program, device, key.kernel, &first)?;
-        let planner = Planner::new(&kernel.outline);
+        let planner = Planner::new(&kernel.blueprint);
         Ok(Self {
-            shaper: checked_shaper(request, &kernel.outline),
+            shaper: checked_shaper(request, &kernel.blueprint),
             forms: Vec::new(),
             proof: Some((kernel, planner)),
         })
@@ -113,9 +113,9 @@ impl Entry {
             return Ok(Choice::Form(0));
         };
 
-        let wanted = planner.variant(request, shape)?;
+        let wanted = planner.facts(request, shape)?;
         let fits = |form: &FormObject| {
-            (form.checked.as_ref()).is_some_and(|form| serves(&form.variant, &wanted))
+            (form.checked.as_ref()).is_some_and(|form| serves(&form.facts, &wanted))
         };
         Ok(match self.forms.iter().position(fits) {
             Some(index) => Choice::Form(index),
@@ -144,8 +144,8 @@ impl FormObject {
     #[cold]
     pub(super) fn checked(
         request: &Request<'_>,
-        kernel: &CheckedKernel,
-        wanted: Variant,
+        kernel: &SafeKernel,
+        wanted: LaunchFacts,
     ) -> Result<Self> {
         let (key, queue, device) = (&request.key, request.queue, request.queue.device());
         let form = kernel.form(key.program, device, wanted)?;
@@ -154,7 +154,7 @@ impl FormObject {
         let record = if form.hidden.contains(&Hidden::Record) {
             let timeline = queue.timeline();
             let record = timeline.faults.record(queue.context(), &timeline.queue)?;
-            let tag = record.tag(&key.spec().name, &kernel.outline.plan);
+            let tag = record.tag(&key.spec().name, &kernel.blueprint.plan);
             Some((record.clone(), tag))
         } else {
             None
@@ -167,26 +167,26 @@ impl FormObject {
     }
 }
 
-/// The variant to build first, so that the build which confirms the device's macros is not wasted.
-fn first_variant(request: &Request<'_>, outline: &Outline) -> Option<Variant> {
-    let (mut shaper, mut planner) = (checked_shaper(request, outline), Planner::new(outline));
+/// Picks the form to build first, so that the build which confirms the device's macros is not wasted.
+fn first_facts(request: &Request<'_>, blueprint: &Blueprint) -> Option<LaunchFacts> {
+    let (mut shaper, mut planner) = (checked_shaper(request, blueprint), Planner::new(blueprint));
     shaper.reshape(request.range, request.queue.device()).ok()?;
     if shaper.shape.is_empty {
         return None;
     }
     planner.take_shape(&shaper.shape);
-    planner.variant(request, &shaper.shape).ok()
+    planner.facts(request, &shaper.shape).ok()
 }
 
-fn checked_shaper(request: &Request<'_>, outline: &Outline) -> Shaper {
-    let (plan, device) = (&outline.plan, request.queue.device());
+fn checked_shaper(request: &Request<'_>, blueprint: &Blueprint) -> Shaper {
+    let (plan, device) = (&blueprint.plan, request.queue.device());
     let needs_size = |input: &Input| matches!(input, Input::LocalSize(_));
     let (choice, limit) = if plan.paddable && !plan.inputs.iter().any(needs_size) {
         (GroupChoice::Padded, usize::MAX)
     } else {
         (GroupChoice::Dividing, MODEST_GROUP)
     };
-    let private_bytes = match request.key.program.tuning().without_stack_limit {
+    let private_bytes = match request.key.program.switches().without_stack_limit {
         true => 0,
         false => plan.private_bytes,
     };
@@ -195,5 +195,5 @@ fn checked_shaper(request: &Request<'_>, outline: &Outline) -> Shaper {
         limit.min(device.max_work_group_size()),
         private_bytes,
     );
-    Shaper::new(grouping, outline.required_group, choice)
+    Shaper::new(grouping, blueprint.required_group, choice)
 }

@@ -1,18 +1,17 @@
-//! Evaluates a proof's conditions for a launch, and so picks the variant that is safe for it.
+//! Evaluates a proof's conditions for a launch, and so picks the form that is safe for it.
 
 use std::sync::Arc;
 
 use super::argument::Argument;
 use super::request::Request;
 use super::shape::Shape;
-use crate::frontend::{Input, Plan, Variant, Verdict};
-use crate::program::Outline;
+use crate::frontend::{Input, LaunchFacts, Plan, Verdict};
+use crate::program::Blueprint;
 use crate::{Result, fault};
 
 /// It keeps the last launch's numbers, and evaluates the conditions again only if one has changed.
 pub(super) struct Planner {
     plan: Arc<Plan>,
-    base: Variant,
     argument_inputs: Box<[ArgumentInput]>,
     /// The plan's inputs, followed by the room that it needs to evaluate the conditions.
     scratch: Box<[i128]>,
@@ -28,8 +27,8 @@ struct ArgumentInput {
 }
 
 impl Planner {
-    pub(super) fn new(outline: &Outline) -> Self {
-        let plan = &outline.plan;
+    pub(super) fn new(blueprint: &Blueprint) -> Self {
+        let plan = &blueprint.plan;
         let inputs = plan.inputs.iter().enumerate();
         let argument_inputs = inputs.filter_map(|(slot, &input)| {
             Some(ArgumentInput {
@@ -40,7 +39,6 @@ impl Planner {
         });
         Self {
             plan: plan.clone(),
-            base: outline.base,
             argument_inputs: argument_inputs.collect(),
             scratch: vec![0; plan.scratch_len()].into(),
             doubted: None,
@@ -64,9 +62,9 @@ impl Planner {
         }
     }
 
-    /// The variant that a launch of at least one work-item needs.
+    /// What a form may rely on in a launch of at least one work-item.
     #[inline(always)]
-    pub(super) fn variant(&mut self, request: &Request<'_>, shape: &Shape) -> Result<Variant> {
+    pub(super) fn facts(&mut self, request: &Request<'_>, shape: &Shape) -> Result<LaunchFacts> {
         for from in &self.argument_inputs {
             let value = value_in(&request.arguments[from.parameter], &from.input);
             if std::mem::replace(&mut self.scratch[from.slot], value) != value {
@@ -79,11 +77,10 @@ impl Planner {
         };
         let is_alias =
             |argument: &_| matches!(argument, Argument::Buffer(region, _) if region.is_alias);
-        Ok(Variant {
+        Ok(LaunchFacts {
             doubted,
             disjoint: self.plan.uses_disjoint && !request.arguments.iter().any(is_alias),
             padded: shape.is_padded,
-            ..self.base
         })
     }
 

@@ -84,7 +84,7 @@ unsafe fn launch(
             request,
             work,
             checks,
-            checked.map(|form| form.variant.doubted != 0),
+            checked.map(|form| form.facts.doubted != 0),
         );
     }
     Ok(event)

@@ -26,8 +26,8 @@ use std::sync::{Arc, Mutex};
 
 use once_cell::sync::OnceCell;
 
-pub use checked::Tuning;
-pub(crate) use checked::{CheckedKernel, Form, Outline, serves};
+pub use checked::TestSwitches;
+pub(crate) use checked::{Blueprint, Form, SafeKernel, serves};
 pub(crate) use id::{Keeper, ProgramId};
 pub(crate) use kernels::{check_address_bits, disagreement};
 pub use options::BuildOptions;
@@ -64,7 +64,7 @@ const TARGET: &str = "clkernel::build";
 pub struct Program {
     spec: ProgramSpec,
     id: OnceCell<ProgramId>,
-    tuning: Tuning,
+    switches: TestSwitches,
     /// Whether its kernels are clkernel's own, which `CLKERNEL_CHECK` leaves alone.
     pub(crate) is_ours: bool,
     reloader: OnceCell<Option<Reloader>>,
@@ -77,7 +77,7 @@ pub const fn program(spec: ProgramSpec) -> Program {
     Program {
         spec,
         id: OnceCell::new(),
-        tuning: Tuning::NONE,
+        switches: TestSwitches::NONE,
         is_ours: false,
         reloader: OnceCell::new(),
         warned: Mutex::new(Vec::new()),
@@ -85,9 +85,9 @@ pub const fn program(spec: ProgramSpec) -> Program {
 }
 
 /// Like [`program`], for a test of `run` itself.
-pub fn tuned(spec: ProgramSpec, tuning: Tuning) -> Program {
+pub fn program_under_test(spec: ProgramSpec, switches: TestSwitches) -> Program {
     Program {
-        tuning,
+        switches,
         ..program(spec)
     }
 }
@@ -169,8 +169,8 @@ impl Program {
         Ok(reloader.as_ref())
     }
 
-    pub(crate) fn tuning(&self) -> &Tuning {
-        &self.tuning
+    pub(crate) fn switches(&self) -> &TestSwitches {
+        &self.switches
     }
 
     /// True once for each kernel.

@@ -5,11 +5,11 @@ use std::sync::{Arc, Mutex};
 
 use once_cell::sync::OnceCell;
 
-use super::checked::{Answers, CheckedKernel, Outline, Source, check_function};
+use super::checked::{Answers, Blueprint, SafeKernel, Source, check_function};
 use super::pipeline::{self, Built, Purpose};
 use super::recipe::Recipe;
 use super::{BuildOptions, Keeper, Program};
-use crate::frontend::{self, CheckedFunction, Variant};
+use crate::frontend::{self, CheckedFunction, LaunchFacts};
 use crate::lock::lock;
 use crate::recent::Recent;
 use crate::spec::ProgramSpec;
@@ -28,7 +28,7 @@ pub(crate) struct Products {
     replaced: BuildCell<ProgramSpec>,
     plain: BuildCell<Built>,
     /// One for each kernel.
-    checked: Box<[BuildCell<CheckedKernel>]>,
+    checked: Box<[BuildCell<SafeKernel>]>,
     macros: Mutex<Answers>,
     /// Exported functions, by name and prefix.
     functions: Mutex<HashMap<[&'static str; 2], Arc<CheckedFunction>>>,
@@ -130,8 +130,8 @@ impl Products {
         program: &Program,
         device: &Device,
         index: usize,
-        first: &dyn Fn(&Outline) -> Variant,
-    ) -> Result<Arc<CheckedKernel>> {
+        first: &dyn Fn(&Blueprint) -> LaunchFacts,
+    ) -> Result<Arc<SafeKernel>> {
         let kernel = lasting(&self.checked[index], || {
             self.spec(program.spec())?;
             let source = Source {
@@ -139,7 +139,7 @@ impl Products {
                 options: self.options.clone(),
                 index,
             };
-            CheckedKernel::new(program, source, device, &self.macros, first)
+            SafeKernel::new(program, source, device, &self.macros, first)
         });
         kernel.cloned()
     }

@@ -51,7 +51,12 @@ impl Bench {
         if let Some((_, subject)) = self.last.as_ref().filter(|(last, _)| *last == key) {
             return Ok(subject.clone());
         }
-        let subject = Rc::new(Subject::new(name, source, options, self.settings.tuning())?);
+        let subject = Rc::new(Subject::new(
+            name,
+            source,
+            options,
+            self.settings.switches(),
+        )?);
         self.last = Some((key, subject.clone()));
         Ok(subject)
     }

@@ -1,7 +1,7 @@
 //! How a campaign departs from an ordinary `run`.
 
 use clap::ValueEnum;
-use clkernel::__private::{Safeguard, Tuning};
+use clkernel::__private::{Safeguard, TestSwitches};
 
 /// The options that every job obeys.
 #[derive(Clone, Copy, Debug, Default, clap::Args, serde::Deserialize, serde::Serialize)]
@@ -55,7 +55,7 @@ impl Check {
 }
 
 impl Settings {
-    pub(crate) fn tuning(self) -> Tuning {
+    pub(crate) fn switches(self) -> TestSwitches {
         let without = self.without.and_then(|check| match check {
             Check::Bounds => Some(Safeguard::Bounds),
             Check::ReadOnly => Some(Safeguard::ReadOnly),
@@ -68,12 +68,13 @@ impl Settings {
             Check::LoopExits => Some(Safeguard::LoopExits),
             Check::Stack => None,
         });
-        Tuning {
+        TestSwitches {
             audit: self.audit,
+            validate: true,
             as_for_gpu: self.as_for_gpu,
             without,
             without_stack_limit: self.without == Some(Check::Stack),
-            ..Tuning::default()
+            ..TestSwitches::default()
         }
     }
 }

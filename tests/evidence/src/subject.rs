@@ -1,6 +1,6 @@
 //! A program under test, made from text.
 
-use clkernel::__private::{Tuning, describe, tuned};
+use clkernel::__private::{TestSwitches, describe, program_under_test};
 use clkernel::Program;
 use clkernel_syntax::{Analysis, Guards, Input, Kernel, Options, Severity, analyze};
 
@@ -25,10 +25,15 @@ pub fn interface(mut input: Input, options: &str) -> Result<Analysis, String> {
 }
 
 impl Subject {
-    pub fn new(name: &str, source: &str, options: &str, tuning: Tuning) -> Result<Self, String> {
+    pub fn new(
+        name: &str,
+        source: &str,
+        options: &str,
+        switches: TestSwitches,
+    ) -> Result<Self, String> {
         let analysis = interface(Input::new(name, source, "."), options)?;
         Ok(Self {
-            program: tuned(describe(name, &analysis, Guards::With), tuning),
+            program: program_under_test(describe(name, &analysis, Guards::With), switches),
             analysis,
         })
     }

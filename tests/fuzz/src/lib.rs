@@ -1,6 +1,6 @@
 //! What every fuzz target asks of its text. docs/language.md says how to run them.
 
-use clkernel_checker::{Variant, admit, check};
+use clkernel_checker::{ProvedKernel, Variant, admit};
 use clkernel_syntax::typed::{ExprKind, Program};
 use clkernel_syntax::{Fault, FileId, Guards, Input, Options, Scalar, analyze};
 
@@ -53,12 +53,17 @@ pub fn exercise(text: &str, options: &str) {
     check_kernels(&analysis.program);
 }
 
-/// What the macro admits, a launch must be able to print.
+/// What the macro admits, a launch must be able to print, in every variant.
 fn check_kernels(program: &Program) {
     let functions = program.functions.iter();
     for kernel in functions.filter_map(|(_, function)| program.kernel(&function.name)) {
         if program.mistake_reached(kernel).is_none() && admit(program, kernel).is_ok() {
-            assert!(check(program, kernel, &Variant::default()).is_ok());
+            let proved = ProvedKernel::new(program, kernel).expect("it was admitted");
+            for variant in Variant::samples() {
+                let printed = proved.print(&variant);
+                // Only a CPU prints a string that is not a literal.
+                assert!(printed.is_ok() || !variant.driver.cpu && printed.is_err_and(|it| it.what.contains("literal")));
+            }
         }
     }
 }

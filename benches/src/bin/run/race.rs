@@ -3,7 +3,7 @@
 use std::env;
 use std::time::Duration;
 
-use clkernel::__private::{self as hidden, Argument, Tuning};
+use clkernel::__private::{self as hidden, Argument, TestSwitches};
 use clkernel::{Buffer, NdRange, Program, Queue};
 use clkernel_syntax::{Analysis, Guards};
 
@@ -77,12 +77,12 @@ pub fn table(queue: &Queue, suites: &[Suite]) -> Result<()> {
 }
 
 fn program(suite: &Suite, way: Way) -> Program {
-    let tuning = Tuning {
+    let switches = TestSwitches {
         without_restrict: way == Way::RunWithoutRestrict,
-        ..Tuning::default()
+        ..TestSwitches::default()
     };
     let spec = hidden::describe(&suite.name, &suite.analysis, Guards::With);
-    hidden::tuned(spec, tuning)
+    hidden::program_under_test(spec, switches)
 }
 
 enum Placed {

@@ -5,9 +5,9 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::macros::{self, Answers};
-use super::{Form, Outline, store};
+use super::{Blueprint, Form, store};
 use crate::cache::Slot;
-use crate::frontend::{Assumption, Printout, Reading, Variant, allows_flag};
+use crate::frontend::{Assumption, LaunchFacts, Printout, Reading, Variant, allows_flag};
 use crate::program::BuildOptions;
 use crate::program::pipeline::{self, Purpose};
 use crate::program::recipe::Recipe;
@@ -21,6 +21,8 @@ pub(super) struct Printer<'a> {
     /// What the driver would get for an unchecked launch.
     original: Recipe<'a>,
     variables: Variables,
+    /// The variant for a launch that needs nothing special.
+    base: Variant,
     answers: Answers,
     /// Made only if the cache lacks a printout.
     reading: OnceCell<Reading<'a>>,
@@ -32,6 +34,7 @@ impl<'a> Printer<'a> {
         index: usize,
         device: &'a Device,
         options: &BuildOptions,
+        base: Variant,
         answers: Answers,
     ) -> Result<Self> {
         let variables = Variables::read()?;
@@ -40,6 +43,7 @@ impl<'a> Printer<'a> {
             kernel: &spec.kernels[index],
             original: Recipe::new(spec, device, options, &variables.flags)?,
             variables,
+            base,
             answers,
             reading: OnceCell::new(),
         })
@@ -53,17 +57,16 @@ impl<'a> Printer<'a> {
     /// the device has been asked for all that the reading relied on.
     pub(super) fn first_form(
         &mut self,
-        base: Variant,
-        pick: &dyn Fn(&Outline) -> Variant,
-    ) -> Result<(Outline, Form)> {
-        if let Some((printout, answers)) = self.stored(base) {
+        pick: &dyn Fn(&Blueprint) -> LaunchFacts,
+    ) -> Result<(Blueprint, Form)> {
+        if let Some((printout, answers)) = self.stored(LaunchFacts::default()) {
             self.answers = answers;
-            let outline = outline(printout, base);
-            let form = self.later_form(pick(&outline), &outline)?;
-            return Ok((outline, form));
+            let blueprint = blueprint(printout);
+            let form = self.later_form(pick(&blueprint), &blueprint)?;
+            return Ok((blueprint, form));
         }
         loop {
-            let attempt = self.attempt(base, pick);
+            let attempt = self.attempt(pick);
             let guessed: Vec<_> = self.guesses().map(|guess| guess.name.clone()).collect();
             match attempt {
                 Err(error) if is_verdict(&error) && !guessed.is_empty() => {
@@ -76,41 +79,32 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn attempt(
-        &self,
-        base: Variant,
-        pick: &dyn Fn(&Outline) -> Variant,
-    ) -> Result<(Outline, Form)> {
-        let printout = self.print(base)?;
-        let outline = outline(printout.clone(), base);
-        let variant = pick(&outline);
-        let form = if variant == base {
-            self.build(base, printout.clone(), Purpose::Guess)?
+    fn attempt(&self, pick: &dyn Fn(&Blueprint) -> LaunchFacts) -> Result<(Blueprint, Form)> {
+        let printout = self.print(LaunchFacts::default())?;
+        let blueprint = blueprint(printout.clone());
+        let facts = pick(&blueprint);
+        let form = if facts == LaunchFacts::default() {
+            self.build(LaunchFacts::default(), printout.clone(), Purpose::Guess)?
         } else {
-            self.fresh_form(variant, Purpose::Guess)?
+            self.fresh_form(facts, Purpose::Guess)?
         };
-        self.store(base, &printout);
-        Ok((outline, form))
+        self.store(LaunchFacts::default(), &printout);
+        Ok((blueprint, form))
     }
 
     /// A further variant, under macros that a build has confirmed.
-    pub(super) fn later_form(&self, variant: Variant, outline: &Outline) -> Result<Form> {
-        let belongs = |(printout, _): &(Printout, Answers)| {
-            let mut plan = printout.plan.clone();
-            plan.hidden.clone_from(&outline.plan.hidden);
-            plan.ballot_bytes = outline.plan.ballot_bytes;
-            plan == *outline.plan
-        };
-        match self.stored(variant).filter(belongs) {
-            Some((printout, _)) => self.build(variant, printout, Purpose::Launch),
-            None => self.fresh_form(variant, Purpose::Launch),
+    pub(super) fn later_form(&self, facts: LaunchFacts, blueprint: &Blueprint) -> Result<Form> {
+        let belongs = |(printout, _): &(Printout, Answers)| printout.plan.matches(&blueprint.plan);
+        match self.stored(facts).filter(belongs) {
+            Some((printout, _)) => self.build(facts, printout, Purpose::Launch),
+            None => self.fresh_form(facts, Purpose::Launch),
         }
     }
 
-    fn fresh_form(&self, variant: Variant, purpose: Purpose) -> Result<Form> {
-        let printout = self.print(variant)?;
-        let form = self.build(variant, printout.clone(), purpose)?;
-        self.store(variant, &printout);
+    fn fresh_form(&self, facts: LaunchFacts, purpose: Purpose) -> Result<Form> {
+        let printout = self.print(facts)?;
+        let form = self.build(facts, printout.clone(), purpose)?;
+        self.store(facts, &printout);
         Ok(form)
     }
 
@@ -130,8 +124,8 @@ impl<'a> Printer<'a> {
         assumptions.filter(|assumption| !self.answers.contains_key(&assumption.name))
     }
 
-    fn print(&self, variant: Variant) -> Result<Printout> {
-        let mut printout = self.reading().print(self.kernel, &variant)?;
+    fn print(&self, facts: LaunchFacts) -> Result<Printout> {
+        let mut printout = self.reading().print(self.kernel, &self.variant(facts))?;
         let [before, after] = macros::condition(self.guesses());
         for (start, _, _) in &mut printout.lines {
             *start += before.lines().count() as u32;
@@ -140,7 +134,7 @@ impl<'a> Printer<'a> {
         Ok(printout)
     }
 
-    fn build(&self, variant: Variant, printout: Printout, purpose: Purpose) -> Result<Form> {
+    fn build(&self, facts: LaunchFacts, printout: Printout, purpose: Purpose) -> Result<Form> {
         let purpose = match purpose {
             Purpose::Guess if self.guesses().next().is_none() => Purpose::Launch,
             purpose => purpose,
@@ -159,7 +153,7 @@ impl<'a> Printer<'a> {
         let built = pipeline::build(&recipe, self.device, &self.variables, purpose)?;
         macros::confirm(&built.program, self.device)?;
         Ok(Form {
-            variant,
+            facts,
             hidden,
             ballot_bytes,
             spec,
@@ -197,34 +191,40 @@ impl<'a> Printer<'a> {
         }
     }
 
+    fn variant(&self, launch: LaunchFacts) -> Variant {
+        Variant {
+            launch,
+            ..self.base
+        }
+    }
+
     fn flags(&self) -> String {
         printed_flags(&self.original.flags)
     }
 
-    fn slot(&self, variant: Variant) -> Option<Slot> {
+    fn slot(&self, facts: LaunchFacts) -> Option<Slot> {
         let key = self.original.key(self.device);
-        let key = key.narrowed(&format!("{} {variant:?}", self.kernel.name));
+        let key = key.narrowed(&format!("{} {:?}", self.kernel.name, self.variant(facts)));
         Slot::open(&self.variables, key)
     }
 
-    fn stored(&self, variant: Variant) -> Option<(Printout, Answers)> {
-        store::load(&self.slot(variant)?)
+    fn stored(&self, facts: LaunchFacts) -> Option<(Printout, Answers)> {
+        store::load(&self.slot(facts)?)
     }
 
-    fn store(&self, variant: Variant, printout: &Printout) {
-        if let Some(slot) = self.slot(variant) {
+    fn store(&self, facts: LaunchFacts, printout: &Printout) {
+        if let Some(slot) = self.slot(facts) {
             let name = format!("plan of {}", self.kernel.name);
             store::save(&slot, name, self.device, printout, &self.answers);
         }
     }
 }
 
-fn outline(printout: Printout, base: Variant) -> Outline {
+fn blueprint(printout: Printout) -> Blueprint {
     let size = |size: u64| size.try_into().unwrap_or(usize::MAX);
-    Outline {
+    Blueprint {
         required_group: printout.required_group.map(|group| group.map(size)),
         plan: Arc::new(printout.plan),
-        base,
     }
 }
 

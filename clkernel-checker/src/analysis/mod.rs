@@ -1,0 +1,20 @@
+//! Facts about a module, in side tables. Nothing here changes the module.
+
+mod dataflow;
+mod group_use;
+mod origins;
+mod outputs;
+mod reach;
+mod segments;
+pub mod stack;
+mod uniformity;
+mod written;
+
+pub use dataflow::{Dataflow, Storage, is_private};
+pub use group_use::observes_work_group;
+pub use origins::Origins;
+pub use outputs::outputs;
+pub use reach::Reach;
+pub use segments::{Segment, SegmentKind, Segments};
+pub use uniformity::divergent_decisions;
+pub use written::Written;

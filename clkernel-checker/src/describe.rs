@@ -1,0 +1,141 @@
+//! Describes a proved kernel to the host: its plan, with the tables that explain its faults.
+
+use std::collections::HashMap;
+
+use clkernel_syntax::builtins::Group;
+use clkernel_syntax::typed::Extent;
+
+use crate::analysis::{Reach, observes_work_group, outputs, stack};
+use crate::ir::{Axis, Effect, Home, Module, Pixel, Pool, SiteKind, Statement, StatementKind};
+use crate::places::Places;
+use crate::plan::{Action, Location, ObjectInfo, Plan, SiteInfo};
+use crate::proof::Proof;
+
+/// `finished` is what the passes have made of the `proved` module. What the printer decides is left
+/// empty.
+pub fn plan(
+    proved: &Module,
+    finished: &Module,
+    proof: &Proof,
+    reach: &Reach,
+    places: &Places,
+) -> Plan {
+    let pool = &proved.pool;
+    let mut sites = sites(proved, finished, proof);
+    let buffers = pool.objects.iter().filter(|(id, _)| pool.is_buffer(*id));
+    Plan {
+        entry: String::new(),
+        hidden: Vec::new(),
+        inputs: proof.inputs.clone(),
+        paddable: !observes_work_group(proved, reach),
+        uses_disjoint: buffers.count() > 1,
+        private_bytes: stack::private_bytes(proved, reach),
+        ballot_bytes: if finished.has_ballot() { 8 } else { 0 },
+        outputs: outputs(proved, |site| proof.origins(site)),
+        is_function: false,
+        kernel: proved.entry().name.clone(),
+        formula: proof.formula.clone(),
+        conditions: proof.conditions.clone(),
+        sweeps: proof.sweeps.clone(),
+        locations: locate(&mut sites, &finished.pool, places),
+        sites,
+        objects: objects(pool),
+    }
+}
+
+/// Gives each site that can fault an index into the list that is returned.
+fn locate(sites: &mut [SiteInfo], pool: &Pool, places: &Places) -> Vec<Location> {
+    let mut locations = Vec::new();
+    let mut known: HashMap<Extent, u32> = HashMap::new();
+    for ((_, site), info) in pool.sites.iter().zip(sites) {
+        if info.action != Action::None {
+            info.location = *known.entry(site.extent).or_insert_with(|| {
+                locations.push(places.location(site.extent).clone());
+                locations.len() as u32 - 1
+            });
+        }
+    }
+    locations
+}
+
+fn objects(pool: &Pool) -> Vec<ObjectInfo> {
+    let objects = pool.objects.iter().map(|(id, object)| ObjectInfo {
+        name: object.name.clone(),
+        element_bytes: match object.home {
+            Home::Argument(_) => pool.types.size(object.ty).max(1),
+            _ => pool.types.size(pool.types.innermost(object.ty)).max(1),
+        },
+        bytes: pool.fixed_bytes(id),
+        writable: object.writable,
+    });
+    objects.collect()
+}
+
+fn sites(module: &Module, finished: &Module, proof: &Proof) -> Vec<SiteInfo> {
+    let pool = &module.pool;
+    let info = |action| SiteInfo {
+        location: 0,
+        action,
+        unit: 1,
+        extent: 0,
+        align: 1,
+    };
+    let mut sites: Vec<SiteInfo> = (finished.pool.sites.iter())
+        .map(|(_, site)| match &site.kind {
+            SiteKind::Vote(Group::WorkGroup, name) => {
+                Action::Agree("work-group".into(), name.clone())
+            }
+            SiteKind::Vote(Group::SubGroup, name) => {
+                Action::Agree("sub-group".into(), name.clone())
+            }
+            _ => Action::None,
+        })
+        .map(info)
+        .collect();
+
+    module.visit(|statement| {
+        if let Some(Effect::Pixel(pixel)) = statement.effect() {
+            sites[pixel.site.index()] = info(pixel_action(module, proof, statement, pixel));
+        } else if let Some(access) = statement.access() {
+            let action = match statement.kind {
+                StatementKind::Point(..) => Action::Point,
+                _ if access.writes => Action::Write,
+                _ => Action::Read,
+            };
+            sites[access.site.index()] = SiteInfo {
+                unit: pool.unit(access),
+                extent: pool.extent(access),
+                align: pool.modulus(access).unwrap_or(access.align),
+                ..info(action)
+            };
+        }
+    });
+
+    // No fault names the sites that later passes add, and their number differs between variants.
+    let last = sites.iter().rposition(|site| site.action != Action::None);
+    sites.truncate(last.map_or(0, |last| last + 1));
+    sites
+}
+
+fn pixel_action(module: &Module, proof: &Proof, statement: &Statement, pixel: &Pixel) -> Action {
+    let own_name = || {
+        let image = module.pool.reads(*statement.expressions().first()?).pop()?;
+        Some(module.pool.variables[image].name.clone())
+    };
+    let image = proof
+        .origins(pixel.site)
+        .name(module)
+        .or_else(own_name)
+        .unwrap_or_default();
+    let axes = pixel.axes.iter().map(|axis| match axis {
+        Axis::Width => "x".to_owned(),
+        Axis::Height => "y".to_owned(),
+        Axis::Depth => "z".to_owned(),
+        Axis::Layers => "layer".to_owned(),
+    });
+    if pixel.writes {
+        Action::WritePixel(image, axes.collect())
+    } else {
+        Action::ReadPixel(image, axes.collect())
+    }
+}

@@ -1,0 +1,21 @@
+//! What a printed kernel has around its body. Lowering leaves it empty, and passes fill it in.
+
+use super::{ExprId, ObjectId};
+
+#[derive(Clone, Default)]
+pub struct Harness {
+    /// The parameters that are declared `restrict`.
+    pub restrict: Vec<ObjectId>,
+    /// The host passes the size of the range before padding, which the work-item saves.
+    pub saves_global_size: bool,
+    /// The work-item asks for its global ids at its start, and saves them.
+    pub saves_global_ids: bool,
+    /// Some loop waits for other work-items, so each fault is announced to all of them at once.
+    pub broadcasts_faults: bool,
+    /// The record also tells whether a check failed that the proof would have removed.
+    pub audits: bool,
+    /// The global ids that the report of a fault gives, or `None` if the kernel cannot fault.
+    pub reported_ids: Option<[ExprId; 3]>,
+    /// The hidden numbers travel together in vectors, and not as one argument each.
+    pub packs_numbers: bool,
+}

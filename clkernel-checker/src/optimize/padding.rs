@@ -1,0 +1,49 @@
+//! Makes the work-items that only pad the range leave at once.
+
+use clkernel_syntax::builtins::Query;
+use clkernel_syntax::typed::{BinaryOp, Extent};
+
+use crate::ir::{Block, ExprId, ExprKind, Label, Module, Pool, Statement, StatementKind};
+use crate::safeguard::Context;
+
+pub fn run(module: &mut Module, context: &mut Context) {
+    let (extent, exit) = (module.entry().extent, module.entry().exit);
+    let mut tests = leave_if_padding(&mut module.pool, exit, extent);
+    // A kernel that keeps a check runs faster with the plain tests.
+    if context.variant.driver.masks_slowly && !module.any(Statement::notes_fault) {
+        let at_edge = is_edge_group(&mut module.pool);
+        tests = vec![StatementKind::If(at_edge, tests, Block::new()).at(extent)];
+    }
+    module.start_with(tests);
+
+    // The kernel must see the size that the user asked for, and not the padded one.
+    module.harness.saves_global_size = true;
+    let saved = |_: &mut Pool, dimension| ExprKind::Saved(Query::GlobalSize, dimension);
+    module.pool.respell_query(Query::GlobalSize, saved);
+}
+
+/// One test of a bare id for each dimension is the form that Intel's CPU compiler turns into the
+/// bounds of its loops.
+fn leave_if_padding(pool: &mut Pool, exit: Label, extent: Extent) -> Block {
+    let tests = [0, 1, 2].map(|dimension| {
+        let [id, offset, size] = [Query::GlobalId, Query::GlobalOffset, Query::GlobalSize]
+            .map(|query| pool.query(query, dimension));
+        let end = pool.binary(BinaryOp::Add, size, offset);
+        let beyond = pool.binary(BinaryOp::GreaterEqual, id, end);
+        StatementKind::exit_if(beyond, exit, extent).at(extent)
+    });
+    tests.into()
+}
+
+/// Whether any work-item of this group is padding.
+fn is_edge_group(pool: &mut Pool) -> ExprId {
+    let [x, y, z] = [0, 1, 2].map(|dimension| {
+        let [group, items, size] = [Query::GroupId, Query::LocalSize, Query::GlobalSize]
+            .map(|query| pool.query(query, dimension));
+        let start = pool.binary(BinaryOp::Multiply, group, items);
+        let end = pool.binary(BinaryOp::Add, start, items);
+        pool.binary(BinaryOp::Greater, end, size)
+    });
+    let either = pool.binary(BinaryOp::BitOr, x, y);
+    pool.binary(BinaryOp::BitOr, either, z)
+}

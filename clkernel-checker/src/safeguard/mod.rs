@@ -1,0 +1,14 @@
+//! The passes that make a kernel safe where the proof does not.
+
+pub mod arithmetic;
+pub mod checks;
+mod clearance;
+mod context;
+pub mod loop_exits;
+pub mod report;
+pub mod single_loads;
+pub mod votes;
+pub mod zeroing;
+
+pub use clearance::Branch;
+pub use context::Context;

@@ -1,0 +1,13 @@
+//! Passes that keep a kernel clear of a driver's bug. Each file names the driver and the symptom.
+
+pub mod intel_hoisted_ids;
+pub mod intel_stale_locals;
+pub mod pocl_divergent_joins;
+pub mod pocl_false_uniformity;
+pub mod pocl_first_item_id;
+pub mod pocl_merged_barriers;
+pub mod pocl_repeated_loads;
+pub mod pocl_static_printf;
+pub mod rusticl_array_initializers;
+pub mod rusticl_cast_strides;
+mod volatile_loads;

@@ -1,0 +1,60 @@
+//! What the checker is told of a device's driver, and of a test that departs from the usual.
+
+use crate::frontend::{Driver, Safeguard, Switches, Variant, Workarounds};
+use crate::{Device, DeviceKind};
+
+/// Departures from how `run` works, for testing it. Some make it unsafe.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TestSwitches {
+    /// Keeps the checks that the proof would remove.
+    pub audit: bool,
+    /// Validates the checker's module after each of its passes.
+    pub validate: bool,
+    /// Leaves out one safeguard.
+    pub without: Option<Safeguard>,
+    /// Never declares a parameter `restrict`.
+    pub without_restrict: bool,
+    /// Prints the forms for a GPU, whatever the device is.
+    pub as_for_gpu: bool,
+    /// Lets private memory overflow the stack.
+    pub without_stack_limit: bool,
+}
+
+impl TestSwitches {
+    pub(in crate::program) const NONE: Self = Self {
+        audit: false,
+        validate: false,
+        without: None,
+        without_restrict: false,
+        as_for_gpu: false,
+        without_stack_limit: false,
+    };
+}
+
+/// The variant for a launch that needs nothing special.
+pub(super) fn for_device(device: &Device, switches: &TestSwitches) -> Variant {
+    let profile = device.profile();
+    let workarounds = Workarounds {
+        follows_first_item: profile.follows_first_item,
+        misnumbers_first_item: profile.misnumbers_first_item,
+        repeats_loads: profile.loads_again,
+        hoists_later_ids: profile.hoists_later_ids,
+        reads_stale_locals: profile.reads_stale_locals,
+        loses_strides: profile.loses_strides,
+    };
+    Variant {
+        driver: Driver {
+            cpu: device.kind() == DeviceKind::Cpu && !switches.as_for_gpu,
+            avoids_restrict: profile.stumbles_on_restrict || switches.without_restrict,
+            masks_slowly: profile.masks_slowly,
+            gains_by_hints: profile.gains_by_hints,
+            workarounds,
+        },
+        switches: Switches {
+            audit: switches.audit,
+            without: switches.without,
+            validate: switches.validate,
+        },
+        ..Variant::default()
+    }
+}

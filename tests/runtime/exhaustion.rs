@@ -55,6 +55,9 @@ fn a_large_buffer_is_refused() {
 
 #[test]
 fn a_small_buffer_is_refused() {
+    if queue().device().platform() == "rusticl" {
+        return clkernel_testkit::ignore("its compiler aborts in a heap that small buffers filled");
+    }
     exhaust(|queue| queue.upload(&[7u8; 100_000]));
 }
 

@@ -3,9 +3,7 @@
 use twox_hash::XxHash3_128;
 
 use super::Key;
-
-/// Names the format. It is part of the key too, so that versions do not evict each other's entries.
-pub(super) const SIGNATURE: &[u8] = b"clkernel cache 1\n";
+use super::format::{SIGNATURE, join};
 
 /// What is remembered of a successful build.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -57,16 +55,6 @@ impl Entry {
         };
         Some((key, entry))
     }
-}
-
-/// Puts each field after its length, so that no two lists give the same bytes.
-pub(super) fn join(fields: &[&[u8]]) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(fields.iter().map(|field| 8 + field.len()).sum());
-    for field in fields {
-        bytes.extend((field.len() as u64).to_le_bytes());
-        bytes.extend_from_slice(field);
-    }
-    bytes
 }
 
 fn checksum(bytes: &[u8]) -> [u8; 16] {

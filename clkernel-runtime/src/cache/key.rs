@@ -4,7 +4,7 @@ use std::env::{self, consts};
 
 use twox_hash::XxHash3_128;
 
-use super::entry::{SIGNATURE, join};
+use super::format::{SIGNATURE, join};
 use crate::DeviceKind;
 use crate::device::Info;
 

@@ -7,6 +7,7 @@ mod claim;
 mod draft;
 mod entry;
 mod folder;
+mod format;
 mod key;
 
 use std::fs::{self, File};

@@ -7,8 +7,8 @@ use std::sync::atomic::Ordering;
 
 use opencl_sys::CL_INVALID_KERNEL_NAME;
 
-use super::TARGET;
 use super::failure::ABOUT_PRINTED_TEXT;
+use super::log::TARGET;
 use super::pipeline::Built;
 use crate::spec::{KernelSpec, ProgramSpec};
 use crate::{Device, Error, ErrorKind, Result, driver};

@@ -6,11 +6,12 @@ use std::fmt;
 
 use tracing::Level;
 
-use super::TARGET;
 use super::positions::{Position, Positions};
 use super::recipe::Recipe;
 use crate::device::LogStyle;
 use crate::frontend::GUARD_FILE;
+
+pub(super) const TARGET: &str = "clkernel::build";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Severity {

@@ -41,8 +41,6 @@ use crate::lock::lock;
 use crate::spec::ProgramSpec;
 use crate::{Device, Result, driver};
 
-const TARGET: &str = "clkernel::build";
-
 /// The kernels of one `cl_kernel!` invocation, which `#![program(NAME)]` names.
 ///
 /// The first launch on a device builds the program, so most code never needs this type. Use it to

@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use tracing::field::Empty;
 
 use super::dump::Dump;
-use super::log::Log;
+use super::log::{Log, TARGET};
 use super::recipe::Recipe;
-use super::{BuildReport, Origin, TARGET, failure, parameters, quotes};
+use super::{BuildReport, Origin, failure, parameters, quotes};
 use crate::cache::{Claim, Entry, Slot};
 use crate::lock::lock;
 use crate::variables::{CacheMode, Variables};

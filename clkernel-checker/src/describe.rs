@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use clkernel_syntax::builtins::Group;
-use clkernel_syntax::typed::Extent;
+use clkernel_syntax::typed::{AddressSpace, Extent};
 
 use crate::analysis::{Reach, observes_work_group, outputs, stack};
 use crate::ir::{Axis, Effect, Home, Module, Pixel, Pool, SiteKind, Statement, StatementKind};
@@ -67,6 +67,7 @@ fn objects(pool: &Pool) -> Vec<ObjectInfo> {
         },
         bytes: pool.fixed_bytes(id),
         writable: object.writable,
+        is_local: object.space == AddressSpace::Local,
     });
     objects.collect()
 }

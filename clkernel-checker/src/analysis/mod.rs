@@ -2,6 +2,7 @@
 
 mod dataflow;
 mod group_use;
+mod one_value;
 mod origins;
 mod outputs;
 mod reach;
@@ -12,6 +13,7 @@ mod written;
 
 pub use dataflow::{Dataflow, Storage, is_private};
 pub use group_use::observes_work_group;
+pub use one_value::{OneValue, ValueId};
 pub use origins::Origins;
 pub use outputs::outputs;
 pub use reach::Reach;

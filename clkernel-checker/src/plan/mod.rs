@@ -2,12 +2,15 @@
 
 mod certain;
 mod formula;
+mod race;
 mod report;
 
 use nanoserde::{DeBin, SerBin};
 
 pub(crate) use certain::Sweep;
 pub(crate) use formula::{Formula, Operation, Sum};
+pub use race::RaceNotes;
+pub(crate) use race::{Race, RacingAccess};
 pub(crate) use report::{Action, ObjectInfo, SiteInfo, word};
 pub use report::{Location, RECORD_WORDS, Report};
 

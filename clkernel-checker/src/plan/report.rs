@@ -2,7 +2,7 @@
 
 use nanoserde::{DeBin, SerBin};
 
-use super::Plan;
+use super::{Plan, RaceNotes};
 
 /// The `uint`s in a fault record.
 pub const RECORD_WORDS: usize = 16;
@@ -43,6 +43,8 @@ pub struct Report {
     pub len: Option<u64>,
     /// Whether the proof had ruled this out, which only an audit can find. It is our bug.
     pub was_proved: bool,
+    /// Only for a data race.
+    pub race: Option<Box<RaceNotes>>,
 }
 
 /// A place in the user's source.
@@ -93,6 +95,7 @@ pub struct ObjectInfo {
     /// `None` for an argument.
     pub bytes: Option<u64>,
     pub writable: bool,
+    pub is_local: bool,
 }
 
 pub(super) struct Details {
@@ -151,11 +154,7 @@ impl Plan {
             Action::None => return None,
         };
 
-        let work_item = match details.work_item {
-            [x, 0, 0] => x.to_string(),
-            [x, y, 0] => format!("[{x}, {y}]"),
-            all => format!("{all:?}"),
-        };
+        let work_item = work_item_name(details.work_item);
         let index = (account.index).map(|index| index.clamp(i64::MIN.into(), i64::MAX.into()));
         Some(Report {
             message: match (&self.kernel, account.phrase) {
@@ -167,6 +166,7 @@ impl Plan {
             index: index.map(|index| index as i64),
             len: account.len,
             was_proved: details.was_proved,
+            race: None,
         })
     }
 
@@ -201,6 +201,14 @@ impl Plan {
             index: Some(index),
             len: Some(len),
         })
+    }
+}
+
+pub(super) fn work_item_name(ids: [u64; 3]) -> String {
+    match ids {
+        [x, 0, 0] => x.to_string(),
+        [x, y, 0] => format!("[{x}, {y}]"),
+        all => format!("{all:?}"),
     }
 }
 

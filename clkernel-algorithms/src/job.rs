@@ -62,6 +62,23 @@ pub(crate) struct Monoid<'a> {
 }
 
 impl Job {
+    /// The users' functions that can fault, in the order in which the source wraps them.
+    pub(crate) fn faulting_functions(&self) -> Vec<&CheckedFunction> {
+        let all = match self {
+            Self::Reduce(Fold::Custom { operator, map, .. })
+            | Self::Scan(Fold::Custom { operator, map, .. }) => {
+                [Some(operator), map.as_ref().map(|map| &map.function)]
+            }
+            Self::Select {
+                by: Criterion::Predicate(predicate),
+                ..
+            } => [Some(predicate), None],
+            _ => [None, None],
+        };
+        let all = all.into_iter().flatten().map(Arc::as_ref);
+        all.filter(|function| function.plan.is_some()).collect()
+    }
+
     /// What profiles and logs call it.
     pub(crate) fn name(&self) -> &'static str {
         match self {

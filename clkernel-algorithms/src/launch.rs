@@ -1,5 +1,6 @@
 //! Running a program's kernels.
 
+use std::panic::Location;
 use std::sync::Arc;
 
 use clkernel_runtime::__private::library::{self, Argument, Memory};
@@ -11,6 +12,9 @@ use crate::shape::{Parts, Path, Shape};
 use crate::step::{Step, portable_steps};
 use crate::tiling;
 
+/// The place where the user has called an algorithm, which a fault names.
+pub(crate) type Caller = &'static Location<'static>;
+
 /// A job's program for a queue's device and one length.
 pub(crate) struct Launcher<'a> {
     pub queue: &'a Queue,
@@ -18,6 +22,7 @@ pub(crate) struct Launcher<'a> {
     pub job: Job,
     len: usize,
     program: Arc<Program>,
+    caller: Caller,
 }
 
 /// What a kernel is given. A view is two arguments.
@@ -38,7 +43,7 @@ pub(crate) fn ulong(value: usize) -> Given<'static> {
 
 impl<'a> Launcher<'a> {
     /// `len` is not zero.
-    pub(crate) fn new(queue: &'a Queue, job: Job, len: usize) -> Result<Self> {
+    pub(crate) fn new(queue: &'a Queue, job: Job, len: usize, caller: Caller) -> Result<Self> {
         let device = queue.device();
         if !library::traits(device).has_long {
             let message = format!(
@@ -59,6 +64,7 @@ impl<'a> Launcher<'a> {
             job,
             len,
             program,
+            caller,
         })
     }
 
@@ -99,8 +105,23 @@ impl<'a> Launcher<'a> {
         }
         let group = self.shape.tile.group;
         let range = NdRange::new(groups * group).local(group);
+        let functions = match step {
+            Step::Clear => Vec::new(),
+            _ => self.job.faulting_functions(),
+        };
+        let (queue, program, kernel) = (self.queue, &self.program, step as usize);
         // SAFETY: the caller's condition is passed on.
-        unsafe { library::launch(self.queue, &self.program, step as usize, &arguments, range) }
+        unsafe {
+            library::launch(
+                queue,
+                program,
+                kernel,
+                &arguments,
+                range,
+                &functions,
+                self.caller,
+            )
+        }
     }
 
     /// A temporary of zeros, on NVIDIA's path.

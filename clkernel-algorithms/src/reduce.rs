@@ -1,6 +1,7 @@
 //! Reductions.
 
 use std::alloc::Layout;
+use std::panic::Location;
 
 use bytemuck::Pod;
 use clkernel_runtime::__private::library::{self, Memory};
@@ -8,7 +9,7 @@ use clkernel_runtime::{DeviceSlice, ErrorKind, Queue, Result};
 
 use crate::folding::Folding;
 use crate::job::{Fold, Job, Mapping, Monoid, require_len, untyped};
-use crate::launch::{Given, Launcher};
+use crate::launch::{Caller, Given, Launcher};
 use crate::step::Step;
 use crate::{Map, Number, Operator, Zip};
 
@@ -73,6 +74,7 @@ pub fn max_into<T: Number>(
 
 /// Combines the elements in their order. `operator` must be associative, and `identity` must
 /// change no value that it is combined with, on either side.
+#[track_caller]
 pub fn reduce<T: Pod>(
     queue: &Queue,
     x: &DeviceSlice<T>,
@@ -84,6 +86,7 @@ pub fn reduce<T: Pod>(
 }
 
 /// Like [`reduce`], into the one element of `to`, without waiting.
+#[track_caller]
 pub fn reduce_into<T: Pod>(
     queue: &Queue,
     to: &mut DeviceSlice<T>,
@@ -96,6 +99,7 @@ pub fn reduce_into<T: Pod>(
 }
 
 /// Like [`reduce`], over what `map` makes of each element.
+#[track_caller]
 pub fn map_reduce<X: Pod, T: Pod>(
     queue: &Queue,
     x: &DeviceSlice<X>,
@@ -109,6 +113,7 @@ pub fn map_reduce<X: Pod, T: Pod>(
 }
 
 /// Like [`map_reduce`], into the one element of `to`, without waiting.
+#[track_caller]
 pub fn map_reduce_into<X: Pod, T: Pod>(
     queue: &Queue,
     to: &mut DeviceSlice<T>,
@@ -123,6 +128,7 @@ pub fn map_reduce_into<X: Pod, T: Pod>(
 }
 
 /// Like [`reduce`], over what `zip` makes of each pair from `x` and `y`, which are equally long.
+#[track_caller]
 pub fn zip_reduce<X: Pod, Y: Pod, T: Pod>(
     queue: &Queue,
     x: &DeviceSlice<X>,
@@ -142,6 +148,7 @@ pub fn zip_reduce<X: Pod, Y: Pod, T: Pod>(
 }
 
 /// Like [`zip_reduce`], into the one element of `to`, without waiting.
+#[track_caller]
 pub fn zip_reduce_into<X: Pod, Y: Pod, T: Pod>(
     queue: &Queue,
     to: &mut DeviceSlice<T>,
@@ -168,9 +175,11 @@ struct Reduction<'a> {
     y: Option<Memory<'a>>,
     len: usize,
     monoid: Monoid<'a>,
+    caller: Caller,
 }
 
 impl<'a> Reduction<'a> {
+    #[track_caller]
     fn of<X>(queue: &'a Queue, x: &'a DeviceSlice<X>, monoid: Monoid<'a>) -> Result<Self> {
         Ok(Self {
             queue,
@@ -178,9 +187,11 @@ impl<'a> Reduction<'a> {
             y: None,
             len: x.len(),
             monoid,
+            caller: Location::caller(),
         })
     }
 
+    #[track_caller]
     fn of_two<X, Y>(
         queue: &'a Queue,
         x: &'a DeviceSlice<X>,
@@ -214,7 +225,7 @@ impl<'a> Reduction<'a> {
             return self.store_identity(to);
         }
         let Monoid { fold, identity } = self.monoid;
-        let launcher = Launcher::new(self.queue, Job::Reduce(fold), self.len)?;
+        let launcher = Launcher::new(self.queue, Job::Reduce(fold), self.len, self.caller)?;
         let inputs = [&self.x, self.y.as_ref().unwrap_or(&self.x)];
         let folding = Folding::new(launcher, inputs, identity)?;
 

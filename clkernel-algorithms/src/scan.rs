@@ -1,5 +1,7 @@
 //! Scans.
 
+use std::panic::Location;
+
 use bytemuck::Pod;
 use clkernel_runtime::__private::library::Memory;
 use clkernel_runtime::{DeviceSlice, Queue, Result};
@@ -44,6 +46,7 @@ pub fn exclusive_sum_in_place<T: Number>(queue: &Queue, data: &mut DeviceSlice<T
 }
 
 /// Sets `to[i]` to what [`reduce`](crate::reduce()) gives for `from[..=i]`.
+#[track_caller]
 pub fn inclusive_scan<T: Pod>(
     queue: &Queue,
     to: &mut DeviceSlice<T>,
@@ -56,6 +59,7 @@ pub fn inclusive_scan<T: Pod>(
 }
 
 /// Like [`inclusive_scan`], from `data` to itself.
+#[track_caller]
 pub fn inclusive_scan_in_place<T: Pod>(
     queue: &Queue,
     data: &mut DeviceSlice<T>,
@@ -67,6 +71,7 @@ pub fn inclusive_scan_in_place<T: Pod>(
 }
 
 /// Like [`inclusive_scan`], for `from[..i]`. The first element is `identity`.
+#[track_caller]
 pub fn exclusive_scan<T: Pod>(
     queue: &Queue,
     to: &mut DeviceSlice<T>,
@@ -79,6 +84,7 @@ pub fn exclusive_scan<T: Pod>(
 }
 
 /// Like [`exclusive_scan`], from `data` to itself.
+#[track_caller]
 pub fn exclusive_scan_in_place<T: Pod>(
     queue: &Queue,
     data: &mut DeviceSlice<T>,
@@ -97,6 +103,7 @@ enum Reach {
 }
 
 /// Without `from`, it scans in place.
+#[track_caller]
 fn scan<T>(
     queue: &Queue,
     to: &mut DeviceSlice<T>,
@@ -106,7 +113,7 @@ fn scan<T>(
 ) -> Result<()> {
     let len = to.len();
     let Some(from) = from else {
-        let data = Memory::writing(queue, "data", to)?;
+        let data = Memory::updating(queue, "data", to)?;
         return run(queue, &data, &data, len, monoid, reach);
     };
     require_len("to", len, from.len(), "as `from` has")?;
@@ -115,6 +122,7 @@ fn scan<T>(
     run(queue, &to, &from, len, monoid, reach)
 }
 
+#[track_caller]
 fn run(
     queue: &Queue,
     to: &Memory,
@@ -126,7 +134,7 @@ fn run(
     if len == 0 {
         return Ok(());
     }
-    let launcher = Launcher::new(queue, Job::Scan(monoid.fold), len)?;
+    let launcher = Launcher::new(queue, Job::Scan(monoid.fold), len, Location::caller())?;
     let folding = Folding::new(launcher, [from, from], monoid.identity)?;
     let count = folding.parts.count;
     // The last part's total is not needed, since no part follows it.

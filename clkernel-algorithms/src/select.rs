@@ -1,6 +1,7 @@
 //! Selections.
 
 use std::alloc::Layout;
+use std::panic::Location;
 
 use bytemuck::Pod;
 use clkernel_runtime::__private::library::{self, Memory};
@@ -8,7 +9,7 @@ use clkernel_runtime::{DeviceSlice, ErrorKind, Queue, Result};
 
 use crate::folding::Folding;
 use crate::job::{Criterion, Job, require_len};
-use crate::launch::{Given, Launcher, ulong};
+use crate::launch::{Caller, Given, Launcher, ulong};
 use crate::step::Step;
 use crate::{Number, Predicate};
 
@@ -17,6 +18,7 @@ use crate::{Number, Predicate};
 ///
 /// # Errors
 /// If `to` is too short for them. It then holds the first that fit.
+#[track_caller]
 pub fn select<T: Pod>(
     queue: &Queue,
     to: &mut DeviceSlice<T>,
@@ -28,6 +30,7 @@ pub fn select<T: Pod>(
 
 /// Like [`select`], without waiting. The number goes to the one element of `count`. If it is more
 /// than `to.len()`, then `to` holds the first that fit.
+#[track_caller]
 pub fn select_into<T: Pod>(
     queue: &Queue,
     to: &mut DeviceSlice<T>,
@@ -69,9 +72,11 @@ struct Selection<'a> {
     len: usize,
     element: Layout,
     by: Criterion,
+    caller: Caller,
 }
 
 impl<'a> Selection<'a> {
+    #[track_caller]
     fn new<T>(
         queue: &'a Queue,
         to: &'a mut DeviceSlice<T>,
@@ -87,9 +92,11 @@ impl<'a> Selection<'a> {
             len: from.len(),
             element: Layout::new::<T>(),
             by,
+            caller: Location::caller(),
         })
     }
 
+    #[track_caller]
     fn by_predicate<T>(
         queue: &'a Queue,
         to: &'a mut DeviceSlice<T>,
@@ -147,7 +154,7 @@ impl<'a> Selection<'a> {
             element,
             by: self.by,
         };
-        let launcher = Launcher::new(self.queue, job, self.len)?;
+        let launcher = Launcher::new(self.queue, job, self.len, self.caller)?;
         let zero = &[0; 8][..launcher.shape.index_size()];
         let folding = Folding::new(launcher, [from, flags], zero)?;
 

@@ -44,6 +44,7 @@ pub(crate) fn source(job: &Job, shape: Shape) -> Source {
     writer.define("ITEMS", shape.tile.items);
     writer.define("COUNTER_BYTES", COUNTER_BYTES);
     writer.define_if("WIDE", shape.wide);
+    writer.define_if("CAN_FAULT", !job.faulting_functions().is_empty());
     writer.name_type("Index", index);
     writer.files.push(file!("common.cl"));
 
@@ -259,14 +260,17 @@ impl<'a> Writer<'a> {
         let parameters = (ours.iter().enumerate()).map(|(n, ours)| format!("{ours} given{n}"));
         let parameters = parameters.collect::<Vec<_>>().join(", ");
         self.line(format_args!(
-            "static inline __attribute__((always_inline)) {result} {name}({parameters}) {{"
+            "static inline __attribute__((always_inline)) {result} {name}(global uint *record, {parameters}) {{"
         ));
         let mut arguments = Vec::new();
         for (n, (ours, theirs)) in ours.iter().zip(&function.parameters).enumerate() {
             self.convert(&format!("taken{n}"), ours, theirs, &format!("given{n}"));
             arguments.push(format!("taken{n}.to"));
         }
-        arguments.extend(function.plan.as_ref().map(|_| "0, 0".into()));
+        if function.plan.is_some() {
+            let earlier = self.functions.iter().filter(|other| other.plan.is_some());
+            arguments.push(format!("record, {}", earlier.count() + 1));
+        }
         let call = format!("{}({})", function.entry, arguments.join(", "));
         if result == "bool" {
             self.line(format_args!("    return {call};\n}}"));

@@ -53,7 +53,8 @@ pub enum ErrorKind {
     Driver,
     /// The system refused a file, a folder or a thread; `source()` has its error.
     Io,
-    /// A kernel was stopped from doing harm; [`Error::fault`] has the details.
+    /// A kernel was stopped from doing harm, or the memory depends on one that was;
+    /// [`Error::fault`] has the details.
     Fault,
     /// What this device's preprocessor or these defines make of a kernel cannot be checked.
     Uncheckable,
@@ -137,6 +138,13 @@ impl Error {
     pub(crate) fn context(mut self, doing: impl fmt::Display) -> Self {
         let details = Arc::make_mut(&mut self.0);
         details.message = format!("{doing}: {}", details.message);
+        self
+    }
+
+    /// Adds a line at the end.
+    #[cold]
+    pub(crate) fn note(mut self, note: impl fmt::Display) -> Self {
+        Arc::make_mut(&mut self.0).message += &format!("\nnote: {note}");
         self
     }
 }

@@ -5,6 +5,7 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 
+use crate::fault::{Snapshot, Watch};
 use crate::lock::lock;
 use crate::order::Checkpoint;
 use crate::{Result, driver};
@@ -24,8 +25,18 @@ use crate::{Result, driver};
 #[must_use = "an event does nothing unless it is waited for"]
 pub struct Event {
     checkpoint: Checkpoint,
+    faults: Arc<Watch>,
+    duty: Duty,
     /// Shared with the driver's callback, once there is one.
     signal: Option<Arc<Mutex<Signal>>>,
+}
+
+/// Which faults waiting for an event gives.
+enum Duty {
+    /// Those of its queue that nobody has been given.
+    Report,
+    /// That of the bytes which a transfer has moved.
+    Check(Snapshot),
 }
 
 #[derive(Default)]
@@ -35,9 +46,20 @@ struct Signal {
 }
 
 impl Event {
-    pub(crate) fn new(checkpoint: Checkpoint) -> Self {
+    pub(crate) fn reporting(checkpoint: Checkpoint, faults: Arc<Watch>) -> Self {
         Self {
             checkpoint,
+            faults,
+            duty: Duty::Report,
+            signal: None,
+        }
+    }
+
+    pub(crate) fn of_transfer(checkpoint: Checkpoint, faults: Arc<Watch>, moved: Snapshot) -> Self {
+        Self {
+            checkpoint,
+            faults,
+            duty: Duty::Check(moved),
             signal: None,
         }
     }
@@ -49,24 +71,35 @@ impl Event {
     /// Blocks until the commands before the event have ended.
     ///
     /// # Errors
-    /// If one of them failed, or has a fault that nothing has reported.
+    /// If one of them failed, or had a fault that no call has returned yet.
     pub fn wait(&self) -> Result<()> {
         self.handle().wait()?;
         // SAFETY: the event has ended.
-        unsafe { self.checkpoint.duties.report() }
+        unsafe { self.conclude() }
     }
 
     /// Whether they have ended, without blocking.
     ///
     /// # Errors
-    /// If one of them failed, or has a fault that nothing has reported.
+    /// If one of them failed, or had a fault that no call has returned yet.
     pub fn is_complete(&self) -> Result<bool> {
         let has_ended = self.handle().outcome()?.transpose()?.is_some();
         if has_ended {
             // SAFETY: the event has ended.
-            unsafe { self.checkpoint.duties.report() }?;
+            unsafe { self.conclude() }?;
         }
         Ok(has_ended)
+    }
+
+    /// # Safety
+    /// The event has ended.
+    unsafe fn conclude(&self) -> Result<()> {
+        // SAFETY: the horizon was taken before the event's command was enqueued.
+        unsafe { self.faults.after_wait(self.checkpoint.horizon) };
+        match &self.duty {
+            Duty::Report => self.faults.report(self.checkpoint.horizon),
+            Duty::Check(moved) => moved.check(),
+        }
     }
 
     fn subscribe(&self) -> Result<Arc<Mutex<Signal>>> {

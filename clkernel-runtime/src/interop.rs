@@ -68,7 +68,8 @@ impl<T> DeviceSlice<T> {
     /// buffer or view lives, and for longer if it is retained.
     ///
     /// Commands that others enqueue on it are not tracked. Put them on the queue that last used
-    /// the buffer, and finish that queue before another uses it.
+    /// the buffer, and finish that queue before another uses it. They neither see poison nor clear
+    /// it: [`Queue::finish`] tells of a fault, and [`clear_poison`](Self::clear_poison) ends it.
     ///
     /// # Errors
     /// If this is a view that does not start at [`Device::view_alignment`].

@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 use std::marker::PhantomData;
+use std::panic::Location;
 use std::sync::{Arc, Mutex};
 
 use opencl_sys::CL_KERNEL_WORK_GROUP_SIZE;
 
 pub use crate::frontend::CheckedFunction;
 pub use crate::launch::Argument;
+use crate::launch::{Role, launch_ours};
 use crate::lock::lock;
 use crate::memory::{Allocation, Region, byte_size};
-use crate::order::Access;
 use crate::spec::{KernelSpec, ParamSpec, ProgramSpec};
 use crate::{BuildOptions, Device, DeviceSlice, Error, ErrorKind, NdRange, Program, Queue, Result};
 
@@ -104,6 +105,10 @@ pub fn group_limit(program: &Program, kernel: usize, device: &Device) -> Result<
 
 /// Launches a program's kernel number `kernel` as it is written.
 ///
+/// `functions` are those within it that can fault, in the order of their tags from 1. If there are
+/// any, the kernel takes two more arguments: a `ulong` whose high half is the word at which its
+/// record starts, and the records. A fault names `caller`.
+///
 /// # Safety
 /// As for `Launch::launch`.
 pub unsafe fn launch(
@@ -112,10 +117,20 @@ pub unsafe fn launch(
     kernel: usize,
     arguments: &[Argument],
     range: NdRange,
+    functions: &[&CheckedFunction],
+    caller: &'static Location<'static>,
 ) -> Result<()> {
-    let name = &program.spec().kernels[kernel].name;
+    assert_eq!(arguments.len(), program.spec().kernels[kernel].params.len());
     // SAFETY: the caller's conditions are passed on.
-    unsafe { crate::launch::call(program, name, arguments)?.launch(queue, range) }
+    unsafe {
+        launch_ours(
+            queue,
+            (program, kernel),
+            (functions, caller),
+            arguments,
+            &range,
+        )
+    }
 }
 
 /// The function `name` of `program`, checked for `device`, with `prefix` before all its names.
@@ -148,28 +163,32 @@ pub fn fetch(
     }
     let allocation = Arc::new(Allocation::answer(queue, ANSWER_BYTES)?);
     let region = Region::whole(allocation.clone()).part(0, into.len());
-    compute(&Memory::new(&region, Access::Write))?;
+    compute(&Memory::new(&region, Role::Output))?;
     queue.read_by_mapping(&allocation, into)
 }
 
 /// Bytes on a device. A kernel gets their whole buffer and an offset, so they may start anywhere.
 pub struct Memory<'a> {
     part: Region,
-    whole: Region,
     offset: u64,
-    access: Access,
+    role: Role,
     borrow: PhantomData<&'a ()>,
 }
 
 impl<'a> Memory<'a> {
     /// A slice that is only read. `name` is for the error if it is of another device.
     pub fn reading<T>(queue: &Queue, name: &str, slice: &'a DeviceSlice<T>) -> Result<Self> {
-        Self::borrowed(queue, name, slice.region(), Access::Read)
+        Self::borrowed(queue, name, slice.region(), Role::Input)
     }
 
-    /// A slice that may be written.
+    /// A slice that may be read and written.
+    pub fn updating<T>(queue: &Queue, name: &str, slice: &'a mut DeviceSlice<T>) -> Result<Self> {
+        Self::borrowed(queue, name, slice.region(), Role::Update)
+    }
+
+    /// A slice that is only written.
     pub fn writing<T>(queue: &Queue, name: &str, slice: &'a mut DeviceSlice<T>) -> Result<Self> {
-        Self::borrowed(queue, name, slice.region(), Access::Write)
+        Self::borrowed(queue, name, slice.region(), Role::Output)
     }
 
     /// Bytes from the pool, with whatever they held before. There must be some.
@@ -181,7 +200,7 @@ impl<'a> Memory<'a> {
                 error.context(format_args!("no temporary of {bytes} bytes on {device}"))
             })?;
         let whole = Region::whole(Arc::new(allocation));
-        Ok(Self::new(&whole.part(0, bytes), Access::Write))
+        Ok(Self::new(&whole.part(0, bytes), Role::Update))
     }
 
     /// The queue's slate, which was zero at first, and a stamp above zero that nobody has had for
@@ -190,26 +209,31 @@ impl<'a> Memory<'a> {
         let mut slate = lock(&queue.slate.0);
         let (region, stamp) = match &mut *slate {
             Some(current) if current.1 < LAST_STAMP => current,
-            spent => spent.insert((queue.zeros::<u8>(SLATE_BYTES)?.region().widened(), 0)),
+            spent => spent.insert((
+                queue
+                    .zeros::<u8>(SLATE_BYTES)?
+                    .region()
+                    .part(0, SLATE_BYTES),
+                0,
+            )),
         };
         *stamp += 1;
-        Ok((Self::new(region, Access::Write), *stamp))
+        Ok((Self::new(region, Role::Scratch), *stamp))
     }
 
-    fn borrowed(queue: &Queue, name: &str, region: &Region, access: Access) -> Result<Self> {
+    fn borrowed(queue: &Queue, name: &str, region: &Region, role: Role) -> Result<Self> {
         if let Some(allocation) = region.allocation() {
             let owned = queue.check_owner("memory", allocation.device());
             owned.map_err(|error| error.context(format_args!("argument `{name}`")))?;
         }
-        Ok(Self::new(region, access))
+        Ok(Self::new(region, role))
     }
 
-    fn new(region: &Region, access: Access) -> Self {
+    fn new(region: &Region, role: Role) -> Self {
         Self {
             part: region.part(0, region.bytes),
-            whole: region.widened(),
             offset: region.allocation().map_or(0, |_| region.offset as u64),
-            access,
+            role,
             borrow: PhantomData,
         }
     }
@@ -221,7 +245,7 @@ impl<'a> Memory<'a> {
 
     /// The whole buffer, for a kernel.
     pub fn buffer(&self) -> Argument<'_> {
-        Argument::Buffer(&self.whole, self.access)
+        Argument::Enclosing(&self.part, self.role)
     }
 
     /// Where the bytes start in it, as a `ulong`.
@@ -231,13 +255,13 @@ impl<'a> Memory<'a> {
 
     /// Repeats `value`, whose size divides theirs.
     pub fn fill(&self, queue: &Queue, value: &[u8]) -> Result<()> {
-        assert!(self.access == Access::Write && self.bytes().is_multiple_of(value.len()));
+        assert!(self.role != Role::Input && self.bytes().is_multiple_of(value.len()));
         queue.fill_bytes(&self.part, value)
     }
 
     /// Copies as many bytes from elsewhere.
     pub fn copy_from(&self, queue: &Queue, from: &Memory) -> Result<()> {
-        assert!(self.access == Access::Write && self.bytes() == from.bytes());
+        assert!(self.role != Role::Input && self.bytes() == from.bytes());
         queue.copy_bytes(&self.part, &from.part)
     }
 }

@@ -8,7 +8,7 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
-use crate::fault::{Duties, Watch};
+use crate::fault::{Failures, Horizon, Watch};
 use crate::lock::lock;
 use crate::{Result, driver};
 
@@ -22,7 +22,7 @@ const WATCHED_COMMANDS: u32 = 16;
 
 static EPOCHS: AtomicU64 = AtomicU64::new(1);
 
-/// It fills a word, so that an argument which holds one is copied in whole words.
+/// It is as wide as a word, so that an `Argument` has no padding and is copied in whole words.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(usize)]
 pub enum Access {
@@ -33,11 +33,11 @@ pub enum Access {
 /// A driver's queue, and what the host knows of its progress.
 pub(crate) struct Timeline {
     pub queue: Arc<driver::Queue>,
-    pub faults: Watch,
+    pub faults: Arc<Watch>,
     lane: usize,
     /// Changes whenever the host starts to wait for the queue. No two queues ever share a value.
     epoch: AtomicU64,
-    /// The commands of all epochs below this have ended, and their faults have been reported.
+    /// The commands of all epochs below this have ended, and their launches have been judged.
     ended_below: AtomicU64,
     /// Whether a command has been enqueued since the host last began to wait. It is only a hint.
     is_busy: AtomicBool,
@@ -45,27 +45,27 @@ pub(crate) struct Timeline {
     waiters: AtomicUsize,
 }
 
-/// A point in a queue, with the readings of faults that precede it.
+/// A point in a queue. The records of the launches before it have been read when it is reached.
 pub(crate) struct Checkpoint {
     pub event: driver::Event,
-    pub duties: Duties,
+    pub horizon: Horizon,
 }
 
 impl Checkpoint {
     fn share(&self) -> Option<Self> {
         Some(Self {
             event: self.event.share().ok()?,
-            duties: self.duties.clone(),
+            horizon: self.horizon,
         })
     }
 }
 
 impl Timeline {
-    pub(crate) fn new(queue: driver::Queue) -> Self {
+    pub(crate) fn new(queue: driver::Queue, failures: Arc<Failures>) -> Self {
         static QUEUES: AtomicUsize = AtomicUsize::new(0);
         Self {
             queue: Arc::new(queue),
-            faults: Watch::default(),
+            faults: Arc::new(Watch::new(failures)),
             lane: QUEUES.fetch_add(1, SeqCst) % LANES,
             epoch: AtomicU64::new(EPOCHS.fetch_add(1, SeqCst)),
             ended_below: AtomicU64::new(0),
@@ -74,49 +74,37 @@ impl Timeline {
         }
     }
 
-    /// Runs a driver call that returns only after every earlier command has ended, and reports a
-    /// fault among them.
+    /// Runs a driver call that returns only after every earlier command has ended, and judges the
+    /// launches among them. It reports nothing, and gives what a report would cover.
     #[inline]
-    pub(crate) fn wait<R>(&self, call: impl FnOnce(&driver::Queue) -> Result<R>) -> Result<R> {
-        let duties = self.faults.before_wait()?;
-        let result = self.block_on(call)?;
+    pub(crate) fn wait(&self, call: impl FnOnce(&driver::Queue) -> Result<()>) -> Result<Horizon> {
+        let horizon = self.faults.before_wait()?;
+        self.block_on(call)?;
         self.queue.note_wait();
         // SAFETY: the call has waited for all that was enqueued before it.
-        unsafe { duties.report() }?;
-        Ok(result)
+        unsafe { self.faults.after_wait(horizon) };
+        Ok(horizon)
     }
 
     /// Like `wait`, and notes that other queues need no longer wait for those commands.
-    pub(crate) fn drain<R>(&self, call: impl FnOnce(&driver::Queue) -> Result<R>) -> Result<R> {
+    pub(crate) fn drain(&self, call: impl FnOnce(&driver::Queue) -> Result<()>) -> Result<Horizon> {
         let next = self.next_epoch();
-        let result = self.wait(call)?;
+        let horizon = self.wait(call)?;
         self.ended_below.fetch_max(next, SeqCst);
-        Ok(result)
+        Ok(horizon)
     }
 
-    /// Waits for a reason of our own, and leaves a fault to the next wait of the user's. Until then
-    /// the commands count as running, so that a queue which uses their results takes that duty over.
+    /// Waits without reading any record, since the caller may hold the lock of the queue's log.
+    /// Launches that have yet to be judged still count as running, so that handing their results to
+    /// another queue has them read.
     pub(crate) fn finish_quietly(&self) -> Result<()> {
         let next = self.next_epoch();
-        let may_have_faulted = self.faults.is_open();
+        let has_unjudged = self.faults.has_unjudged();
         self.block_on(driver::Queue::finish)?;
-        if !may_have_faulted {
+        if !has_unjudged {
             self.ended_below.fetch_max(next, SeqCst);
         }
         Ok(())
-    }
-
-    /// The last wait of a queue, which can only log a fault. Tells whether there was none.
-    pub(crate) fn finish_for_good(&self) -> Result<bool> {
-        let next = self.next_epoch();
-        let duties = self.faults.before_wait()?;
-        self.queue.finish()?;
-        // SAFETY: the queue has finished.
-        let is_clean = !unsafe { duties.log() }?;
-        if is_clean {
-            self.ended_below.fetch_max(next, SeqCst);
-        }
-        Ok(is_clean)
     }
 
     /// Comes after a command that the host does not wait for.
@@ -125,7 +113,7 @@ impl Timeline {
         self.is_busy.store(true, Relaxed);
     }
 
-    /// Comes after a blocking command that went the way of any other.
+    /// Comes after a blocking command that `note_command` has counted as running.
     pub(crate) fn note_idle(&self) {
         self.is_busy.store(false, Relaxed);
     }
@@ -137,7 +125,7 @@ impl Timeline {
 
     /// Runs a driver call that waits for all commands so far.
     #[inline]
-    fn block_on<R>(&self, call: impl FnOnce(&driver::Queue) -> Result<R>) -> Result<R> {
+    fn block_on(&self, call: impl FnOnce(&driver::Queue) -> Result<()>) -> Result<()> {
         self.waiters.fetch_add(1, SeqCst);
         self.is_busy.store(false, SeqCst);
         let result = call(&self.queue);
@@ -147,9 +135,9 @@ impl Timeline {
 
     /// A point after all commands so far.
     pub(crate) fn checkpoint(&self) -> Result<Checkpoint> {
-        let duties = self.faults.before_event()?;
+        let horizon = self.faults.before_event()?;
         let event = self.queue.marker()?;
-        Ok(Checkpoint { event, duties })
+        Ok(Checkpoint { event, horizon })
     }
 
     fn next_epoch(&self) -> u64 {
@@ -203,11 +191,7 @@ impl Use {
             None => recorded.insert(self.timeline.checkpoint()?),
         };
         self.timeline.queue.flush()?;
-        waiter.queue.barrier(&checkpoint.event)?;
-        if self.wrote {
-            waiter.faults.inherit(&checkpoint.duties);
-        }
-        Ok(())
+        waiter.queue.barrier(&checkpoint.event)
     }
 }
 

@@ -138,7 +138,7 @@ impl<H: Send + 'static> Transfer<H> {
     /// Blocks until the transfer has ended, and gives the host memory back.
     ///
     /// # Errors
-    /// If the lengths differ, the driver fails, or a kernel before the transfer has a fault.
+    /// If the lengths differ, the driver fails, or a fault had poisoned what was read.
     pub fn wait(mut self) -> Result<H> {
         if let Some(event) = self.command.as_ref().map_err(Error::clone)? {
             event.wait()?;
@@ -168,7 +168,7 @@ unsafe fn enqueue<T: Pod, H: Stationary<T>>(
         Access::Read => same_length("read", slice.len(), host.len())?,
         Access::Write => same_length("write", host.len(), slice.len())?,
     }
-    let Some(allocation) = region.allocation() else {
+    let Some((allocation, footprint)) = region.located() else {
         return Ok(None);
     };
     let (mem, offset) = (allocation.mem(), region.offset);
@@ -188,11 +188,17 @@ unsafe fn enqueue<T: Pod, H: Stationary<T>>(
             }
         }
     })?;
+    if access == Access::Write {
+        footprint.clear();
+    }
+    let moved = footprint.snapshot();
+
     // Should this fail, the command is still enqueued, and waiting for it flushes again.
     if let Err(error) = queue.flush() {
         checkpoint.event.wait().map_err(|_| error)?;
     }
-    Ok(Some(Event::new(checkpoint)))
+    let faults = queue.timeline().faults.clone();
+    Ok(Some(Event::of_transfer(checkpoint, faults, moved)))
 }
 
 impl<H: Send + 'static> Drop for Transfer<H> {

@@ -7,7 +7,7 @@ use crate::{FEW_PARTS, on_both_paths, queue, under};
 
 cl_kernel! {
     #![export(then, is_odd, placed, later_peak, difference, add, wild, recursive, then_each)]
-    #![export(mix, is_blank)]
+    #![export(mix, is_blank, price, is_dear, dearer)]
 
     /// The function `a * x + b`.
     typedef struct { uint a, b; } Affine;
@@ -38,6 +38,11 @@ cl_kernel! {
         uint table[4] = {a, b, a / b, a - b};
         return table[(a ^ b) % 7] * 31 + b;
     }
+
+    constant int PRICES[4] = {0, 1, 3, 4};
+    int price(int item) { return PRICES[item]; }
+    bool is_dear(int item) { return PRICES[item] > 2; }
+    int dearer(int a, int b) { return PRICES[b] > PRICES[a] ? b : a; }
 
     typedef struct { uint words[1 << 22]; } Huge;
     bool is_blank(Huge huge) { return huge.words[huge.words[0]] == 0; }
@@ -148,6 +153,9 @@ pub fn survives_faults(queue: &Queue) {
     let (from, mut to) = (Fenced::new(queue, &host), Fenced::new(queue, &[0; 100]));
     let mut count = queue.zeros(1).unwrap();
     algorithms::select_into(queue, &mut to.view_mut(), &mut count, &from.view(), wild).unwrap();
+    assert_eq!(queue.download(&count).unwrap_err().kind(), ErrorKind::Fault);
+    count.clear_poison();
+    to.view().clear_poison();
     assert!(queue.download(&count).unwrap()[0] <= 5000);
     let written = queue.download(&to.view()).unwrap();
     assert!(written.iter().all(|x| *x == 0 || host.contains(x)));
@@ -161,9 +169,49 @@ pub fn survives_disorder(queue: &Queue) {
         let host: Vec<_> = (0..len).map(|_| random.u32(..9)).collect();
         let (from, mut to) = (Fenced::new(queue, &host), Fenced::new(queue, &host));
         algorithms::inclusive_scan(queue, &mut to.view_mut(), &from.view(), 5, mix).unwrap();
+        if queue.finish().is_err() {
+            to.view().clear_poison();
+        }
         to.assert_holds(&queue.download(&to.view()).unwrap());
         from.assert_holds(&host);
     });
+}
+
+/// One item in many is out of range, for a map, a predicate and an operator in turn.
+pub fn reports_faults(queue: &Queue) {
+    let items = |last| queue.upload(&[&[1; 3000][..], &[last]].concat()).unwrap();
+    let (sound, wrong, mut to) = (items(2), items(4), queue.zeros(3001).unwrap());
+    let total = |items| algorithms::map_reduce(queue, items, price, 0, dearer);
+    assert_eq!(total(&sound).unwrap(), 3);
+    assert_eq!(
+        algorithms::select(queue, &mut to, &sound, is_dear).unwrap(),
+        1
+    );
+
+    let line = line!() + 2;
+    let errors = [
+        algorithms::map_reduce(queue, &wrong, price, 0, dearer).unwrap_err(),
+        algorithms::select(queue, &mut to, &wrong, is_dear).unwrap_err(),
+        algorithms::reduce(queue, &wrong, 0, dearer).unwrap_err(),
+    ];
+    for ((error, name), line) in errors
+        .iter()
+        .zip(["price", "is_dear", "dearer"])
+        .zip(line..)
+    {
+        let fault = error.fault().unwrap();
+        assert_eq!((fault.kernel(), fault.index()), (name, Some(4)));
+        assert_eq!(
+            (fault.caller().file(), fault.caller().line()),
+            (file!(), line)
+        );
+    }
+    algorithms::inclusive_scan(queue, &mut to, &wrong, 0, dearer).unwrap();
+    assert_eq!(
+        queue.download(&to).unwrap_err().fault().unwrap().kernel(),
+        "dearer"
+    );
+    queue.finish().unwrap();
 }
 
 #[test]
@@ -230,6 +278,11 @@ fn maps_see_elements_and_their_indices() {
 fn a_function_that_faults_does_no_harm() {
     under(FEW_PARTS, survives_faults);
     under(FEW_PARTS, survives_disorder);
+}
+
+#[test]
+fn a_functions_fault_is_reported() {
+    on_both_paths(reports_faults);
 }
 
 #[test]

@@ -66,6 +66,10 @@ fn a_program_with_one_queue_has_no_events() -> Result<()> {
         return Ok(());
     };
     let queue = queue();
+    // On PoCL 7 the first launch takes one, to see whether its code could be generated.
+    stir(0, &queue.zeros(64)?, &mut queue.zeros(64)?).launch(&queue, 64)?;
+    assert!(layer.events_requested() <= 1);
+    layer.reset();
     for _ in 0..3 {
         let (mut from, mut to) = (queue.upload(&[1; 64])?, queue.zeros(64)?);
         stir(0, &from, &mut to).launch(&queue, 64)?;

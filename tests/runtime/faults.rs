@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use clkernel::{Buffer, ErrorKind, Queue, Result, cl_kernel};
-use clkernel_testkit::{Child, Layer, capture, under_layer};
+use clkernel_testkit::{Child, Layer, capture, role, under_layer};
 
 use crate::{allocations, assert_usable, queue, stir};
 
@@ -23,7 +23,7 @@ cl_kernel! {
 }
 
 /// The result of a kernel whose second work-item reads `table[place]`, of three elements.
-fn gathered(queue: &Queue, place: i32) -> Result<Buffer<u32>> {
+pub fn gathered(queue: &Queue, place: i32) -> Result<Buffer<u32>> {
     let (places, table) = (queue.upload(&[2, place])?, queue.upload(&[10, 20, 30])?);
     let mut out = queue.zeros(2)?;
     gather(&places, &table, &mut out).run(queue, 2)?;
@@ -32,7 +32,7 @@ fn gathered(queue: &Queue, place: i32) -> Result<Buffer<u32>> {
 
 /// The index of the fault that `result` must be.
 #[track_caller]
-fn index_of<T>(result: Result<T>) -> i64 {
+pub fn index_of<T>(result: Result<T>) -> i64 {
     let Err(error) = result else {
         panic!("the fault was missed");
     };
@@ -76,13 +76,18 @@ fn a_fault_says_what_happened_and_where() -> Result<()> {
         "   |",
         "13 |         out[i] = table[places[i]];",
         "   |                  ^^^^^^^^^^^^^^^^",
+        &format!("note: launched at {}:29:39", file!()),
     ];
+    assert_eq!(
+        (fault.caller().file(), fault.caller().line()),
+        (file!(), 29)
+    );
     assert_eq!(error.to_string(), expected.join("\n"));
     Ok(())
 }
 
 #[test]
-fn every_wait_reports_a_fault_once_and_the_queue_goes_on() -> Result<()> {
+fn waits_report_a_fault_once_and_reads_every_time() -> Result<()> {
     // A queue that is its device's only one takes a shorter way.
     if !Child::new().enter() {
         return Ok(());
@@ -96,10 +101,108 @@ fn every_wait_reports_a_fault_once_and_the_queue_goes_on() -> Result<()> {
             let mut out = gathered(&queue, place)?;
             assert_eq!(index_of(wait(&queue, &mut out)), place.into());
             queue.finish()?;
+            let mut spoilt = gathered(&queue, -place)?;
+            for read in READS {
+                assert_eq!(index_of(read(&queue, &mut spoilt)), (-place).into());
+            }
             assert_eq!(queue.download(&gathered(&queue, 0)?)?, [30, 10]);
         }
     }
     Ok(())
+}
+
+#[test]
+fn of_several_faults_a_wait_gives_the_first_and_counts_the_rest() -> Result<()> {
+    let queue = queue();
+    // The last is more than a queue keeps.
+    for (count, note) in [(2, "1 more launch had"), (1500, "1499 more launches had")] {
+        let (table, mut out) = (queue.zeros(1)?, queue.zeros(1)?);
+        for place in 1..=count {
+            gather(&queue.upload(&[place])?, &table, &mut out).run(&queue, 1)?;
+            drop(queue.event()?);
+        }
+        let error = queue.finish().unwrap_err();
+        assert!(error.to_string().contains(note), "{error}");
+        assert_eq!(index_of::<()>(Err(error)), 1);
+        queue.finish()?;
+        copy(&table, &mut out).run(&queue, 1)?;
+        assert_eq!(queue.download(&out)?, [0]);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_fault_that_nobody_was_given_goes_to_standard_error() -> Result<()> {
+    let Some(role) = role() else {
+        for (role, occasion) in [
+            ("drop", "a queue was dropped"),
+            ("exit", "the process ends"),
+        ] {
+            let printed = Child::new().role(role).run().stderr;
+            assert_eq!(printed.matches(occasion).count(), 1, "{printed}");
+            assert!(printed.contains("table[8]") && !printed.contains("table[7]"));
+        }
+        return Ok(());
+    };
+    let queue = queue();
+    index_of(queue.download(&gathered(&queue, 7)?));
+    gathered(&queue, 8)?;
+    if role == "exit" {
+        std::mem::forget(queue);
+    }
+    Ok(())
+}
+
+#[test]
+fn dropped_queues_with_faults_leave_nothing_behind() -> Result<()> {
+    if !Child::new().enter() {
+        return Ok(());
+    }
+    let home = queue();
+    let (places, table) = (home.upload(&[7])?, home.upload(&[5])?);
+    let request = |_| {
+        let queue = queue();
+        gather(&places, &table, &mut queue.zeros(1)?).run(&queue, 1)
+    };
+    let round = || {
+        capture(|| (0..50).try_for_each(request)).0?;
+        Result::<_>::Ok(allocations::live_bytes())
+    };
+    let before = round()?;
+    assert!(round()? - before < 4096);
+    Ok(())
+}
+
+/// Launches a kernel that keeps a check, and never waits.
+fn check_launches_without_waits(count: u32) -> Result<()> {
+    if !Child::new()
+        .limit(std::time::Duration::from_secs(900))
+        .enter()
+    {
+        return Ok(());
+    }
+    let queue = queue();
+    let (places, mut a, mut b) = (queue.zeros(1)?, queue.upload(&[4])?, queue.zeros(1)?);
+    gather(&places, &a, &mut b).run(&queue, 1)?;
+    let before = allocations::live_bytes();
+    for _ in 0..count / 2 {
+        gather(&places, &b, &mut a).run(&queue, 1)?;
+        gather(&places, &a, &mut b).run(&queue, 1)?;
+        assert!(allocations::live_bytes() - before < 1 << 20);
+    }
+    assert_eq!(queue.download(&b)?, [4]);
+    Ok(())
+}
+
+#[test]
+fn launches_without_waits_leave_memory_flat() -> Result<()> {
+    check_launches_without_waits(80_000)
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn a_million_launches_without_waits_leave_memory_flat() -> Result<()> {
+    check_launches_without_waits(1_000_000)
 }
 
 #[test]
@@ -190,6 +293,7 @@ fn a_fault_leaves_the_neighbouring_views_alone() -> Result<()> {
     let places = queue.upload(&[-1, step as i32, i32::MIN, i32::MAX])?;
     scatter(&places, &mut all.slice_mut(step..2 * step)?).run(&queue, 4)?;
     index_of(queue.finish());
+    all.clear_poison();
     assert!(queue.download(&all)?.iter().all(|&element| element == 0));
     Ok(())
 }

@@ -5,6 +5,8 @@ mod costs;
 mod devices;
 #[cfg(target_os = "linux")]
 mod exhaustion;
+#[cfg(target_os = "linux")]
+mod failures;
 mod faults;
 mod futures;
 mod host_memory;
@@ -14,6 +16,8 @@ mod launches;
 mod limits;
 mod ordering;
 mod padding;
+mod poison;
+mod poison_model;
 mod pool;
 mod process;
 mod releases;

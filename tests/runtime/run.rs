@@ -277,7 +277,7 @@ fn the_variable_checks_a_program_that_was_not_changed_for_it() -> Result<()> {
         return Ok(());
     }
     refused(outcome, ErrorKind::Fault, &["`cells` has 100 elements"]);
-    assert_eq!(queue.download(&all)?[100..], [0; 156]);
+    assert_eq!(queue.download(&all.slice(100..)?)?, [0; 156]);
 
     let mut x = queue.zeros(1)?;
     // SAFETY: one work-item, and one element.

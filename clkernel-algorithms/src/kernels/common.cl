@@ -28,6 +28,18 @@
 #define IDENTITY identity_argument
 #endif
 
+/* Where users' functions leave a fault. If none can have one, kernels get no record, and inlining
+   removes it from the functions that pass it on. */
+typedef global uint *Record;
+#define NO_RECORD ((Record)0)
+#ifdef CAN_FAULT
+#define RECORD_PARAMETERS , ulong record_tag, Record records
+#define OWN_RECORD (records + (record_tag >> 32))
+#else
+#define RECORD_PARAMETERS
+#define OWN_RECORD NO_RECORD
+#endif
+
 /* The first parameters of a fold, a scan and a selection. `parts` passes totals between groups,
    on NVIDIA under a `stamp`. */
 #define FOLD_PARAMETERS \

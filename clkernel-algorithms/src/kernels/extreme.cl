@@ -12,11 +12,11 @@
 #define LOSER ALL_ONES
 #endif
 
-INLINE Value term(X x, Y y, size_t index) {
+INLINE Value term(Record record, X x, Y y, size_t index) {
     return is_nan(x) ? LOSER : ordered(x);
 }
 
-INLINE Value combine(Value a, Value b) {
+INLINE Value combine(Record record, Value a, Value b) {
     return a BEATS b ? a : b;
 }
 

@@ -20,7 +20,7 @@ INLINE Output finish(Value total) {
 }
 #endif
 
-INLINE Value term(X x, Y y, size_t index) {
+INLINE Value term(Record record, X x, Y y, size_t index) {
 #ifdef PRODUCTS
     // Two `ushort`s would otherwise be multiplied as `int`s, and overflow.
     return 1u * widened(x) * widened(y);
@@ -29,6 +29,6 @@ INLINE Value term(X x, Y y, size_t index) {
 #endif
 }
 
-INLINE Value combine(Value a, Value b) {
+INLINE Value combine(Record record, Value a, Value b) {
     return a + b;
 }

@@ -7,6 +7,7 @@ mod passes;
 mod runs;
 
 use std::alloc::Layout;
+use std::panic::Location;
 
 use bytemuck::Pod;
 use clkernel_runtime::__private::library::Memory;
@@ -26,7 +27,7 @@ const MAX_CARRIED: usize = 16;
 /// Sorts into ascending order, without waiting. Floats sort as by `total_cmp`.
 pub fn sort<K: Number>(queue: &Queue, keys: &mut DeviceSlice<K>) -> Result<()> {
     let len = keys.len();
-    let keys = Memory::writing(queue, "keys", keys)?;
+    let keys = Memory::updating(queue, "keys", keys)?;
     run(queue, &keys, K::FORMAT, None, len)
 }
 
@@ -38,8 +39,8 @@ pub fn sort_by_key<K: Number, V: Pod>(
 ) -> Result<()> {
     let len = keys.len();
     require_len("values", values.len(), len, "as `keys` has")?;
-    let keys = Memory::writing(queue, "keys", keys)?;
-    let values = Memory::writing(queue, "values", values)?;
+    let keys = Memory::updating(queue, "keys", keys)?;
+    let values = Memory::updating(queue, "values", values)?;
     run(
         queue,
         &keys,
@@ -60,7 +61,7 @@ fn run(
         return Ok(());
     }
     let sorter = |values| {
-        let launcher = Launcher::new(queue, Job::Sort { key, values }, len);
+        let launcher = Launcher::new(queue, Job::Sort { key, values }, len, Location::caller());
         launcher.map(|launcher| Sorter {
             launcher,
             key_size: key.size,

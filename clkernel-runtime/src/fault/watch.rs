@@ -1,124 +1,150 @@
-//! Which records a wait on one queue must look at: its own, and those of the queues whose results
-//! it has taken over.
+//! What a queue's waits look at and report.
 
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, Weak};
+use std::thread;
+use std::time::Duration;
 
 use once_cell::sync::OnceCell;
 
-use super::Record;
-use crate::context::Context;
+use super::failures::Failures;
+use super::incident::print;
+use super::log::Log;
 use crate::lock::lock;
 use crate::{Result, driver};
 
-/// A record, and the number of the last of its readings that matters.
-type Duty = (Arc<Record>, u64);
+/// The logs that the end of the process looks at.
+static LOGS: Mutex<Vec<Weak<Log>>> = Mutex::new(Vec::new());
 
-/// The readings that precede a point in a queue. Whoever has waited for it reports their faults.
-#[derive(Clone)]
-pub(crate) struct Duties {
-    inherited: Vec<Duty>,
-    own: Option<Duty>,
-}
-
-#[derive(Default)]
 pub(crate) struct Watch {
-    own: OnceCell<Arc<Record>>,
-    /// At most one for each record.
-    inherited: Mutex<Vec<Duty>>,
-    has_inherited: AtomicBool,
+    /// Made for the first kernel that can fault.
+    log: OnceCell<Arc<Log>>,
+    pub failures: Arc<Failures>,
+    /// How many of those came before the queue, or have been reported by it.
+    failures_seen: AtomicUsize,
 }
+
+/// Stands for the launches that a queue had enqueued at some moment.
+#[derive(Clone, Copy)]
+pub(crate) struct Horizon(Option<u64>);
 
 impl Watch {
-    /// The queue's own record, which the first kernel that can fault brings about.
-    pub(crate) fn record(
-        &self,
-        context: &Arc<Context>,
-        queue: &Arc<driver::Queue>,
-    ) -> Result<&Arc<Record>> {
-        self.own
-            .get_or_try_init(|| Record::new(context, queue).map(Arc::new))
+    pub(crate) fn new(failures: Arc<Failures>) -> Self {
+        Self {
+            log: OnceCell::new(),
+            failures_seen: AtomicUsize::new(failures.count()),
+            failures,
+        }
     }
 
-    /// Whether a fault may be waiting to be reported.
-    pub(crate) fn is_open(&self) -> bool {
-        !self.open_inherited().is_empty() || self.own.get().is_some_and(|own| own.is_open())
+    pub(crate) fn log(&self, make: impl FnOnce() -> Result<Log>) -> Result<&Arc<Log>> {
+        self.log.get_or_try_init(|| {
+            let log = Arc::new(make()?);
+            let mut logs = lock(&LOGS);
+            logs.retain(|log| log.strong_count() > 0);
+            logs.push(Arc::downgrade(&log));
+            driver::exit::end_with(print_at_exit);
+            Ok(log)
+        })
+    }
+
+    /// Whether any launch has yet to be judged. It takes no lock.
+    pub(crate) fn has_unjudged(&self) -> bool {
+        self.log.get().is_some_and(|log| log.has_unjudged())
+    }
+
+    /// Whether a wait could have anything to report.
+    pub(crate) fn may_report(&self) -> bool {
+        self.open_log().is_some()
+            || self.failures.is_watching()
+            || self.failures.count() > self.failures_seen.load(SeqCst)
+    }
+
+    #[inline]
+    fn open_log(&self) -> Option<&Arc<Log>> {
+        (self.log.get()).filter(|log| log.has_unjudged() || log.has_unreported())
     }
 
     /// Comes just before a call that blocks until the queue's commands have ended.
     #[inline]
-    pub(crate) fn before_wait(&self) -> Result<Duties> {
-        self.duties(true)
+    pub(crate) fn before_wait(&self) -> Result<Horizon> {
+        let number = self.open_log().map(|log| log.read(false));
+        number.transpose().map(Horizon)
     }
 
     /// Comes just before a command whose event is waited for later, or by another queue.
     #[inline]
-    pub(crate) fn before_event(&self) -> Result<Duties> {
-        self.duties(false)
+    pub(crate) fn before_event(&self) -> Result<Horizon> {
+        let number = self.open_log().map(|log| log.read(true));
+        number.transpose().map(Horizon)
     }
 
+    /// Judges the launches up to `horizon`.
+    ///
+    /// # Safety
+    /// A command that was enqueued after `horizon` was taken has ended.
     #[inline]
-    fn duties(&self, host_waits_now: bool) -> Result<Duties> {
-        let inherited = self.open_inherited();
-        let own = match self.own.get().filter(|own| own.is_open()) {
-            Some(own) => Some((own.clone(), own.read(host_waits_now)?)),
-            None => None,
-        };
-        Ok(Duties { inherited, own })
-    }
-
-    #[inline]
-    fn open_inherited(&self) -> Vec<Duty> {
-        if !self.has_inherited.load(SeqCst) {
-            return Vec::new();
+    pub(crate) unsafe fn after_wait(&self, horizon: Horizon) {
+        if let Some((log, number)) = self.log.get().zip(horizon.0) {
+            // SAFETY: the readings came before that command, and the queue is in order.
+            unsafe { log.judge(number) };
         }
-        let mut inherited = lock(&self.inherited);
-        inherited.retain(|(record, number)| record.is_open_up_to(*number));
-        self.has_inherited.store(!inherited.is_empty(), SeqCst);
-        inherited.clone()
     }
 
-    /// Comes after the queue has been made to wait for the point that `duties` precede.
-    pub(crate) fn inherit(&self, duties: &Duties) {
-        for (record, number) in duties.iter() {
-            let mut inherited = lock(&self.inherited);
-            match inherited.iter_mut().find(|(r, _)| Arc::ptr_eq(r, record)) {
-                Some((_, known)) => *known = (*known).max(*number),
-                None => inherited.push((record.clone(), *number)),
-            }
-            self.has_inherited.store(true, SeqCst);
+    /// Reports a failure of the driver, or the faults up to `horizon` that nobody has been given.
+    #[inline]
+    pub(crate) fn report(&self, horizon: Horizon) -> Result<()> {
+        self.report_failure()?;
+        let due = self.log.get().zip(horizon.0);
+        due.map_or(Ok(()), |(log, number)| log.report(number))
+    }
+
+    #[inline]
+    fn report_failure(&self) -> Result<()> {
+        self.failures.poll()?;
+        let Some((count, failure)) = self.failures.since(self.failures_seen.load(SeqCst)) else {
+            return Ok(());
+        };
+        self.failures_seen.store(count, SeqCst);
+        failure.mark_returned();
+        Err(failure.error.clone())
+    }
+
+    /// Prints what nobody has been given. The queue has finished for good.
+    pub(crate) fn print_unreported(&self) {
+        // If the driver cannot be asked, there is nothing to print.
+        let _ = self.failures.poll();
+        let failure = self.failures.since(self.failures_seen.load(SeqCst));
+        let failure = failure.filter(|(_, failure)| !failure.is_returned());
+        let faults = self
+            .log
+            .get()
+            .into_iter()
+            .flat_map(|log| log.take_unprinted());
+        for error in faults.chain(failure.map(|(_, failure)| failure.error.clone())) {
+            print("a queue was dropped", &error);
         }
     }
 }
 
-impl Duties {
-    /// The causes come before what they may have spoilt.
-    fn iter(&self) -> impl Iterator<Item = &Duty> {
-        self.inherited.iter().chain(&self.own)
-    }
+fn print_at_exit() {
+    /// A thread that the exit has stopped within a launch never gives its lock back.
+    const PATIENCE: Duration = Duration::from_millis(20);
 
-    /// Gives the first fault that nobody has been given yet.
-    ///
-    /// # Safety
-    /// The queue has reached the point that these duties precede.
-    #[inline]
-    pub(crate) unsafe fn report(&self) -> Result<()> {
-        // SAFETY: each reading comes before that point, or before one that the queue waited for.
-        self.iter()
-            .try_for_each(|(record, number)| unsafe { record.report(*number) })
+    let print_known = |log: &Log| {
+        let faults = log.take_unprinted();
+        faults.iter().for_each(|it| print("the process ends", it));
+    };
+    let mut logs: Vec<_> = lock(&LOGS).iter().filter_map(Weak::upgrade).collect();
+    if logs.iter().any(|log| log.is_locked()) {
+        thread::sleep(PATIENCE);
+        logs.retain(|log| !log.is_locked());
     }
-
-    /// Logs the faults that nobody has been given, and leaves them for any other queue that uses
-    /// the results. Tells whether there were any.
-    ///
-    /// # Safety
-    /// As for `report`.
-    pub(crate) unsafe fn log(&self) -> Result<bool> {
-        let mut found = false;
-        for (record, number) in self.iter() {
-            // SAFETY: as in `report`.
-            found |= unsafe { record.log(*number) }?;
+    // What is known comes first, since a kernel that never ends holds up all that follows.
+    logs.iter().for_each(|log| print_known(log));
+    for log in &logs {
+        if log.settle_all().is_ok() {
+            print_known(log);
         }
-        Ok(found)
     }
 }

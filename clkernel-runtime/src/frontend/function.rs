@@ -10,6 +10,8 @@ use crate::{Error, ErrorKind, Result};
 /// A function that touches only its own variables, whatever it is given.
 #[derive(PartialEq)]
 pub struct CheckedFunction {
+    /// The name that its author gave it.
+    pub name: String,
     /// Its definition, and all that this needs.
     pub text: String,
     /// Its name in that text.
@@ -63,6 +65,7 @@ impl Reading<'_> {
             Error::new(ErrorKind::Uncheckable, message)
         })?;
         Ok(CheckedFunction {
+            name: name.into(),
             text: checked.text,
             entry: checked.entry,
             result: checked.result,

@@ -45,6 +45,11 @@ macro_rules! images {
                 self.0.format
             }
 
+            /// Like [`DeviceSlice::clear_poison`], for all pixels.
+            pub fn clear_poison(&self) {
+                self.0.footprint().clear();
+            }
+
             /// The `cl_mem`, on the terms of [`DeviceSlice::as_raw`].
             pub fn as_raw(&self) -> *mut c_void {
                 self.0.mem().raw()

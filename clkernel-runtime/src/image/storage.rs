@@ -6,6 +6,7 @@ use opencl_sys::{self as cl};
 
 use super::ImageFormat;
 use crate::driver::{Box3, ImageShape, Mem};
+use crate::fault::Footprint;
 use crate::memory::{Allocation, Region, byte_size};
 use crate::order::Access;
 use crate::{Buffer, Device, Error, ErrorKind, Queue, Result};
@@ -240,6 +241,20 @@ impl Storage {
 
     pub(super) fn copies_through_host(&self) -> bool {
         self.kind.code == Kind::LINES.code && self.allocation.device().profile().no_1d_array_copies
+    }
+
+    /// Where `part` would lie if the pixels lay row after row. It must have some.
+    pub(super) fn footprint_of(&self, part: &Box3) -> Footprint<'_> {
+        let pixel = self.format.pixel_size();
+        let (row, layer) = (pixel * self.size[0], pixel * self.size[0] * self.size[1]);
+        let ([x, y, z], [width, rows, layers]) = (part.origin, part.size);
+        let start = x * pixel + y * row + z * layer;
+        (self.allocation.marks).rows(start, width * pixel, [(rows, row), (layers, layer)])
+    }
+
+    #[inline]
+    pub(crate) fn footprint(&self) -> Footprint<'_> {
+        self.allocation.marks.bytes(0, self.allocation.bytes())
     }
 
     pub(super) fn whole(&self) -> Box3 {

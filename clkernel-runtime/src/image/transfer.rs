@@ -51,7 +51,7 @@ impl Queue {
     /// A copy of the image on the host, after the commands so far.
     ///
     /// # Errors
-    /// If `P` does not suit the format, or a kernel before it has a fault.
+    /// If `P` does not suit the format, or a fault has poisoned a pixel.
     pub fn download_image<P: Pixel>(&self, from: &impl Image) -> Result<Vec<P>> {
         let image = from.storage();
         let mut pixels = host_vec(elements::<P>(image, &image.whole())?)?;
@@ -76,7 +76,7 @@ impl Queue {
     /// Copies the region of `size` at `origin` into host memory, after the commands so far.
     ///
     /// # Errors
-    /// As for [`write_image`](Self::write_image), or if a kernel before it has a fault.
+    /// As for [`write_image`](Self::write_image), or if a fault has poisoned one of its pixels.
     pub fn read_image<I: Image>(
         &self,
         from: &I,
@@ -119,7 +119,9 @@ impl Queue {
                 (to.allocation(), Access::Write),
             ],
             |queue| queue.copy_image((to.mem(), &target), (from.mem(), &source)),
-        )
+        )?;
+        (to.footprint_of(&target)).copy_from(&from.footprint_of(&source));
+        Ok(())
     }
 
     /// Sets every pixel to `value`, which is a whole pixel or the value of all its channels.
@@ -142,9 +144,6 @@ impl Queue {
     ) -> Result<()> {
         let image = to.storage();
         same_length("copy", from.len(), elements::<P>(image, &image.whole())?)?;
-        if image.copies_through_host() {
-            return self.write_pixels(image, &image.whole(), &self.download(from)?);
-        }
         self.buffer_to_image(image, from.region())
     }
 
@@ -162,35 +161,48 @@ impl Queue {
         if let Some(buffer) = image.buffer() {
             return self.copy_bytes(to.region(), buffer.region());
         }
-        if image.copies_through_host() {
-            return self.write(to, &self.download_image(from)?);
-        }
         let region = to.region();
-        region.allocation().map_or(Ok(()), |target| {
+        let Some((target, written)) = region.located() else {
+            return Ok(());
+        };
+        if image.copies_through_host() {
+            let mut bytes = host_vec(region.bytes)?;
+            // SAFETY: these are as many bytes as the image has.
+            unsafe { self.read_box(image, &image.whole(), &mut bytes) }?;
+            self.write_bytes(region, &bytes)?;
+        } else {
+            let to = (target.mem(), region.offset);
             self.command(
                 &[(image.allocation(), Access::Read), (target, Access::Write)],
-                |queue| {
-                    queue.copy_from_image(
-                        (target.mem(), region.offset),
-                        image.mem(),
-                        &image.whole(),
-                    )
-                },
-            )
-        })
+                |queue| queue.copy_from_image(to, image.mem(), &image.whole()),
+            )?;
+        }
+        written.copy_from(&image.footprint());
+        Ok(())
     }
 
+    /// `region` has as many bytes as the image.
     fn buffer_to_image(&self, image: &Storage, region: &Region) -> Result<()> {
         if let Some(buffer) = image.buffer() {
             return self.copy_bytes(buffer.region(), region);
         }
-        region.allocation().map_or(Ok(()), |source| {
+        let Some((source, read)) = region.located() else {
+            return Ok(());
+        };
+        if image.copies_through_host() {
+            let mut bytes = host_vec(region.bytes)?;
+            self.read_even_if_poisoned(region, &mut bytes)?;
+            // SAFETY: these are as many bytes as the image has.
+            unsafe { self.write_box(image, &image.whole(), &bytes) }?;
+        } else {
             let (target, from) = (image.allocation(), (source.mem(), region.offset));
             self.command(
                 &[(source, Access::Read), (target, Access::Write)],
                 |queue| queue.copy_to_image(image.mem(), &image.whole(), from),
-            )
-        })
+            )?;
+        }
+        image.footprint().copy_from(&read);
+        Ok(())
     }
 
     /// Goes through a buffer, since the driver's own fill converts from a colour and may round.
@@ -201,10 +213,8 @@ impl Queue {
         let bytes = image.allocation().bytes();
         if image.copies_through_host() {
             let pixels = value.repeat(bytes / value.len());
-            return self.blocking_write(image.allocation(), |queue| {
-                // SAFETY: these are as many bytes as the image has.
-                unsafe { queue.write_image(image.mem(), &image.whole(), &pixels) }
-            });
+            // SAFETY: these are as many bytes as the image has.
+            return unsafe { self.write_box(image, &image.whole(), &pixels) };
         }
         let filled =
             self.allocate::<u8>(bytes, |buffer| self.fill_bytes(buffer.region(), value))?;
@@ -219,10 +229,19 @@ impl Queue {
         if let Some(region) = image.in_buffer(part) {
             return self.write_bytes(&region, bytemuck::cast_slice(pixels));
         }
+        // SAFETY: the length was just checked against the region and the format.
+        unsafe { self.write_box(image, part, bytemuck::cast_slice(pixels)) }
+    }
+
+    /// # Safety
+    /// `bytes` holds all the pixels of `part`.
+    unsafe fn write_box(&self, image: &Storage, part: &Box3, bytes: &[u8]) -> Result<()> {
         self.blocking_write(image.allocation(), |queue| {
-            // SAFETY: the length was just checked against the region and the format.
-            unsafe { queue.write_image(image.mem(), part, bytemuck::cast_slice(pixels)) }
-        })
+            // SAFETY: the caller's condition is passed on.
+            unsafe { queue.write_image(image.mem(), part, bytes) }
+        })?;
+        image.footprint_of(part).clear();
+        Ok(())
     }
 
     fn read_pixels<P: Pixel>(&self, image: &Storage, part: &Box3, into: &mut [P]) -> Result<()> {
@@ -233,9 +252,19 @@ impl Queue {
         if let Some(region) = image.in_buffer(part) {
             return self.read_bytes(&region, bytemuck::cast_slice_mut(into));
         }
+        // SAFETY: as in `write_pixels`.
+        unsafe { self.read_box(image, part, bytemuck::cast_slice_mut(into)) }?;
+        image.footprint_of(part).check()
+    }
+
+    /// Reads the pixels even if they are poisoned.
+    ///
+    /// # Safety
+    /// `into` has room for all the pixels of `part`.
+    unsafe fn read_box(&self, image: &Storage, part: &Box3, into: &mut [u8]) -> Result<()> {
         self.blocking_read(image.allocation(), |queue| {
-            // SAFETY: as in `write_pixels`.
-            unsafe { queue.read_image(image.mem(), part, bytemuck::cast_slice_mut(into)) }
+            // SAFETY: the caller's condition is passed on.
+            unsafe { queue.read_image(image.mem(), part, into) }
         })
     }
 }

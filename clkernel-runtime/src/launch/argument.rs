@@ -1,9 +1,10 @@
 //! The one shape in which arguments reach a launch.
 
+use crate::fault::Footprint;
 use crate::image::Storage;
-use crate::memory::Region;
+use crate::memory::{Allocation, Region};
 use crate::order::Access;
-use crate::{DeviceSlice, Image, Queue, Sampler};
+use crate::{DeviceSlice, Image, Sampler};
 
 /// One argument, whatever its type in Rust.
 #[derive(Clone, Copy)]
@@ -12,6 +13,9 @@ pub enum Argument<'a> {
     /// The bytes, and their type's alignment.
     Value(&'a [u8], usize),
     Buffer(&'a Region, Access),
+    /// The whole buffer that a region lies in, for a kernel that is told the offset and stays within
+    /// the region.
+    Enclosing(&'a Region, Role),
     Local {
         len: usize,
         size: usize,
@@ -19,6 +23,30 @@ pub enum Argument<'a> {
     },
     Image(&'a Storage, Access),
     Sampler(&'a Sampler),
+}
+
+/// What a kernel does with some memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(usize)]
+pub enum Role {
+    /// It only reads it.
+    Input,
+    /// It only writes it.
+    Output,
+    /// It may do both.
+    Update,
+    /// It may do both, but what it finds there has no bearing on its results.
+    Scratch,
+}
+
+impl Role {
+    #[inline]
+    pub(crate) fn access(self) -> Access {
+        match self {
+            Self::Input => Access::Read,
+            _ => Access::Write,
+        }
+    }
 }
 
 impl<'a> Argument<'a> {
@@ -67,16 +95,29 @@ impl<'a> Argument<'a> {
         }
     }
 
-    /// Comes after the launch has been enqueued.
+    /// The allocation of a buffer or an image, unless it is empty.
+    #[inline(always)]
+    pub(super) fn allocation(&self) -> Option<(&'a Allocation, Access)> {
+        match *self {
+            Self::Buffer(region, access) => Some((region.allocation()?, access)),
+            Self::Enclosing(region, role) => Some((region.allocation()?, role.access())),
+            Self::Image(image, access) => Some((image.allocation(), access)),
+            _ => None,
+        }
+    }
+
+    /// The bytes of a buffer or an image that the kernel can reach, and the most that it does there.
     #[inline]
-    pub(super) fn record(&self, queue: &Queue) {
-        let (allocation, access) = match *self {
-            Self::Buffer(region, access) => (region.allocation(), access),
-            Self::Image(image, access) => (Some(image.allocation()), access),
-            _ => return,
+    pub(super) fn footprint(&self) -> Option<(Footprint<'a>, Role)> {
+        let role_of = |access| match access {
+            Access::Read => Role::Input,
+            Access::Write => Role::Update,
         };
-        if let Some(allocation) = allocation {
-            allocation.record(queue, access);
+        match *self {
+            Self::Buffer(region, access) => Some((region.located()?.1, role_of(access))),
+            Self::Enclosing(region, role) => Some((region.located()?.1, role)),
+            Self::Image(image, access) => Some((image.footprint(), role_of(access))),
+            _ => None,
         }
     }
 }

@@ -92,6 +92,7 @@ impl<'a> Binder<'a> {
         match *argument {
             Argument::Value(bytes, alignment) => self.value(bytes, alignment),
             Argument::Buffer(region, access) => self.region(region, access),
+            Argument::Enclosing(region, role) => self.enclosing(region, role.access()),
             Argument::Local {
                 len,
                 size,
@@ -181,6 +182,14 @@ impl<'a> Binder<'a> {
         self.mem(Some(&sub_buffer))?;
         self.object.borrowed.push(sub_buffer);
         Ok(())
+    }
+
+    fn enclosing(&mut self, region: &Region, access: Access) -> Result<()> {
+        let Some(allocation) = region.allocation() else {
+            return self.mem(None);
+        };
+        allocation.acquire(self.queue, access)?;
+        self.mem(Some(allocation.mem()))
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use super::request::Request;
 use crate::driver::{Event, Kernel, Work, WorkSize};
 use crate::{Queue, Result};
 
-/// Gives an event if the launch is timed.
+/// Gives an event if the launch is timed. With `is_watched`, waits find out if the driver drops it.
 ///
 /// # Safety
 /// As for `driver::Queue::launch`.
@@ -15,14 +15,15 @@ pub(super) unsafe fn enqueue(
     request: &Request<'_>,
     kernel: &Kernel,
     work: &WorkSize,
+    is_watched: bool,
 ) -> Result<Option<Event>> {
     let timeline = request.queue.timeline();
     let enqueued = request.queue.context().pool.retry_when_full(
         #[inline(always)]
         // SAFETY: the caller's conditions are passed on.
         || unsafe {
-            if request.is_timed || timeline.queue.is_observed() {
-                with_event(request, kernel, work)
+            if request.is_timed || is_watched || timeline.queue.is_observed() {
+                with_event(request, kernel, work, is_watched)
             } else {
                 timeline.queue.launch(kernel, work).map(|()| None)
             }
@@ -39,6 +40,7 @@ unsafe fn with_event(
     request: &Request<'_>,
     kernel: &Kernel,
     work: &WorkSize,
+    is_watched: bool,
 ) -> Result<Option<Event>> {
     let (driver, began) = (&request.queue.timeline().queue, Instant::now());
     // SAFETY: the caller's conditions are passed on.
@@ -49,8 +51,15 @@ unsafe fn with_event(
             driver.launch_with_event(kernel, work)
         }
     }?;
-    driver.note(Work::Kernel(&request.key.spec().name), began, &event);
-    Ok(request.is_timed.then_some(event))
+    let name = &request.key.spec().name;
+    driver.note(Work::Kernel(name), began, &event);
+    if !is_watched {
+        return Ok(request.is_timed.then_some(event));
+    }
+    // The launch is on its way, so its memory must be recorded even if the event cannot be shared.
+    let timed = request.is_timed.then(|| event.share().ok()).flatten();
+    request.queue.timeline().faults.failures.watch(event, name);
+    Ok(timed)
 }
 
 /// Runs the kernel on the profiling queue. Barriers keep it in order with the ordinary queue.

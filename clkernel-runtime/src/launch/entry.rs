@@ -4,15 +4,14 @@ use std::sync::Arc;
 
 use opencl_sys::CL_KERNEL_COMPILE_WORK_GROUP_SIZE;
 
-use super::binder::KernelObject;
+use super::form::FormObject;
 use super::grouping::Grouping;
-use super::hidden::HiddenArguments;
 use super::planner::Planner;
 use super::request::Request;
 use super::shape::{GroupChoice, Shaper};
 use super::{embedded, trace};
-use crate::frontend::{Hidden, Input, LaunchFacts};
-use crate::program::{Blueprint, Form, SafeKernel, check_address_bits, serves};
+use crate::frontend::{Input, LaunchFacts};
+use crate::program::{Blueprint, SafeKernel, check_address_bits, serves};
 use crate::{Device, Result};
 
 /// The largest work-group that is picked for a kernel which can observe it, and so may size its
@@ -24,14 +23,6 @@ pub(super) struct Entry {
     pub forms: Vec<FormObject>,
     /// `None` for the kernel as it is written, which is then the one form.
     proof: Option<(Arc<SafeKernel>, Planner)>,
-}
-
-/// The queue's kernel object for one form.
-pub(super) struct FormObject {
-    pub object: KernelObject,
-    pub hidden: HiddenArguments,
-    /// `None` for the kernel as it is written.
-    pub checked: Option<Arc<Form>>,
 }
 
 /// What a launch needs.
@@ -65,20 +56,16 @@ impl Entry {
         let kernel = key.program.kernel(device, key.options(), key.kernel)?;
         let required = kernel.work_group_info(device.id(), CL_KERNEL_COMPILE_WORK_GROUP_SIZE)?;
         let required_group = Some(required).filter(|&required| required != [0; 3]);
-        let object = KernelObject::new(kernel, request.arguments.len(), 0, device)?;
+        let form = FormObject::as_written(request, kernel)?;
         // A define may change the size of an array.
         let private_bytes = match key.options {
             None => key.spec().private_bytes,
             Some(_) => 0,
         };
-        let grouping = Grouping::new(device, object.group_limit, private_bytes);
+        let grouping = Grouping::new(device, form.object.group_limit, private_bytes);
         Ok(Self {
             shaper: Shaper::new(grouping, required_group, GroupChoice::Driver),
-            forms: vec![FormObject {
-                object,
-                hidden: HiddenArguments::default(),
-                checked: None,
-            }],
+            forms: vec![form],
             proof: None,
         })
     }
@@ -136,34 +123,6 @@ impl Entry {
     pub(super) fn add(&mut self, form: FormObject, device: &Device) {
         self.shaper.limit_groups(form.object.group_limit, device);
         self.forms.push(form);
-    }
-}
-
-impl FormObject {
-    /// Builds the form if no queue has done so.
-    #[cold]
-    pub(super) fn checked(
-        request: &Request<'_>,
-        kernel: &SafeKernel,
-        wanted: LaunchFacts,
-    ) -> Result<Self> {
-        let (key, queue, device) = (&request.key, request.queue, request.queue.device());
-        let form = kernel.form(key.program, device, wanted)?;
-        embedded::check_parameters(request, &form.hidden)?;
-        let count = request.arguments.len() + form.hidden.len();
-        let record = if form.hidden.contains(&Hidden::Record) {
-            let timeline = queue.timeline();
-            let record = timeline.faults.record(queue.context(), &timeline.queue)?;
-            let tag = record.tag(&key.spec().name, &kernel.blueprint.plan);
-            Some((record.clone(), tag))
-        } else {
-            None
-        };
-        Ok(Self {
-            object: KernelObject::new(form.kernel(device)?, count, form.ballot_bytes, device)?,
-            hidden: HiddenArguments::new(&form.hidden, record),
-            checked: Some(form),
-        })
     }
 }
 

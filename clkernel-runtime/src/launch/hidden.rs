@@ -1,48 +1,43 @@
 //! The arguments that a checked kernel takes after the user's.
 
-use std::sync::Arc;
-
 use super::argument::Argument;
 use super::binder::Binder;
 use super::shape::Shape;
 use crate::Result;
-use crate::fault::{Record, Tag};
+use crate::fault::Claim;
 use crate::frontend::{Hidden, MOST_NUMBERS, Number};
 
-/// The hidden arguments of one kernel object. A kernel as it is written has none.
-#[derive(Default)]
+/// The hidden arguments of one kernel object.
 pub(super) struct HiddenArguments {
-    /// Each with the numbers that it last had.
-    arguments: Box<[(Hidden, [u64; MOST_NUMBERS])]>,
-    /// `None` if the kernel cannot fault.
-    record: Option<(Arc<Record>, Arc<Tag>)>,
+    kinds: Box<[Hidden]>,
+    /// For each of them, the numbers that it last had.
+    lanes: Box<[[u64; MOST_NUMBERS]]>,
 }
 
 impl HiddenArguments {
-    pub(super) fn new(hidden: &[Hidden], record: Option<(Arc<Record>, Arc<Tag>)>) -> Self {
-        let unset = |hidden: &Hidden| (hidden.clone(), [0; MOST_NUMBERS]);
+    pub(super) fn new(kinds: &[Hidden]) -> Self {
         Self {
-            arguments: hidden.iter().map(unset).collect(),
-            record,
+            kinds: kinds.into(),
+            lanes: vec![[0; MOST_NUMBERS]; kinds.len()].into(),
         }
     }
 
-    #[inline]
-    pub(super) fn record(&self) -> Option<&Record> {
-        self.record.as_ref().map(|(record, _)| &**record)
+    pub(super) fn kinds(&self) -> &[Hidden] {
+        &self.kinds
     }
 
+    /// There is a `record` if the kernel can fault.
     #[inline(always)]
     pub(super) fn bind(
         &mut self,
         binder: &mut Binder<'_>,
         arguments: &[Argument<'_>],
         shape: &Shape,
+        record: Option<&Claim<'_>>,
     ) -> Result<()> {
-        let record = self.record.as_ref();
-        for (hidden, lanes) in &mut self.arguments {
-            let Hidden::Numbers(numbers) = hidden else {
-                binder.mem(record.map(|(record, _)| record.mem()))?;
+        for (kind, lanes) in self.kinds.iter().zip(&mut self.lanes) {
+            let Hidden::Numbers(numbers) = kind else {
+                binder.mem(record.map(Claim::mem))?;
                 continue;
             };
             let mut is_changed = false;
@@ -52,7 +47,7 @@ impl HiddenArguments {
                         arguments[parameter as usize].memory_bytes() as u64 / unit
                     }
                     Number::GlobalSize(d) => shape.asked.global[usize::from(d)] as u64,
-                    Number::Tag => record.map_or(0, |(_, tag)| tag.number.into()),
+                    Number::Tag => record.map_or(0, Claim::tag),
                 };
                 is_changed |= std::mem::replace(lane, value) != value;
             }

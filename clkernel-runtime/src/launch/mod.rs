@@ -4,10 +4,11 @@
 //!
 //! | Step | Modules |
 //! | --- | --- |
-//! | Find or build the queue's entry for the kernel | `table`, `divert`, `entry`, `embedded` |
+//! | Find or build the queue's entry for the kernel | `table`, `divert`, `entry`, `form`, `embedded` |
 //! | Shape the range, check the contract and pick a form | `shape`, `contract`, `planner` |
 //! | Set the arguments | `binder`, `hidden` |
-//! | Enqueue, or say why not | `enqueue`, `explain` |
+//! | Enqueue, or say why not | `enqueue`, `tried`, `explain` |
+//! | Pass poison on to what it writes | `flow` |
 //! | Log | `trace` |
 
 mod args;
@@ -19,6 +20,8 @@ mod embedded;
 mod enqueue;
 mod entry;
 mod explain;
+mod flow;
+mod form;
 mod grouping;
 mod hidden;
 mod limits;
@@ -31,6 +34,7 @@ mod shape;
 mod submit;
 mod table;
 mod trace;
+mod tried;
 
 use std::cell::Cell;
 use std::fmt;
@@ -41,6 +45,7 @@ use std::time::Duration;
 
 pub use args::{Args, Local, Runnable, Sound, Value};
 pub use argument::Argument;
+pub(crate) use argument::Role;
 pub use contract::{Checked, Contract, Geometry};
 pub use limits::KernelLimits;
 pub use list::{ArgList, IntoArg};
@@ -52,6 +57,7 @@ pub(crate) use table::KernelTable;
 use self::args::{Arguments, Tree};
 use self::list::SealedList;
 use self::request::{Key, Request};
+use crate::frontend::CheckedFunction;
 use crate::{BuildOptions, Device, Error, Program, Queue, Result, driver};
 
 /// A kernel with its arguments, as a function from `cl_kernel!` or
@@ -160,13 +166,39 @@ pub fn call<'a>(
     Ok(Launch::new(program, index, args))
 }
 
+/// Launches a kernel of the algorithms as it is written. If any of `functions` can fault, it takes
+/// a `Number::Tag` and the records after `arguments`.
+///
+/// # Safety
+/// As for [`Launch::launch`], and `arguments` suit its parameters.
+pub(crate) unsafe fn launch_ours(
+    queue: &Queue,
+    (program, kernel): (&Program, usize),
+    (functions, caller): (&[&CheckedFunction], &'static Location<'static>),
+    arguments: &[Argument<'_>],
+    range: &NdRange,
+) -> Result<()> {
+    let request = Request {
+        key: Key::new(program, kernel),
+        queue,
+        range,
+        arguments,
+        contract: None,
+        functions,
+        is_timed: false,
+        caller,
+    };
+    // SAFETY: the caller's conditions are passed on.
+    unsafe { submit::submit(&request) }.map(drop)
+}
+
 /// Waits for a timed launch, which has no event if its range was empty.
 fn duration(queue: &Queue, event: Option<driver::Event>) -> Result<Duration> {
     let Some(event) = event else {
         return Ok(Duration::ZERO);
     };
     event.wait()?;
-    if queue.timeline().faults.is_open() {
+    if queue.timeline().faults.may_report() {
         queue.finish()?;
     }
     event.duration()
@@ -183,13 +215,7 @@ impl<'a, A: Args> Launch<'a, A> {
     #[inline]
     fn new(program: &'a Program, kernel: usize, args: A) -> Self {
         Self {
-            key: Key {
-                program,
-                kernel,
-                options: None,
-                is_checked: false,
-                is_reloaded: false,
-            },
+            key: Key::new(program, kernel),
             args: ManuallyDrop::new(args),
             list: None,
             not_sync: PhantomData,
@@ -204,8 +230,8 @@ impl<'a, A: Args> Launch<'a, A> {
     ///
     /// # Errors
     /// [`ErrorKind::Fault`](crate::ErrorKind::Fault) if the host can tell that the kernel would
-    /// leave its bounds. Otherwise a fault comes from the next call that waits for the kernel or
-    /// reads what it wrote, on any queue.
+    /// leave its bounds. Otherwise a fault poisons the `&mut` arguments, so that every read of
+    /// them, or of what is computed from them, gives it. [`Queue::finish`] reports it too.
     ///
     /// [`ErrorKind::Uncheckable`](crate::ErrorKind::Uncheckable) if the device's macros or the
     /// options bring in something that cannot be checked, and those of [`launch`](Self::launch).
@@ -305,6 +331,7 @@ impl<'a, A: Args> Launch<'a, A> {
                 range,
                 arguments: self.list.as_ref().map_or(typed, SealedList::arguments),
                 contract: contract.filter(|_| self.key.options.is_none()),
+                functions: &[],
                 is_timed,
                 caller,
             };

@@ -88,7 +88,13 @@ impl Planner {
         let doubted = match self.plan.judge(&mut self.scratch) {
             Verdict::Holds => 0,
             Verdict::Doubted(doubted) => doubted,
-            Verdict::Fault(report) => return Err(fault::error(&request.key.spec().name, *report)),
+            Verdict::Fault(report) => {
+                return Err(fault::error(
+                    &request.key.spec().name,
+                    *report,
+                    request.caller,
+                ));
+            }
         };
         self.doubted = Some(doubted);
         Ok(doubted)

@@ -5,6 +5,7 @@ use std::panic::Location;
 use super::argument::Argument;
 use super::contract::Check;
 use super::range::NdRange;
+use crate::frontend::CheckedFunction;
 use crate::spec::KernelSpec;
 use crate::{BuildOptions, Error, Program, Queue};
 
@@ -21,6 +22,17 @@ pub(super) struct Key<'a> {
 }
 
 impl<'a> Key<'a> {
+    #[inline]
+    pub(super) fn new(program: &'a Program, kernel: usize) -> Self {
+        Self {
+            program,
+            kernel,
+            options: None,
+            is_checked: false,
+            is_reloaded: false,
+        }
+    }
+
     pub(super) fn spec(&self) -> &'a KernelSpec {
         &self.program.spec().kernels[self.kernel]
     }
@@ -40,6 +52,8 @@ pub(super) struct Request<'a> {
     /// One for each of the kernel's parameters.
     pub arguments: &'a [Argument<'a>],
     pub contract: Option<&'a dyn Check>,
+    /// The checked functions within a kernel of the algorithms that can fault.
+    pub functions: &'a [&'a CheckedFunction],
     /// Whether the kernel gets an event that tells how long it ran.
     pub is_timed: bool,
     pub caller: &'static Location<'static>,

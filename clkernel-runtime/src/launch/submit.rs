@@ -1,8 +1,10 @@
 //! The one path of every launch: look up, bind, enqueue, record and trace.
 
+use super::argument::Argument;
 use super::binder::Binder;
 use super::enqueue::enqueue;
-use super::entry::{Choice, Entry, FormObject};
+use super::entry::{Choice, Entry};
+use super::form::FormObject;
 use super::request::Request;
 use super::shape::Shape;
 use super::{divert, explain, trace};
@@ -39,9 +41,11 @@ pub(super) unsafe fn submit(request: &Request<'_>) -> Result<Option<Event>> {
             Choice::Form(index) => unsafe {
                 return launch(request, &mut entry.forms[index], &entry.shaper.shape);
             },
-            Choice::Missing(kernel, variant) => {
+            Choice::Missing(kernel, facts) => {
                 drop(table);
-                let form = FormObject::checked(request, &kernel, variant).map_err(refused)?;
+                let form = (kernel.form(key.program, request.queue.device(), facts))
+                    .and_then(|form| FormObject::checked(request, form, &kernel.blueprint.plan))
+                    .map_err(refused)?;
                 if let Some(entry) = kernels.lock().find(key) {
                     entry.add(form, request.queue.device());
                 }
@@ -59,33 +63,54 @@ unsafe fn launch(
     shape: &Shape,
 ) -> Result<Option<Event>> {
     let (queue, arguments, work) = (request.queue, request.arguments, &shape.launched);
-    let mut binder = Binder::new(queue, &mut form.object).map_err(|e| request.refused(e))?;
-    let bound = arguments.iter().try_for_each(|given| binder.bind(given));
-    let bound = bound.and_then(|()| form.hidden.bind(&mut binder, arguments, shape));
-    bound.map_err(|cause| explain::bad_argument(request, binder.object, binder.index, cause))?;
-    binder.check_ballot().map_err(|e| request.refused(e))?;
+    let refused = |cause| request.refused(cause);
+    let bad_argument = |binder: &Binder<'_>, cause| {
+        explain::bad_argument(request, binder.object, binder.index, cause)
+    };
 
+    let mut binder = Binder::new(queue, &mut form.object).map_err(refused)?;
+    for argument in arguments {
+        (binder.bind(argument)).map_err(|cause| bad_argument(&binder, cause))?;
+    }
+    binder.check_ballot().map_err(refused)?;
+    // This comes after the arguments, since taking over their memory may read other queues' logs.
+    let record = match &form.faults {
+        Some((log, _)) => Some(log.claim().map_err(refused)?),
+        None => None,
+    };
+    (form
+        .hidden
+        .bind(&mut binder, arguments, shape, record.as_ref()))
+    .map_err(|cause| bad_argument(&binder, cause))?;
+
+    let failures = &queue.timeline().faults.failures;
+    let is_watched =
+        (form.tried.as_mut()).is_some_and(|tried| tried.is_new(work, failures.count()));
     // SAFETY: the request borrows what was just bound, and the caller's condition is passed on.
-    let event = unsafe { enqueue(request, &binder.object.kernel, work) }.map_err(|cause| {
-        let hidden = form.checked.as_ref().map_or(&[][..], |form| &form.hidden);
-        explain::not_enqueued(request, binder.object, hidden, work, cause)
-    })?;
+    let event =
+        unsafe { enqueue(request, &binder.object.kernel, work, is_watched) }.map_err(|cause| {
+            explain::not_enqueued(request, binder.object, form.hidden.kinds(), work, cause)
+        })?;
     drop(binder);
 
-    if let Some(record) = form.hidden.record() {
-        record.note_launch();
+    let itself = record.zip(form.faults.as_ref());
+    let itself = itself.map(|(record, (_, reporters))| record.commit(reporters, request.caller));
+    if !record_uses(request) || itself.is_some() {
+        form.flow.spread(arguments, itself);
     }
-    arguments.iter().for_each(|given| given.record(queue));
-
     if trace::is_enabled() {
-        let checked = form.checked.as_ref();
-        let checks = checked.map(|_| form.hidden.record().is_some());
-        trace::launch(
-            request,
-            work,
-            checks,
-            checked.map(|form| form.facts.doubted != 0),
-        );
+        trace::launch(request, work, form);
     }
     Ok(event)
+}
+
+/// Notes that the queue is working on the arguments' memory, and tells whether all of it is clean.
+#[inline(always)]
+fn record_uses(request: &Request<'_>) -> bool {
+    let mut is_clean = true;
+    for (allocation, access) in request.arguments.iter().filter_map(Argument::allocation) {
+        allocation.record(request.queue, access);
+        is_clean &= allocation.marks.is_clean();
+    }
+    is_clean
 }

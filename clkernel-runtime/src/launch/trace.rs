@@ -3,6 +3,7 @@
 use tracing::Level;
 use tracing::level_filters::{LevelFilter, STATIC_MAX_LEVEL};
 
+use super::form::FormObject;
 use super::request::Request;
 use super::shape::Shaper;
 use crate::driver::WorkSize;
@@ -17,15 +18,12 @@ pub(super) fn is_enabled() -> bool {
     Level::TRACE <= STATIC_MAX_LEVEL && Level::TRACE <= LevelFilter::current()
 }
 
-/// `checks` tells whether any are left on the device, and `fallback` whether a proof's condition
-/// failed. Both are `None` for a kernel as it is written.
+/// For a checked form, `checks` tells whether any are left on the device, and `fallback` whether a
+/// condition of the proof has failed.
 #[cold]
-pub(super) fn launch(
-    request: &Request<'_>,
-    work: &WorkSize,
-    checks: Option<bool>,
-    fallback: Option<bool>,
-) {
+pub(super) fn launch(request: &Request<'_>, work: &WorkSize, form: &FormObject) {
+    let checks = form.checked.as_ref().map(|_| form.faults.is_some());
+    let fallback = form.checked.as_ref().map(|form| form.facts.doubted != 0);
     tracing::trace!(
         target: "clkernel::launch",
         kernel = &*request.key.spec().name,

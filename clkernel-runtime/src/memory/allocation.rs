@@ -8,11 +8,13 @@ use super::pool::{Block, Use};
 use super::sub_buffers::{Release, SubBuffers};
 use crate::context::Context;
 use crate::driver::{self, Mem};
+use crate::fault::Marks;
 use crate::lock::lock;
 use crate::order::{Access, Checkpoint, Order};
 use crate::{Device, DeviceKind, Error, ErrorKind, Queue, Result};
 
 pub(crate) struct Allocation {
+    pub marks: Marks,
     sub_buffers: SubBuffers,
     block: ManuallyDrop<Block>,
     purpose: Use,
@@ -111,6 +113,7 @@ impl Allocation {
 
     fn new(queue: &Queue, block: Block, pooled_as: Option<Use>) -> Self {
         Self {
+            marks: Marks::new(&queue.timeline().faults.failures),
             sub_buffers: SubBuffers::default(),
             block: ManuallyDrop::new(block),
             purpose: pooled_as.unwrap_or(Use::Buffer),

@@ -6,6 +6,7 @@ use once_cell::sync::OnceCell;
 
 use super::Allocation;
 use crate::driver::Mem;
+use crate::fault::Footprint;
 use crate::{Error, Result};
 
 #[derive(Default)]
@@ -43,14 +44,16 @@ impl Region {
         }
     }
 
-    /// All of the allocation that this region lies in.
-    pub(crate) fn widened(&self) -> Self {
-        self.allocation.clone().map(Self::whole).unwrap_or_default()
-    }
-
     #[inline]
     pub(crate) fn allocation(&self) -> Option<&Allocation> {
         self.allocation.as_deref()
+    }
+
+    /// The allocation and this region's place in it, unless the region has no bytes.
+    #[inline]
+    pub(crate) fn located(&self) -> Option<(&Allocation, Footprint<'_>)> {
+        let allocation = self.allocation()?;
+        Some((allocation, allocation.marks.bytes(self.offset, self.bytes)))
     }
 
     /// A memory object that covers exactly this region.

@@ -74,6 +74,14 @@ impl<T> DeviceSlice<T> {
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
+
+    /// Lets the elements be read although a fault has poisoned them, or one of the launches so far
+    /// yet will. They hold whatever those launches left.
+    pub fn clear_poison(&self) {
+        if let Some((_, footprint)) = self.region().located() {
+            footprint.clear();
+        }
+    }
 }
 
 impl<T: Pod> DeviceSlice<T> {

@@ -85,6 +85,7 @@ fn mismatch(parameter: &Parameter, item: &ListItem<'_>) -> Error {
     let given = match item.argument {
         Argument::Value(..) => format!("a value of {ty}"),
         Argument::Buffer(_, access) => format!("a `{}` buffer of {ty}", borrow(access)),
+        Argument::Enclosing(..) => "a part of a buffer".into(),
         Argument::Local { .. } => format!("a `Local` of {ty}"),
         Argument::Image(image, access) => format!("a `{}` `{}`", borrow(access), image.kind_name()),
         Argument::Sampler(_) => "a `&Sampler`".into(),

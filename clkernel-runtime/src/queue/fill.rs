@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 
 use crate::driver::Mem;
-use crate::memory::Region;
+use crate::memory::{Allocation, Region};
 use crate::order::Access;
 use crate::{DeviceSlice, Queue, Result};
 
@@ -24,9 +24,15 @@ impl Queue {
 
     /// The size of `value` divides that of `region`.
     pub(crate) fn fill_bytes(&self, region: &Region, value: &[u8]) -> Result<()> {
-        let Some(allocation) = region.allocation() else {
+        let Some((allocation, footprint)) = region.located() else {
             return Ok(());
         };
+        self.enqueue_fill(allocation, region, value)?;
+        footprint.clear();
+        Ok(())
+    }
+
+    fn enqueue_fill(&self, allocation: &Allocation, region: &Region, value: &[u8]) -> Result<()> {
         let (mem, offset, bytes) = (allocation.mem(), region.offset, region.bytes);
         let uses = [(allocation, Access::Write)];
         let profile = self.device().profile();

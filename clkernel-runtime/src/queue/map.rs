@@ -22,7 +22,7 @@ impl Queue {
     /// ```
     ///
     /// # Errors
-    /// If `slice` belongs to another device, or a kernel before the call has a fault.
+    /// If `slice` belongs to another device, or a fault has poisoned an element.
     pub fn map<T: Pod, R>(
         &self,
         slice: &DeviceSlice<T>,
@@ -98,12 +98,13 @@ impl<'a> Mapping<'a> {
         [offset, bytes]: [usize; 2],
         access: Access,
     ) -> Result<Self> {
-        let (start, duties) = queue.command(&[(allocation, access)], |driver| {
-            let duties = queue.timeline().faults.before_wait()?;
+        let faults = &queue.timeline().faults;
+        let (start, horizon) = queue.command(&[(allocation, access)], |driver| {
+            let horizon = faults.before_wait()?;
             let _alone = allocation.lock_mappings();
             let is_writable = access == Access::Write;
             let start = driver.map(allocation.mem(), offset, bytes, is_writable)?;
-            Ok((start, duties))
+            Ok((start, horizon))
         })?;
         let mapping = Self {
             queue,
@@ -112,7 +113,8 @@ impl<'a> Mapping<'a> {
             start,
         };
         // SAFETY: mapping has waited for all that was enqueued before it.
-        unsafe { duties.report() }?;
+        unsafe { faults.after_wait(horizon) };
+        allocation.marks.bytes(offset, bytes).check()?;
         Ok(mapping)
     }
 

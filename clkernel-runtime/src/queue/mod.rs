@@ -16,12 +16,13 @@ pub(crate) use transfer::{host_vec, same_length};
 
 use self::outbox::Outbox;
 use crate::context::Context;
+use crate::fault::Log;
 use crate::launch::KernelTable;
 use crate::library::Slate;
 use crate::memory::Allocation;
 use crate::order::{Access, Checkpoint, Timeline};
 use crate::profile::{self, Recorder};
-use crate::{Device, Error, Event, Result, driver};
+use crate::{Device, Error, ErrorKind, Event, Result, driver};
 
 /// Runs commands on a device, one after another.
 ///
@@ -29,8 +30,8 @@ use crate::{Device, Error, Event, Result, driver};
 /// call waits for earlier commands. Clones are the same queue.
 ///
 /// Commands on different queues may overlap, except that those on one buffer or image take
-/// effect in program order. Dropping the last clone waits for its commands, and logs a fault that
-/// nothing has reported.
+/// effect in program order. Dropping the last clone waits for its commands, and prints each fault
+/// that nothing has reported.
 ///
 /// ```
 /// use clkernel::{Device, Queue};
@@ -81,7 +82,7 @@ impl Queue {
     ) -> Result<Self> {
         let context = device.context()?.clone();
         context.queues.fetch_add(1, Ordering::Relaxed);
-        let timeline = Arc::new(Timeline::new(queue));
+        let timeline = Arc::new(Timeline::new(queue, context.extension()));
         driver::exit::register_handler();
         if device.profile().compiles_in_background {
             driver::exit::wait_for(&timeline.queue);
@@ -120,11 +121,12 @@ impl Queue {
     /// Waits for all commands so far.
     ///
     /// # Errors
-    /// [`ErrorKind::Fault`](crate::ErrorKind::Fault) if a kernel among them was stopped, as from
-    /// every call that waits for a kernel or reads what it wrote.
+    /// [`ErrorKind::Fault`] if a launch of this queue had a fault that no call has returned yet. Of
+    /// several it gives the first, with a count of the rest.
     pub fn finish(&self) -> Result<()> {
         driver::usable()?;
-        self.timeline.drain(driver::Queue::finish)
+        let horizon = self.timeline.drain(driver::Queue::finish)?;
+        self.timeline.faults.report(horizon)
     }
 
     /// An event that happens when all commands so far have ended.
@@ -135,7 +137,7 @@ impl Queue {
         driver::usable()?;
         let checkpoint = self.timeline.checkpoint()?;
         self.flush()?;
-        Ok(Event::new(checkpoint))
+        Ok(Event::reporting(checkpoint, self.timeline.faults.clone()))
     }
 
     #[inline]
@@ -151,6 +153,20 @@ impl Queue {
     #[inline]
     pub(crate) fn context(&self) -> &Arc<Context> {
         &self.context
+    }
+
+    /// Where the queue's launches record their faults.
+    pub(crate) fn fault_log(&self) -> Result<&Arc<Log>> {
+        let context = Arc::downgrade(&self.context);
+        let pin = move |bytes| match context.upgrade() {
+            Some(context) => context.pin(bytes),
+            None => Err(Error::new(
+                ErrorKind::Driver,
+                "the queue's context has been released",
+            )),
+        };
+        let Timeline { queue, faults, .. } = &*self.timeline;
+        faults.log(|| Log::new(&self.context.handle, queue.clone(), Box::new(pin)))
     }
 
     pub(crate) fn profiler(&self) -> Result<&driver::Queue> {
@@ -202,9 +218,9 @@ impl Queue {
     ) -> Result<Checkpoint> {
         self.acquire(&[(allocation, access)])?;
         let end = self.context.pool.retry_when_full(|| {
-            let duties = self.timeline.faults.before_event()?;
+            let horizon = self.timeline.faults.before_event()?;
             let event = enqueue(&self.timeline.queue)?;
-            Ok(Checkpoint { event, duties })
+            Ok(Checkpoint { event, horizon })
         });
         self.timeline.note_command();
         // Only if no other thread can have added a command is this one the allocation's last.
@@ -214,23 +230,19 @@ impl Queue {
     }
 
     /// Like `command`, for a read into host memory, which has ended when it returns.
-    pub(crate) fn blocking_read<R>(
+    pub(crate) fn blocking_read(
         &self,
         allocation: &Allocation,
-        mut read: impl FnMut(&driver::Queue) -> Result<R>,
-    ) -> Result<R> {
+        mut read: impl FnMut(&driver::Queue) -> Result<()>,
+    ) -> Result<()> {
         driver::usable()?;
+        let (pool, timeline) = (&self.context.pool, &self.timeline);
         if self.is_alone() {
             self.check_owner("memory", allocation.device())?;
-            return self
-                .context
-                .pool
-                .retry_when_full(|| self.timeline.wait(&mut read));
+            return pool.retry_when_full(|| timeline.wait(&mut read).map(drop));
         }
         self.acquire(&[(allocation, Access::Read)])?;
-        self.context
-            .pool
-            .retry_when_full(|| self.timeline.drain(&mut read))
+        pool.retry_when_full(|| timeline.drain(&mut read).map(drop))
     }
 
     /// Like `command`, for a write from host memory.
@@ -267,15 +279,15 @@ impl Drop for Lifetime {
         if driver::gone() {
             return self.outbox.leak();
         }
-        match self.timeline.finish_for_good() {
-            // It stays counted, so that the other queues go on asking who wrote their buffers.
-            Ok(false) => {}
-            Ok(true) => _ = self.context.queues.fetch_sub(1, Ordering::Release),
+        match self.timeline.drain(driver::Queue::finish) {
+            Ok(_) => _ = self.context.queues.fetch_sub(1, Ordering::Release),
+            // It stays counted, so that the other queues go on waiting for its commands.
             Err(error) => {
                 self.outbox.leak();
                 tracing::warn!(target: "clkernel", %error, "a dropped queue did not finish")
             }
         }
+        self.timeline.faults.print_unreported();
         if let Some(recorder) = &self.recorder {
             recorder.close();
         }

@@ -41,7 +41,7 @@ impl Queue {
     /// The element at `index`, after the commands so far.
     ///
     /// # Errors
-    /// If `index` is out of range, or a kernel before it has a fault.
+    /// If `index` is out of range, or a fault has poisoned the element.
     pub fn read_one<T: Pod>(&self, from: &DeviceSlice<T>, index: usize) -> Result<T> {
         let mut element = [T::zeroed()];
         self.read(&from.slice(index..=index)?, &mut element)?;
@@ -59,8 +59,8 @@ impl Queue {
     /// A copy of `from` on the host, after the commands so far.
     ///
     /// # Errors
-    /// If `from` belongs to another device, the host has no room, or a kernel before the call has a
-    /// fault.
+    /// If `from` belongs to another device, the host has no room, or a fault has poisoned an
+    /// element.
     pub fn download<T: Pod>(&self, from: &DeviceSlice<T>) -> Result<Vec<T>> {
         let mut data = host_vec(from.len())?;
         self.read(from, &mut data)?;
@@ -78,26 +78,29 @@ impl Queue {
     }
 
     pub(crate) fn write_bytes(&self, region: &Region, data: &[u8]) -> Result<()> {
-        let Some(allocation) = region.allocation() else {
+        let Some((allocation, footprint)) = region.located() else {
             return Ok(());
         };
         driver::usable()?;
+        let (mem, offset) = (allocation.mem(), region.offset);
         let would_wait = || self.timeline().may_be_busy() || allocation.is_busy_elsewhere(self);
         if data.len() <= MAX_WRITE && would_wait() {
-            return self.command(&[(allocation, Access::Write)], |queue| {
-                (self.lifetime.outbox).write(queue, allocation.mem(), region.offset, data)
-            });
+            self.command(&[(allocation, Access::Write)], |queue| {
+                self.lifetime.outbox.write(queue, mem, offset, data)
+            })?;
+        } else {
+            self.blocking_write(allocation, |queue| {
+                self.context().write(queue, mem, offset, data)
+            })?;
         }
-        self.blocking_write(allocation, |queue| {
-            self.context()
-                .write(queue, allocation.mem(), region.offset, data)
-        })
+        footprint.clear();
+        Ok(())
     }
 
     /// Copies `from` into host memory, after the commands so far.
     ///
     /// # Errors
-    /// If the lengths differ, or a kernel before the call has a fault. [`DeviceSlice::slice`]
+    /// If the lengths differ, or a fault has poisoned an element. [`DeviceSlice::slice`]
     /// selects a part.
     pub fn read<T: Pod>(&self, from: &DeviceSlice<T>, into: &mut [T]) -> Result<()> {
         same_length("read", from.len(), into.len())?;
@@ -105,6 +108,11 @@ impl Queue {
     }
 
     pub(crate) fn read_bytes(&self, region: &Region, into: &mut [u8]) -> Result<()> {
+        self.read_even_if_poisoned(region, into)?;
+        (region.located()).map_or(Ok(()), |(_, footprint)| footprint.check())
+    }
+
+    pub(crate) fn read_even_if_poisoned(&self, region: &Region, into: &mut [u8]) -> Result<()> {
         let Some(allocation) = region.allocation() else {
             return Ok(());
         };
@@ -125,7 +133,7 @@ impl Queue {
 
     /// The regions are of one size.
     pub(crate) fn copy_bytes(&self, to: &Region, from: &Region) -> Result<()> {
-        let (Some(target), Some(source)) = (to.allocation(), from.allocation()) else {
+        let (Some((target, written)), Some((source, read))) = (to.located(), from.located()) else {
             return Ok(());
         };
         self.command(
@@ -137,7 +145,9 @@ impl Queue {
                     to.bytes,
                 )
             },
-        )
+        )?;
+        written.copy_from(&read);
+        Ok(())
     }
 
     /// `initialize` writes every element, so that nobody sees what a reused allocation held.

@@ -37,18 +37,32 @@ trait AnyImage {
     fn channels(&self, queue: &Queue) -> Result<Vec<f32>>;
 }
 
-impl<I: clkernel::Image> AnyImage for I {
-    fn lend(&mut self, writable: bool) -> Bound<'_> {
-        match writable {
-            true => Bound::image_mut(self),
-            false => Bound::image(self),
-        }
-    }
+macro_rules! any_images {
+    ($($image:ty),*) => {$(
+        impl AnyImage for $image {
+            fn lend(&mut self, writable: bool) -> Bound<'_> {
+                match writable {
+                    true => Bound::image_mut(self),
+                    false => Bound::image(self),
+                }
+            }
 
-    fn channels(&self, queue: &Queue) -> Result<Vec<f32>> {
-        queue.download_image(self)
-    }
+            fn channels(&self, queue: &Queue) -> Result<Vec<f32>> {
+                self.clear_poison();
+                queue.download_image(self)
+            }
+        }
+    )*};
 }
+
+any_images!(
+    Image1d,
+    Image1dBuffer,
+    Image1dArray,
+    Image2d,
+    Image2dArray,
+    Image3d
+);
 
 fn image(queue: &Queue, shape: Shape, size: [usize; 3], data: &[f32]) -> Result<Box<dyn AnyImage>> {
     let (format, [x, y, _]) = (ImageFormat::RGBA32F, size);
@@ -116,6 +130,7 @@ impl<'a> Placed<'a> {
         let (before, margin) = (self.argument.bytes(), self.margin);
         let after = match &self.object {
             Object::Buffer(buffer) => {
+                buffer.clear_poison();
                 let all = queue.download(buffer).map_err(unusable)?;
                 let inside = &all[margin..][..before.len()];
                 let intact = with_canaries(inside, margin);

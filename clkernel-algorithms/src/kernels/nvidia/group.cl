@@ -55,10 +55,10 @@ INLINE Value value_of_lane(Value mine, uint lane) {
 }
 
 /* The total of this lane and those below it. */
-INLINE Value scan_warp(Value mine) {
+INLINE Value scan_warp(Record record, Value mine) {
     UNROLLED for (uint distance = 1; distance < LANES; distance *= 2) {
         Value earlier = value_of_lane(mine, LANE - distance);
-        if (LANE >= distance) mine = combine(earlier, mine);
+        if (LANE >= distance) mine = combine(record, earlier, mine);
     }
     return mine;
 }
@@ -75,17 +75,17 @@ typedef struct {
 } Scanned;
 
 /* It has a barrier, and needs another before it is called again. */
-INLINE Scanned scan_group(Value mine, Value identity, local Room *room) {
-    Value through = scan_warp(mine), in_warp = value_of_lane(through, LANE - 1);
+INLINE Scanned scan_group(Record record, Value mine, Value identity, local Room *room) {
+    Value through = scan_warp(record, mine), in_warp = value_of_lane(through, LANE - 1);
     if (LANE == LANES - 1) room->warps[WARP] = through;
     sync_group();
 
     Scanned scanned = {identity, room->warps[0]};
     UNROLLED for (uint warp = 1; warp < WARPS; warp++) {
         if (warp == WARP) scanned.before = scanned.total;
-        scanned.total = combine(scanned.total, room->warps[warp]);
+        scanned.total = combine(record, scanned.total, room->warps[warp]);
     }
-    if (LANE > 0) scanned.before = combine(scanned.before, in_warp);
+    if (LANE > 0) scanned.before = combine(record, scanned.before, in_warp);
     return scanned;
 }
 

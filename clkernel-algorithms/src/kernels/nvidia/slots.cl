@@ -45,7 +45,8 @@ INLINE uint peek(Slots slots, uint slot, Value *value) {
 
 /* Takes this part's total. The work-group with the last ticket gets that of all parts, which are
    grouped in the same way whichever work-group that is. */
-INLINE Value join_parts(Slots slots, uint ticket, Value total, Value identity, local Room *room) {
+INLINE Value join_parts(Record record, Slots slots, uint ticket, Value total, Value identity,
+                        local Room *room) {
     uint own = get_group_id(0), parts = get_num_groups(0);
     if (ME == 0) publish(slots, own, total, OWN_TOTAL);
     share_ticket(ticket, room);
@@ -56,7 +57,7 @@ INLINE Value join_parts(Slots slots, uint ticket, Value total, Value identity, l
     for (uint part = ME * each; part < end; part++) {
         Value theirs = total;
         while (part != own && peek(slots, part, &theirs) == EMPTY) {}
-        mine = combine(mine, theirs);
+        mine = combine(record, mine, theirs);
     }
-    return scan_group(mine, identity, room).total;
+    return scan_group(record, mine, identity, room).total;
 }

@@ -147,7 +147,7 @@ INLINE uint count_in_tile(local Shared *shared, const Key *keys, uint pass) {
 
 /* Turns counts into places, and gives the first place of the work-item's digit. */
 INLINE uint assign_places(local Shared *shared, uint count) {
-    uint first = scan_group(count, 0, &shared->room).before, next = first;
+    uint first = scan_group(NO_RECORD, count, 0, &shared->room).before, next = first;
     if (HAS_DIGIT) {
         UNROLLED for (uint warp = 0; warp < WARPS; warp++) {
             uint in_warp = shared->places[warp][ME];
@@ -193,7 +193,8 @@ INLINE void scatter_tile(global const Key *from_keys, global Key *to_keys,
     bool is_first = shared->room.ticket == 0;
     Index before = 0;
     if (is_first) {
-        before = scan_group(HAS_DIGIT ? counts[pass * DIGITS + ME] : 0, 0, &shared->room).before;
+        before = scan_group(NO_RECORD, HAS_DIGIT ? counts[pass * DIGITS + ME] : 0,
+                            0, &shared->room).before;
     }
 
     volatile global Index *column = counts + PASSES * DIGITS + ME;

@@ -17,24 +17,29 @@ typedef struct {
 } Scanned;
 
 /* Replaces each value with the total of those before it, and gives the total of all. */
-INLINE Value scan_serially(local Value *values, uint count, Value identity) {
+INLINE Value scan_serially(Record record, local Value *values, uint count, Value identity) {
     Value total = identity;
     for (uint i = 0; i < count; i++) {
         Value value = values[i];
         values[i] = total;
-        total = combine(total, value);
+        total = combine(record, total, value);
     }
     return total;
 }
 
 /* It has a barrier, and needs another before `room` is used again. */
-INLINE Scanned scan_group(Value mine, Value identity, local Room *room) {
+INLINE Scanned scan_group(Record record, Value mine, Value identity, local Room *room) {
     local Value *item = &room->items[ME / SEGMENT][ME % SEGMENT];
     *item = mine;
     sync_group();
-    if (ME < SEGMENTS) room->segments[ME] = scan_serially(room->items[ME], SEGMENT, identity);
+    if (ME < SEGMENTS) {
+        room->segments[ME] = scan_serially(record, room->items[ME], SEGMENT, identity);
+    }
     sync_group();
-    if (ME == 0) room->segments[SEGMENTS] = scan_serially(room->segments, SEGMENTS, identity);
+    if (ME == 0) {
+        room->segments[SEGMENTS] = scan_serially(record, room->segments, SEGMENTS, identity);
+    }
     sync_group();
-    return (Scanned){combine(room->segments[ME / SEGMENT], *item), room->segments[SEGMENTS]};
+    Value before = combine(record, room->segments[ME / SEGMENT], *item);
+    return (Scanned){before, room->segments[SEGMENTS]};
 }

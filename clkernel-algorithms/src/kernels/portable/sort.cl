@@ -36,7 +36,7 @@ KERNEL(place)(global Index *counts, uint parts) {
     Index mine = 0;
     for (uint part = ME * each; part < end; part++) mine += row[part];
 
-    Scanned scanned = scan_group(mine, 0, &room);
+    Scanned scanned = scan_group(NO_RECORD, mine, 0, &room);
     for (uint part = ME * each; part < end; part++) {
         Index count = row[part];
         row[part] = scanned.before;
@@ -70,7 +70,7 @@ INLINE void scan_counters(local Counters *counters, local Room *room) {
         row.each[k] = total;
         total += count;
     }
-    counters->rows[ME] = row.whole + (ushort)scan_group(total, 0, room).before;
+    counters->rows[ME] = row.whole + (ushort)scan_group(NO_RECORD, total, 0, room).before;
 }
 
 /* Without `volatile`, PoCL 7 repeats loads after a barrier, when the memory has changed. */
@@ -124,7 +124,7 @@ KERNEL(scatter)(SORT_PARAMETERS, uint pass, global Index *counts) {
     local ushort firsts[DIGITS + 1];
 
     // Each work-item keeps the place of the next key of one digit.
-    Index next = scan_group(counts[ME], 0, &room).before;
+    Index next = scan_group(NO_RECORD, counts[ME], 0, &room).before;
     next += row_of(counts, ME, get_num_groups(0))[get_group_id(0)];
 
     size_t end = part_end(span, len);

@@ -14,17 +14,19 @@
 #endif
 #define STRETCH (BLOCK / STREAMS)
 
-INLINE Value across_streams(global const X *x, global const Y *y, size_t i, size_t apart) {
-    Value total = term(x[i], y[i], i);
+INLINE Value across_streams(Record record, global const X *x, global const Y *y, size_t i,
+                            size_t apart) {
+    Value total = term(record, x[i], y[i], i);
     UNROLLED for (uint stream = 1; stream < STREAMS; stream++) {
         i += apart;
-        total = combine(total, term(x[i], y[i], i));
+        total = combine(record, total, term(record, x[i], y[i], i));
     }
     return total;
 }
 
 /* A block is a stretch of each stream. */
-INLINE Value fold_block(global const X *x, global const Y *y, size_t start, size_t apart,
+INLINE Value fold_block(Record record, global const X *x, global const Y *y, size_t start,
+                        size_t apart,
                         Value identity) {
     Value total = identity;
 #ifdef ROUNDS
@@ -32,28 +34,30 @@ INLINE Value fold_block(global const X *x, global const Y *y, size_t start, size
     UNROLLED for (uint k = 0; k < LANES; k++) lanes[k] = identity;
     for (size_t i = start; i < start + STRETCH; i += LANES) {
         UNROLLED for (uint k = 0; k < LANES; k++) {
-            lanes[k] = combine(lanes[k], across_streams(x, y, i + k, apart));
+            lanes[k] = combine(record, lanes[k], across_streams(record, x, y, i + k, apart));
         }
     }
-    for (uint k = 0; k < LANES; k++) total = combine(total, lanes[k]);
+    for (uint k = 0; k < LANES; k++) total = combine(record, total, lanes[k]);
 #else
     for (size_t i = start; i < start + STRETCH; i++) {
-        total = combine(total, across_streams(x, y, i, apart));
+        total = combine(record, total, across_streams(record, x, y, i, apart));
     }
 #endif
     return total;
 }
 
-INLINE Value fold_first_parts(global const uchar *parts, uint count, Value identity) {
+INLINE Value fold_first_parts(Record record, global const uchar *parts, uint count,
+                              Value identity) {
     Value total = identity;
     for (uint part = 0; part < count; part++) {
-        total = combine(total, ((global const Value *)parts)[part]);
+        total = combine(record, total, ((global const Value *)parts)[part]);
     }
     return total;
 }
 
 /* Leaves each part's total in `parts`, or with `finishes` the only one's in `to`. */
-KERNEL(fold)(FOLD_PARAMETERS, VIEW(to), uint finishes) {
+KERNEL(fold)(FOLD_PARAMETERS, VIEW(to), uint finishes RECORD_PARAMETERS) {
+    Record record = OWN_RECORD;
     OPEN(const X, x);
     OPEN(const Y, y);
     OPEN(Output, to);
@@ -62,18 +66,22 @@ KERNEL(fold)(FOLD_PARAMETERS, VIEW(to), uint finishes) {
 
     Value total = IDENTITY, rest = IDENTITY;
     for (size_t i = start; i < start + apart; i += STRETCH) {
-        total = combine(total, fold_block(x, y, i, apart, IDENTITY));
+        total = combine(record, total, fold_block(record, x, y, i, apart, IDENTITY));
     }
-    for (size_t i = start + STREAMS * apart; i < end; i++) rest = combine(rest, term(x[i], y[i], i));
-    total = combine(total, rest);
+    for (size_t i = start + STREAMS * apart; i < end; i++) {
+        rest = combine(record, rest, term(record, x[i], y[i], i));
+    }
+    total = combine(record, total, rest);
 
     if (finishes) ONLY(to) = finish(total);
     else ((global Value *)parts)[get_group_id(0)] = total;
 }
 
 #ifdef REDUCES
-KERNEL(finish)(global const uchar *parts, uint count, IDENTITY_PARAMETER, VIEW(to)) {
+KERNEL(finish)(global const uchar *parts, uint count, IDENTITY_PARAMETER,
+               VIEW(to) RECORD_PARAMETERS) {
+    Record record = OWN_RECORD;
     OPEN(Output, to);
-    ONLY(to) = finish(fold_first_parts(parts, count, IDENTITY));
+    ONLY(to) = finish(fold_first_parts(record, parts, count, IDENTITY));
 }
 #endif

@@ -44,11 +44,12 @@ INLINE Value scan_block(global const X *x, global Output *to, Value before, bool
 }
 #endif
 
-KERNEL(accumulate)(FOLD_PARAMETERS, VIEW(to), uint inclusive) {
+KERNEL(accumulate)(FOLD_PARAMETERS, VIEW(to), uint inclusive RECORD_PARAMETERS) {
+    Record record = OWN_RECORD;
     OPEN(const X, x);
     OPEN(Output, to);
     size_t i = part_start(span), end = part_end(span, len);
-    Value before = fold_first_parts(parts, get_group_id(0), IDENTITY);
+    Value before = fold_first_parts(record, parts, get_group_id(0), IDENTITY);
 
 #ifdef VECTOR
     bool uncached = len >= UNCACHED_BYTES / sizeof(Value) && to != x
@@ -64,7 +65,7 @@ KERNEL(accumulate)(FOLD_PARAMETERS, VIEW(to), uint inclusive) {
     }
 #endif
     for (; i < end; i++) {
-        Value through = combine(before, term(x[i], x[i], i));
+        Value through = combine(record, before, term(record, x[i], x[i], i));
         to[i] = finish(inclusive ? through : before);
         before = through;
     }

@@ -1,11 +1,12 @@
 /* Selecting in serial runs, after `fold` has counted each. */
 
-KERNEL(compact)(FOLD_PARAMETERS, VIEW(to), ulong capacity, VIEW(count)) {
+KERNEL(compact)(FOLD_PARAMETERS, VIEW(to), ulong capacity, VIEW(count) RECORD_PARAMETERS) {
+    Record record = OWN_RECORD;
     OPEN(const X, x);
     OPEN(const Y, y);
     OPEN(X, to);
     OPEN(ulong, count);
-    size_t next = fold_first_parts(parts, get_group_id(0), 0);
+    size_t next = fold_first_parts(record, parts, get_group_id(0), 0);
     ulong through = next + ((global const Value *)parts)[get_group_id(0)];
     if (is_last_part()) *count = through;
 
@@ -15,6 +16,6 @@ KERNEL(compact)(FOLD_PARAMETERS, VIEW(to), ulong capacity, VIEW(count)) {
     for (size_t i = part_start(span); i < end && next < limit; i++) {
         X element = x[i];
         to[next] = element;
-        next += term(element, y[i], i);
+        next += term(record, element, y[i], i);
     }
 }

@@ -15,30 +15,32 @@
     }
 
 /* Gives the work-item its terms of the tile at `start`, and the identity past its end. */
-INLINE void load_terms(Value *terms, global const X *x, global const Y *y, size_t start, uint len,
+INLINE void load_terms(Record record, Value *terms, global const X *x, global const Y *y,
+                       size_t start, uint len,
                        Value identity) {
     size_t mine = start + ME;
     UNROLLED for (uint k = 0; k < ITEMS; k++) terms[k] = identity;
-    EACH_ACROSS(len, terms[k] = term((x + mine)[k * GROUP], (y + mine)[k * GROUP], mine + k * GROUP))
+    EACH_ACROSS(len,
+                terms[k] = term(record, (x + mine)[k * GROUP], (y + mine)[k * GROUP], mine + k * GROUP))
 }
 
 /* Puts the terms in `tile`, and gives the total of the work-item's row. */
-INLINE Value fold_row(local Value *tile, const Value *terms) {
+INLINE Value fold_row(Record record, local Value *tile, const Value *terms) {
     UNROLLED for (uint k = 0; k < ITEMS; k++) tile[ACROSS(k)] = terms[k];
     sync_group();
     Value total = tile[ALONG(0)];
-    UNROLLED for (uint k = 1; k < ITEMS; k++) total = combine(total, tile[ALONG(k)]);
+    UNROLLED for (uint k = 1; k < ITEMS; k++) total = combine(record, total, tile[ALONG(k)]);
     return total;
 }
 
-INLINE Value fold_first_parts(global const uchar *parts, uint count, Value identity,
+INLINE Value fold_first_parts(Record record, global const uchar *parts, uint count, Value identity,
                               local Room *room) {
     uint each = (count + GROUP - 1) / GROUP, end = min((ME + 1) * each, count);
     Value mine = identity;
     for (uint part = ME * each; part < end; part++) {
-        mine = combine(mine, ((global const Value *)parts)[part]);
+        mine = combine(record, mine, ((global const Value *)parts)[part]);
     }
-    Value total = scan_group(mine, identity, room).total;
+    Value total = scan_group(record, mine, identity, room).total;
     sync_group();
     return total;
 }
@@ -46,7 +48,8 @@ INLINE Value fold_first_parts(global const uchar *parts, uint count, Value ident
 #if defined(REDUCES) || !SINGLE_PASS
 /* Leaves each part's total in `parts`, and with `finishes` the whole total in `to`, which takes a
    single pass or a single part. */
-KERNEL(fold)(FOLD_PARAMETERS, VIEW(to), uint finishes) {
+KERNEL(fold)(FOLD_PARAMETERS, VIEW(to), uint finishes RECORD_PARAMETERS) {
+    Record record = OWN_RECORD;
     OPEN(const X, x);
     OPEN(const Y, y);
     OPEN(Output, to);
@@ -60,21 +63,22 @@ KERNEL(fold)(FOLD_PARAMETERS, VIEW(to), uint finishes) {
 
 #ifdef COMMUTES
     for (size_t start = part_start(span); start < end; start += TILE) {
-        load_terms(terms, x, y, start, tile_len(start, end), IDENTITY);
-        UNROLLED for (uint k = 1; k < ITEMS; k++) terms[0] = combine(terms[0], terms[k]);
-        total = combine(total, terms[0]);
+        load_terms(record, terms, x, y, start, tile_len(start, end), IDENTITY);
+        UNROLLED for (uint k = 1; k < ITEMS; k++) terms[0] = combine(record, terms[0], terms[k]);
+        total = combine(record, total, terms[0]);
     }
-    total = scan_group(total, IDENTITY, &room).total;
+    total = scan_group(record, total, IDENTITY, &room).total;
 #else
     local Value tile[TILE];
     for (size_t start = part_start(span); start < end; start += TILE) {
-        load_terms(terms, x, y, start, tile_len(start, end), IDENTITY);
-        total = combine(total, scan_group(fold_row(tile, terms), IDENTITY, &room).total);
+        load_terms(record, terms, x, y, start, tile_len(start, end), IDENTITY);
+        Value row = fold_row(record, tile, terms);
+        total = combine(record, total, scan_group(record, row, IDENTITY, &room).total);
     }
 #endif
 
 #if SINGLE_PASS
-    total = join_parts(slots_in(parts, stamp), ticket, total, IDENTITY, &room);
+    total = join_parts(record, slots_in(parts, stamp), ticket, total, IDENTITY, &room);
     bool has_whole = has_last_ticket(&room);
 #else
     if (ME == 0) ((global Value *)parts)[get_group_id(0)] = total;
@@ -85,10 +89,12 @@ KERNEL(fold)(FOLD_PARAMETERS, VIEW(to), uint finishes) {
 #endif
 
 #if defined(REDUCES) && !SINGLE_PASS
-KERNEL(finish)(global const uchar *parts, uint count, IDENTITY_PARAMETER, VIEW(to)) {
+KERNEL(finish)(global const uchar *parts, uint count, IDENTITY_PARAMETER,
+               VIEW(to) RECORD_PARAMETERS) {
+    Record record = OWN_RECORD;
     OPEN(Output, to);
     local Room room;
-    Value total = fold_first_parts(parts, count, IDENTITY, &room);
+    Value total = fold_first_parts(record, parts, count, IDENTITY, &room);
     if (ME == 0) ONLY(to) = finish(total);
 }
 #endif

@@ -9,25 +9,26 @@ INLINE void load_tile(local X *tile, global const X *x, uint len) {
 }
 
 /* Reads the work-item's row, and gives a bit for each element that is kept. */
-INLINE uint judge_row(X *row, local const X *tile, global const Y *y, uint len) {
+INLINE uint judge_row(Record record, X *row, local const X *tile, global const Y *y, uint len) {
     uint kept = 0;
     UNROLLED for (uint k = 0; k < ITEMS; k++) {
         if (ALONG(k) < len) {
             row[k] = tile[ALONG(k)];
-            kept |= (uint)term(row[k], y[ALONG(k)], 0) << k;
+            kept |= (uint)term(record, row[k], y[ALONG(k)], 0) << k;
         }
     }
     return kept;
 }
 
-KERNEL(compact)(FOLD_PARAMETERS, VIEW(to), ulong capacity, VIEW(count)) {
+KERNEL(compact)(FOLD_PARAMETERS, VIEW(to), ulong capacity, VIEW(count) RECORD_PARAMETERS) {
+    Record record = OWN_RECORD;
     OPEN(const X, x);
     OPEN(const Y, y);
     OPEN(X, to);
     OPEN(ulong, count);
     local X tile[TILE];
     local Room room;
-    Carry carry = first_carry(parts, stamp, 0, &room);
+    Carry carry = first_carry(record, parts, stamp, 0, &room);
     ulong through;
 
     size_t start = take_part(parts, &room) * span, end = min(start + span, len);
@@ -35,14 +36,14 @@ KERNEL(compact)(FOLD_PARAMETERS, VIEW(to), ulong capacity, VIEW(count)) {
         X row[ITEMS];
         uint filled = tile_len(start, end);
         load_tile(tile, x + start, filled);
-        uint kept = judge_row(row, tile, y + start, filled);
-        Scanned rows = scan_group(popcount(kept), 0, &room);
+        uint kept = judge_row(record, row, tile, y + start, filled);
+        Scanned rows = scan_group(record, popcount(kept), 0, &room);
 
         uint next = rows.before;
         UNROLLED for (uint k = 0; k < ITEMS; k++) {
             if (kept >> k & 1) tile[next++] = row[k];
         }
-        ulong before = carry_on(&carry, rows.total, 0, &room);
+        ulong before = carry_on(record, &carry, rows.total, 0, &room);
         through = before + rows.total;
 
         uint stored = min(through, capacity) - min(before, capacity);

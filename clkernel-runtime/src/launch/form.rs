@@ -1,0 +1,87 @@
+//! A queue's kernel object for one form of a kernel.
+
+use std::sync::Arc;
+
+use super::binder::KernelObject;
+use super::embedded;
+use super::flow::Flow;
+use super::hidden::HiddenArguments;
+use super::request::Request;
+use super::tried::Tried;
+use crate::Result;
+use crate::driver::Kernel;
+use crate::fault::{Log, Reporter, Reporters};
+use crate::frontend::{Hidden, Number, Plan};
+use crate::program::Form;
+
+pub(super) struct FormObject {
+    pub object: KernelObject,
+    pub hidden: HiddenArguments,
+    pub flow: Flow,
+    /// Where its faults go and what explains them, if it can have any.
+    pub faults: Option<(Arc<Log>, Reporters)>,
+    /// Only for a driver that fails silently.
+    pub tried: Option<Tried>,
+    /// `None` for the kernel as it is written.
+    pub checked: Option<Arc<Form>>,
+}
+
+impl FormObject {
+    /// It can fault only in the checked functions that an algorithm has put into it.
+    pub(super) fn as_written(request: &Request<'_>, kernel: Kernel) -> Result<Self> {
+        let reporters = request.functions.iter().filter_map(|function| {
+            let (name, plan) = (function.name.clone(), function.plan.clone()?);
+            Some(Reporter { name, plan })
+        });
+        let reporters: Reporters = reporters.collect();
+        let hidden = match reporters.is_empty() {
+            true => Vec::new(),
+            false => vec![Hidden::Numbers(vec![Number::Tag]), Hidden::Record],
+        };
+        Self::new(request, kernel, &hidden, 0, reporters)
+    }
+
+    pub(super) fn checked(
+        request: &Request<'_>,
+        form: Arc<Form>,
+        plan: &Arc<Plan>,
+    ) -> Result<Self> {
+        let reporter = Reporter {
+            name: request.key.spec().name.to_string(),
+            plan: plan.clone(),
+        };
+        let kernel = form.kernel(request.queue.device())?;
+        let new = Self::new(
+            request,
+            kernel,
+            &form.hidden,
+            form.ballot_bytes,
+            [reporter].into(),
+        )?;
+        Ok(Self {
+            flow: Flow::new(&plan.outputs),
+            checked: Some(form),
+            ..new
+        })
+    }
+
+    fn new(
+        request: &Request<'_>,
+        kernel: Kernel,
+        hidden: &[Hidden],
+        ballot_bytes: u64,
+        reporters: Reporters,
+    ) -> Result<Self> {
+        embedded::check_parameters(request, hidden)?;
+        let (queue, count) = (request.queue, request.arguments.len() + hidden.len());
+        let log = hidden.contains(&Hidden::Record).then(|| queue.fault_log());
+        Ok(Self {
+            object: KernelObject::new(kernel, count, ballot_bytes, queue.device())?,
+            hidden: HiddenArguments::new(hidden),
+            flow: Flow::default(),
+            faults: log.transpose()?.map(|log| (log.clone(), reporters)),
+            tried: (queue.device().profile().fails_silently).then(Tried::default),
+            checked: None,
+        })
+    }
+}

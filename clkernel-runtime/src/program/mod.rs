@@ -3,6 +3,7 @@
 //! A build goes: `recipe` (what the driver is given), `pipeline` (cache or compiler), `log` (what
 //! the compiler said, at the user's positions), and then `kernels` or `failure`.
 
+mod cell;
 mod checked;
 mod dump;
 mod failure;

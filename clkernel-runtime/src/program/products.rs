@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use once_cell::sync::OnceCell;
 
+use super::cell::{BuildCell, lasting};
 use super::checked::{Answers, Blueprint, SafeKernel, Source, check_function};
 use super::pipeline::{self, Built, Purpose};
 use super::recipe::Recipe;
@@ -14,7 +15,7 @@ use crate::lock::lock;
 use crate::recent::Recent;
 use crate::spec::ProgramSpec;
 use crate::variables::Variables;
-use crate::{Device, Error, ErrorKind, Result};
+use crate::{Device, Error, Result};
 
 /// By the program's number. The lock is held only to find a cell, so that a slow build holds up no
 /// other.
@@ -32,21 +33,6 @@ pub(crate) struct Products {
     macros: Mutex<Answers>,
     /// Exported functions, by name and prefix.
     functions: Mutex<HashMap<[&'static str; 2], Arc<CheckedFunction>>>,
-}
-
-/// Holds what `lasting` has made, or the error that it will always give.
-pub(super) type BuildCell<T> = OnceCell<Result<Arc<T>>>;
-
-/// Makes something once. An error in the source is remembered. Any other error, such as a lack of
-/// memory, may be temporary, so the next call tries again.
-pub(super) fn lasting<T>(cell: &BuildCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&Arc<T>> {
-    let outcome = cell.get_or_try_init(|| match make() {
-        Err(error) if !matches!(error.kind(), ErrorKind::Build | ErrorKind::Uncheckable) => {
-            Err(error)
-        }
-        outcome => Ok(outcome.map(Arc::new)),
-    });
-    outcome?.as_ref().map_err(Error::clone)
 }
 
 impl Builds {

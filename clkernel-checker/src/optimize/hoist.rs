@@ -12,7 +12,7 @@ use crate::ir::{
     StatementKind, Type, visit, visit_mut,
 };
 use crate::plan::Input;
-use crate::proof::{self, Factor, Rounds, Test};
+use crate::proof::{self, Factor, Iterations, Test};
 use crate::safeguard::{Branch, Context, loop_exits};
 
 /// A loop of more statements gains too little for its copy.
@@ -60,7 +60,7 @@ impl Hoister<'_, '_> {
         let StatementKind::Loop(original) = &statement.kind else {
             return None;
         };
-        if self.context.proof.rounds(original.exit) == Rounds::Few
+        if self.context.proof.iterations(original.exit) == Iterations::Few
             || !is_simple(original)
             || self.checked_sites(original).is_empty()
         {

@@ -22,9 +22,10 @@ const UNKNOWN_OBJECT: &str = "it is not known what its pointer points into";
 const READ_ONLY: &str = "it may write to something `const`";
 const UNALIGNED: &str = "its address is not known to be aligned for its type";
 
-/// The accesses that every work-item makes first, before anything else could go wrong.
+/// The accesses that every work-item makes first, before any branch or any access that may fault.
+/// The host can foresee a fault in these.
 #[derive(Default)]
-pub struct Sweeping {
+pub struct LeadingAccesses {
     pub sweeps: Vec<FoundSweep>,
     pub ended: bool,
 }
@@ -116,7 +117,7 @@ impl Walker<'_> {
         if let ([object], Condition::TRUE, Condition::TRUE) = (&objects[..], known, aligned) {
             self.sweep(access.site, *object, &offset, within);
         } else {
-            self.findings.sweeping.ended = true;
+            self.findings.leading.ended = true;
         }
 
         let reason = match aligned {
@@ -169,7 +170,7 @@ impl Walker<'_> {
     ) -> Condition {
         let facts: Vec<&Fact> = self.path.facts.recent().collect();
         let safe = self.solver.unless_unreached(valid, &facts);
-        self.findings.sweeping.ended |= safe == Condition::FALSE;
+        self.findings.leading.ended |= safe == Condition::FALSE;
 
         let finding = self.findings.sites.entry(site).or_insert(SiteFinding {
             safe: Condition::TRUE,
@@ -210,10 +211,11 @@ impl Walker<'_> {
         Some((Integer::provided(sum?, provided), parts))
     }
 
-    /// It need not be exact, but if it was tested, the facts are about the exact form.
+    /// A 64-bit index need be right only modulo 2⁶⁴. But if a guard has tested it, the facts are
+    /// about its exact form, so that is preferred.
     fn long_index(&mut self, index: &Value, scalar: Scalar) -> Integer {
-        let index = self.residue(index, scalar);
-        self.recalled(&Computation::Wrap(index.clone(), scalar))
+        let index = self.modular(index, scalar);
+        self.earlier_result(&Computation::Wrap(index.clone(), scalar))
             .unwrap_or(index)
     }
 
@@ -244,7 +246,7 @@ impl Walker<'_> {
     }
 
     fn sweep(&mut self, site: SiteId, object: ObjectId, offset: &Integer, within: Condition) {
-        if self.findings.sweeping.ended || within == Condition::TRUE {
+        if self.findings.leading.ended || within == Condition::TRUE {
             return;
         }
         let found = (0..)
@@ -259,11 +261,11 @@ impl Walker<'_> {
                 (rest.is_known() && ascends).then_some((index, stride, first))
             });
         let Some((dimension, stride, first)) = found else {
-            self.findings.sweeping.ended = true;
+            self.findings.leading.ended = true;
             return;
         };
         let bytes = self.bytes(object);
-        self.findings.sweeping.sweeps.push(FoundSweep {
+        self.findings.leading.sweeps.push(FoundSweep {
             site,
             object,
             dimension,

@@ -11,12 +11,12 @@ use super::value::{Integer, Value};
 use super::walk::Walker;
 use crate::ir::{ExprId, Type};
 
-/// A longer sum is no index that a person wrote.
+/// A longer sum is unlikely to be an index, and is not followed.
 const TERMS: usize = 12;
 
 impl Walker<'_> {
     /// An integer value, right in its low bits.
-    pub fn residue(&mut self, value: &Value, scalar: Scalar) -> Integer {
+    pub fn modular(&mut self, value: &Value, scalar: Scalar) -> Integer {
         match value {
             Value::Integer(integer) => Integer::clone(integer),
             _ => Integer::exactly(
@@ -28,19 +28,19 @@ impl Walker<'_> {
     }
 
     pub fn exact(&mut self, value: &Value, scalar: Scalar) -> Integer {
-        let residue = self.residue(value, scalar);
-        self.settle(residue, scalar)
+        let modular = self.modular(value, scalar);
+        self.make_exact(modular, scalar)
     }
 
     /// Makes an integer exact: by the condition that it has not wrapped, or else as a new atom.
-    pub fn settle(&mut self, value: Integer, scalar: Scalar) -> Integer {
+    pub fn make_exact(&mut self, value: Integer, scalar: Scalar) -> Integer {
         if value.exact {
             return value;
         }
         if let Some(constant) = value.polynomial.as_constant() {
             return Integer::provided(Type::wrap(scalar, constant), value.provided);
         }
-        self.remembered(Computation::Wrap(value.clone(), scalar), |walker| {
+        self.memoized(Computation::Wrap(value.clone(), scalar), |walker| {
             let fits = walker.fits(&value, scalar);
             let usual = walker.solver.conditions.is_usual(fits);
             let unwrapped = Integer::provided(value.polynomial.clone(), fits);
@@ -58,7 +58,7 @@ impl Walker<'_> {
 
     /// The result of the same computation earlier on this path. Operands with equal polynomials
     /// may still differ where their conditions fail, so it is valid only where those hold.
-    pub fn recalled(&mut self, computation: &Computation) -> Option<Integer> {
+    pub fn earlier_result(&mut self, computation: &Computation) -> Option<Integer> {
         let is_same = |entry: &&(Computation, Integer)| entry.0 == *computation;
         let mut result = self.path.computed.recent().find(is_same)?.1.clone();
         for premise in computation.premises() {
@@ -91,12 +91,12 @@ impl Walker<'_> {
         )
     }
 
-    pub fn remembered(
+    pub fn memoized(
         &mut self,
         computation: Computation,
         compute: impl FnOnce(&mut Self) -> Integer,
     ) -> Integer {
-        if let Some(value) = self.recalled(&computation) {
+        if let Some(value) = self.earlier_result(&computation) {
             return value;
         }
         let value = compute(self);
@@ -106,7 +106,7 @@ impl Walker<'_> {
 
     pub fn convert(&mut self, value: Integer, from: Scalar, to: Scalar) -> Integer {
         let mut value = if to.size() > from.size() {
-            self.settle(value, from)
+            self.make_exact(value, from)
         } else {
             value
         };
@@ -167,7 +167,10 @@ impl Walker<'_> {
         if matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply) {
             return self.ring(op, left, right, scalar, id);
         }
-        let (left, right) = (self.settle(left, scalar), self.settle(right, scalar));
+        let (left, right) = (
+            self.make_exact(left, scalar),
+            self.make_exact(right, scalar),
+        );
         match op {
             BinaryOp::Divide | BinaryOp::Remainder => {
                 let defined = self.at_least(&right, 1);
@@ -247,14 +250,14 @@ impl Walker<'_> {
 
     /// The greater or the lesser of two integers.
     pub fn extreme(&mut self, greater: bool, a: Integer, b: Integer, scalar: Scalar) -> Integer {
-        let (a, b) = (self.settle(a, scalar), self.settle(b, scalar));
+        let (a, b) = (self.make_exact(a, scalar), self.make_exact(b, scalar));
         let op = if greater {
             BinaryOp::Greater
         } else {
             BinaryOp::Less
         };
 
-        self.remembered(
+        self.memoized(
             Computation::Binary(op, a.clone(), b.clone(), scalar),
             |walker| {
                 let pick = if greater { i128::max } else { i128::min };
@@ -309,7 +312,7 @@ impl Walker<'_> {
 
     /// `abs` of a signed integer, which is unsigned.
     pub fn magnitude(&mut self, value: Integer, scalar: Scalar) -> Integer {
-        let value = self.settle(value, scalar);
+        let value = self.make_exact(value, scalar);
         let (least, greatest) = self.range(&value, scalar);
 
         let cases = [value.polynomial.negated(), value.polynomial].map(|magnitude| Case {

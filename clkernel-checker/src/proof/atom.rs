@@ -39,20 +39,21 @@ pub enum Known {
 /// A number that only the device learns.
 pub struct Unknown {
     pub range: Range,
-    /// In each of them it is the newest atom.
+    /// Facts in which this is the newest atom.
     pub bounds: Vec<Fact>,
     pub meaning: Meaning,
 }
 
 #[derive(Clone)]
 pub enum Meaning {
-    /// Nothing beyond its bounds.
+    /// Nothing is known beyond its bounds.
     Bounded,
     /// It comes from memory or from a float.
     Data,
     /// It equals this polynomial of older atoms, if its condition holds.
     Equals(Integer),
-    /// The same, but that is of use only beside those atoms.
+    /// It equals this sum of the group id and the local id. That is substituted only into a goal
+    /// that already has one of those, where they may cancel.
     GlobalId(Polynomial),
     /// It is the value of one of these.
     Cases(Vec<Case>),
@@ -62,7 +63,7 @@ pub enum Meaning {
     Logic(bool, Integer, Integer),
 }
 
-/// One way by which a value was reached.
+/// The value that one path brought to a join, with the facts of that path.
 #[derive(Clone)]
 pub struct Case {
     pub value: Integer,

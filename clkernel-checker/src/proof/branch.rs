@@ -1,4 +1,4 @@
-//! What a condition tells of the ways that it leads to, and what is left where they meet.
+//! The facts that a branch adds to its paths, and what is left of them where the paths join.
 
 use std::mem;
 
@@ -13,7 +13,7 @@ use super::value::{Integer, Value, distinct, steps};
 use super::walk::Walker;
 use crate::ir::Type;
 
-/// The most ways whose values are told apart where they meet.
+/// The most paths whose values are kept apart at a join.
 const CASES: usize = 8;
 
 /// How many tests within tests are looked into.
@@ -23,15 +23,15 @@ const DEPTH: u32 = 32;
 const IMPLICATIONS: u32 = 2;
 
 impl Walker<'_> {
-    /// Runs `side` where the condition holds and where it does not. It gives the values that the
-    /// ways brought to their meeting, each with its path.
+    /// Runs `side` where the condition holds and where it does not. It gives each path that
+    /// reaches the join, with its value.
     pub fn branch(
         &mut self,
         condition: &Value,
         mut side: impl FnMut(&mut Self, bool) -> Value,
     ) -> Vec<(Path, Value)> {
         let before = self.path.clone();
-        let mut ways = Vec::new();
+        let mut paths = Vec::new();
         for holds in [true, false] {
             (self.path, self.reached) = (before.clone(), true);
             if let Value::Integer(condition) = condition {
@@ -39,11 +39,11 @@ impl Walker<'_> {
             }
             if self.reached {
                 let value = side(self, holds);
-                ways.extend(self.leave().map(|path| (path, value)));
+                paths.extend(self.leave().map(|path| (path, value)));
             }
         }
-        self.join(ways.iter().map(|way| way.0.clone()).collect());
-        ways
+        self.join(paths.iter().map(|(path, _)| path.clone()).collect());
+        paths
     }
 
     fn assume(&mut self, condition: &Integer, holds: bool, depth: u32) {
@@ -84,7 +84,7 @@ impl Walker<'_> {
         }
     }
 
-    /// If only one of the ways can have brought such a value, the path came by it.
+    /// If only one case can have such a value, that case's facts hold.
     fn assume_case(&mut self, cases: &[Case], holds: bool, depth: u32) {
         let may_be = |case: &&Case| case.value.as_constant().is_none_or(|c| (c != 0) == holds);
         if let [case] = cases.iter().filter(may_be).collect::<Vec<_>>()[..] {
@@ -114,7 +114,7 @@ impl Walker<'_> {
         }
     }
 
-    /// A number that cannot pass zero, and is not zero, stays one short of it.
+    /// From `x != 0` and `x <= 0` follows `x <= -1`, and likewise for `-x`.
     fn assume_unequal(&mut self, excess: Polynomial, provided: Condition) {
         for side in [excess.negated(), excess] {
             let bounded = self.at_most_zero(Some(side.clone()));
@@ -134,7 +134,7 @@ impl Walker<'_> {
             return;
         }
 
-        // A fact about a loop's counter is also one about the number of the round.
+        // A fact about a loop's counter is also one about the number of the iteration.
         if let Some(atom) = polynomial.newest()
             && let Meaning::Equals(value) = self.solver.atoms.about(atom).meaning.clone()
             && let Some(in_parts) = polynomial.substituted(atom, &value.polynomial)
@@ -194,33 +194,33 @@ impl Walker<'_> {
         all
     }
 
-    /// Goes on from where these paths meet.
-    pub fn join(&mut self, ways: Vec<Path>) {
-        self.reached = !ways.is_empty();
-        let Some((first, others)) = ways.split_first() else {
+    /// Continues from the join of these paths.
+    pub fn join(&mut self, paths: Vec<Path>) {
+        self.reached = !paths.is_empty();
+        let Some((first, others)) = paths.split_first() else {
             return;
         };
         let mut joined = first.clone();
-        for way in others {
-            joined.facts = joined.facts.shared(&way.facts);
-            joined.computed = joined.computed.shared(&way.computed);
+        for path in others {
+            joined.facts = joined.facts.shared(&path.facts);
+            joined.computed = joined.computed.shared(&path.computed);
         }
         self.path = joined;
         if others
             .iter()
-            .all(|way| std::rc::Rc::ptr_eq(&way.variables, &first.variables))
+            .all(|path| std::rc::Rc::ptr_eq(&path.variables, &first.variables))
         {
             return;
         }
 
-        self.solver.work += (first.variables.len() * ways.len() / 16) as u64;
+        self.solver.work += (first.variables.len() * paths.len() / 16) as u64;
         for (variable, value) in first.variables.values() {
-            if others.iter().all(|way| way.get(*variable) == Some(value)) {
+            if others.iter().all(|path| path.get(*variable) == Some(value)) {
                 continue;
             }
-            let values = ways
+            let values = paths
                 .iter()
-                .map(|way| Some((way, way.get(*variable)?.clone())));
+                .map(|path| Some((path, path.get(*variable)?.clone())));
             let merged = match values.collect::<Option<Vec<_>>>() {
                 Some(values) => self.merge(&values, self.pool.variables[*variable].ty),
                 None => Value::Other,
@@ -229,29 +229,32 @@ impl Walker<'_> {
         }
     }
 
-    /// The value that is one of these. The present path must be where theirs meet.
-    pub fn merge(&mut self, ways: &[(&Path, Value)], ty: Type) -> Value {
-        let Some((_, first)) = ways.first() else {
+    /// The value that is one of these. The current path must be the join of theirs.
+    pub fn merge(&mut self, paths: &[(&Path, Value)], ty: Type) -> Value {
+        let Some((_, first)) = paths.first() else {
             return Value::Other;
         };
         match (first, ty.integer()) {
-            _ if ways.iter().all(|way| way.1 == *first) => first.clone(),
-            (Value::Region(..), _) => self.merge_regions(ways),
+            _ if paths.iter().all(|(_, value)| value == first) => first.clone(),
+            (Value::Region(..), _) => self.merge_regions(paths),
             (Value::Parts(_), _) => {
                 let parts = steps(&self.pool.types, ty).into_iter().map(|step| {
-                    let parts: Vec<_> = ways.iter().map(|way| (way.0, way.1.part(&step))).collect();
+                    let parts: Vec<_> = paths
+                        .iter()
+                        .map(|(path, value)| (*path, value.part(&step)))
+                        .collect();
                     self.merge(&parts, self.pool.types.part(ty, &step).0)
                 });
                 Value::Parts(parts.collect())
             }
-            (_, Some(scalar)) if ty.lanes() == 1 => self.merge_integers(ways, scalar).into(),
+            (_, Some(scalar)) if ty.lanes() == 1 => self.merge_integers(paths, scalar).into(),
             _ => Value::Other,
         }
     }
 
-    fn merge_regions(&mut self, ways: &[(&Path, Value)]) -> Value {
+    fn merge_regions(&mut self, paths: &[(&Path, Value)]) -> Value {
         let (mut all, mut provided) = (Vec::new(), Condition::TRUE);
-        for (_, value) in ways {
+        for (_, value) in paths {
             let Value::Region(objects, valid) = value else {
                 return Value::Other;
             };
@@ -261,13 +264,13 @@ impl Walker<'_> {
         Value::Region(distinct(all).into(), provided)
     }
 
-    fn merge_integers(&mut self, ways: &[(&Path, Value)], scalar: Scalar) -> Integer {
+    fn merge_integers(&mut self, paths: &[(&Path, Value)], scalar: Scalar) -> Integer {
         let mut cases = Vec::new();
-        for (way, value) in ways {
-            let meeting = mem::replace(&mut self.path, (*way).clone());
+        for (path, value) in paths {
+            let joined = mem::replace(&mut self.path, (*path).clone());
             let value = self.exact(value, scalar);
-            let facts = way.facts_since(&meeting.facts);
-            self.path = meeting;
+            let facts = path.facts_since(&joined.facts);
+            self.path = joined;
             cases.push(Case { value, facts });
         }
         self.one_of(cases, scalar)

@@ -18,22 +18,23 @@ pub enum Node {
     AtMostZero(Polynomial),
     Both(Condition, Condition),
     Either(Condition, Condition),
-    /// That a guess about a loop holds in every round, which is worked out at the loop's end.
-    Guess(usize),
+    /// A hypothesis about a loop holds in every iteration. The condition for that is known only
+    /// once the loop's body has been executed.
+    Hypothesis(usize),
 }
 
 struct Entry {
     node: Node,
     /// Whether it can hold for a range that starts at zero.
     usual: bool,
-    has_guess: bool,
+    has_hypothesis: bool,
 }
 
 pub struct Conditions {
     entries: Vec<Entry>,
     index: HashMap<Node, Condition>,
-    /// What each guess has come to. None of these leads back to its own guess.
-    guesses: Vec<Option<Condition>>,
+    /// The condition for each hypothesis, once it is known. None refers to its own hypothesis.
+    hypotheses: Vec<Option<Condition>>,
 }
 
 impl Conditions {
@@ -41,19 +42,19 @@ impl Conditions {
         let mut conditions = Self {
             entries: Vec::new(),
             index: HashMap::new(),
-            guesses: Vec::new(),
+            hypotheses: Vec::new(),
         };
         conditions.add(Node::Constant(false), false, false);
         conditions.add(Node::Constant(true), true, false);
         conditions
     }
 
-    fn add(&mut self, node: Node, usual: bool, has_guess: bool) -> Condition {
+    fn add(&mut self, node: Node, usual: bool, has_hypothesis: bool) -> Condition {
         *self.index.entry(node).or_insert_with_key(|node| {
             self.entries.push(Entry {
                 node: node.clone(),
                 usual,
-                has_guess,
+                has_hypothesis,
             });
             Condition(self.entries.len() as u32 - 1)
         })
@@ -83,8 +84,12 @@ impl Conditions {
             (a, b) if matches!(*self.node(b), Node::Both(x, y) if a == x || a == y) => b,
             (a, b) => {
                 let (first, second) = (self.entry(a), self.entry(b));
-                let has_guess = first.has_guess || second.has_guess;
-                self.add(Node::Both(a, b), first.usual && second.usual, has_guess)
+                let has_hypothesis = first.has_hypothesis || second.has_hypothesis;
+                self.add(
+                    Node::Both(a, b),
+                    first.usual && second.usual,
+                    has_hypothesis,
+                )
             }
         }
     }
@@ -96,8 +101,12 @@ impl Conditions {
             (a, b) if a == b => a,
             (a, b) => {
                 let (first, second) = (self.entry(a), self.entry(b));
-                let has_guess = first.has_guess || second.has_guess;
-                self.add(Node::Either(a, b), first.usual || second.usual, has_guess)
+                let has_hypothesis = first.has_hypothesis || second.has_hypothesis;
+                self.add(
+                    Node::Either(a, b),
+                    first.usual || second.usual,
+                    has_hypothesis,
+                )
             }
         }
     }
@@ -107,34 +116,36 @@ impl Conditions {
         conditions.fold(Condition::TRUE, |all, one| self.both(all, one))
     }
 
-    pub fn guess(&mut self) -> Condition {
-        self.guesses.push(None);
-        self.add(Node::Guess(self.guesses.len() - 1), true, true)
+    pub fn hypothesis(&mut self) -> Condition {
+        self.hypotheses.push(None);
+        self.add(Node::Hypothesis(self.hypotheses.len() - 1), true, true)
     }
 
-    /// Ends a guess that holds on entering its loop, and holds after a round if `kept` does. By
-    /// induction over the rounds, `kept` may rely on the guess itself.
-    pub fn confirm(&mut self, guess: Condition, kept: Condition) {
-        if let Node::Guess(index) = *self.node(guess) {
-            let mut done = HashMap::from([(guess, Condition::TRUE)]);
-            self.guesses[index] = Some(self.resolve(kept, &mut done));
+    /// Gives a hypothesis its condition, which covers the base case and the inductive step. By
+    /// induction over the iterations, that may assume the hypothesis itself.
+    pub fn confirm(&mut self, hypothesis: Condition, induction: Condition) {
+        if let Node::Hypothesis(index) = *self.node(hypothesis) {
+            let mut done = HashMap::from([(hypothesis, Condition::TRUE)]);
+            self.hypotheses[index] = Some(self.resolve(induction, &mut done));
         }
     }
 
-    /// Replaces the guesses that have ended. `done` holds what has been replaced already.
+    /// Replaces each confirmed hypothesis by its condition. `done` caches the results.
     pub fn resolve(
         &mut self,
         condition: Condition,
         done: &mut HashMap<Condition, Condition>,
     ) -> Condition {
-        if !self.entry(condition).has_guess {
+        if !self.entry(condition).has_hypothesis {
             return condition;
         }
         if let Some(&resolved) = done.get(&condition) {
             return resolved;
         }
         let resolved = match *self.node(condition) {
-            Node::Guess(index) => self.guesses[index].map_or(condition, |c| self.resolve(c, done)),
+            Node::Hypothesis(index) => {
+                self.hypotheses[index].map_or(condition, |c| self.resolve(c, done))
+            }
             Node::Both(a, b) => {
                 let (a, b) = (self.resolve(a, done), self.resolve(b, done));
                 self.both(a, b)

@@ -39,7 +39,7 @@ impl Walker<'_> {
             return self.ring(BinaryOp::Multiply, value, factor?, scalar, None);
         }
 
-        let value = self.settle(value, scalar);
+        let value = self.make_exact(value, scalar);
         if let Some(factor) = factor {
             return Some(self.quotient(value, factor, Rounding::Down, scalar));
         }
@@ -88,7 +88,7 @@ impl Walker<'_> {
             BinaryOp::Divide
         };
 
-        self.remembered(
+        self.memoized(
             Computation::Binary(op, a.clone(), b.clone(), scalar),
             |walker| {
                 let [positive, down] = walker.regular(&a, &b, rounding);
@@ -146,7 +146,7 @@ impl Walker<'_> {
             BinaryOp::Remainder
         };
 
-        self.remembered(
+        self.memoized(
             Computation::Binary(op, a.clone(), b.clone(), scalar),
             |walker| {
                 let positive = walker.at_least(&b, 1);
@@ -208,7 +208,7 @@ impl Walker<'_> {
         if op != BinaryOp::BitXor && is_truth(first) && is_truth(second) {
             return self.combine(op == BinaryOp::BitAnd, a, b);
         }
-        self.remembered(
+        self.memoized(
             Computation::Bits(op, a.clone(), b.clone(), scalar),
             |walker| {
                 let result = match op {

@@ -25,7 +25,7 @@ pub struct Guard {
     pub sites: HashSet<SiteId>,
     /// The operations that then need no wrapping.
     pub arithmetic: Vec<ExprId>,
-    /// Whether the entry's values bound its rounds.
+    /// Whether the entry's values bound its iterations.
     pub counted: bool,
 }
 
@@ -175,13 +175,13 @@ impl Tester<'_> {
             }
             Node::Both(a, b) => Some(Test::All(vec![self.test(*a, room)?, self.test(*b, room)?])),
             Node::Either(a, b) => {
-                let ways: Vec<Test> = [a, b]
+                let options: Vec<Test> = [a, b]
                     .iter()
-                    .filter_map(|way| self.test(**way, room))
+                    .filter_map(|option| self.test(**option, room))
                     .collect();
-                (!ways.is_empty()).then_some(Test::Any(ways))
+                (!options.is_empty()).then_some(Test::Any(options))
             }
-            Node::Constant(_) | Node::Guess(_) => None,
+            Node::Constant(_) | Node::Hypothesis(_) => None,
         }
     }
 

@@ -117,8 +117,8 @@ impl Walker<'_> {
         scalar: Scalar,
         id: Option<ExprId>,
     ) -> Option<Integer> {
-        let first = self.residue(values.first()?, types[0]);
-        let second = values.get(1).map(|value| self.residue(value, types[1]));
+        let first = self.modular(values.first()?, types[0]);
+        let second = values.get(1).map(|value| self.modular(value, types[1]));
 
         match (kind, second) {
             (ExprKind::Convert(_) | ExprKind::Reinterpret(_), _) => {
@@ -126,7 +126,7 @@ impl Walker<'_> {
             }
             (ExprKind::Unary(op, _), _) => self.unary(*op, first, types[0], id),
             (ExprKind::Binary(op, ..), Some(second)) if op.is_shift() => {
-                let count = self.settle(second, types[1]);
+                let count = self.make_exact(second, types[1]);
                 self.shift(*op, first, count, scalar)
             }
             (ExprKind::Binary(op, ..), Some(second)) => {
@@ -157,14 +157,14 @@ impl Walker<'_> {
 
     fn select(&mut self, condition: ExprId, arms: [ExprId; 2], ty: Type) -> Value {
         let condition = self.evaluate(condition);
-        let ways = self.branch(&condition, |walker, holds| {
+        let paths = self.branch(&condition, |walker, holds| {
             walker.evaluate(arms[usize::from(holds)])
         });
-        let ways: Vec<_> = ways
+        let paths: Vec<_> = paths
             .iter()
             .map(|(path, value)| (path, value.clone()))
             .collect();
-        self.merge(&ways, ty)
+        self.merge(&paths, ty)
     }
 
     fn logic(&mut self, is_and: bool, left: ExprId, right: ExprId) -> Value {
@@ -216,7 +216,7 @@ impl Walker<'_> {
             _ => 0,
         };
         let computation = Computation::Address(object, self.pool.space_of(region), returned_calls);
-        let address = self.remembered(computation, |walker| {
+        let address = self.memoized(computation, |walker| {
             let range = Type::limits(Scalar::Ulong);
             Integer::exactly(walker.solver.atoms.unknown(range, Meaning::Bounded))
         });

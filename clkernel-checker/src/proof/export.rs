@@ -10,7 +10,7 @@ use super::launch::Launch;
 use super::polynomial::{Atom, Polynomial};
 use super::solver::Solver;
 use super::walk::Walker;
-use super::{ARITHMETIC_BIT, Proof, Rounds, SiteProof};
+use super::{ARITHMETIC_BIT, Iterations, Proof, SiteProof};
 use crate::plan::{Formula, Input, Operation, Sum, Sweep};
 
 /// Marks a step's place until the number of inputs, which come before it, is known.
@@ -74,13 +74,13 @@ pub fn proof(walker: Walker) -> Proof {
         .iter()
         .map(|&(c, bit)| (exporter.condition(c), bit))
         .collect();
-    let sweeps = findings.sweeping.sweeps.iter();
+    let sweeps = findings.leading.sweeps.iter();
     let mut sweeps: Vec<_> = sweeps
         .map(|sweep| exporter.sweep(sweep, &walker.launch))
         .collect();
     let loops = findings.loops.into_iter();
     let loops = loops
-        .map(|(exit, bounded)| (exit, exporter.rounds(bounded)))
+        .map(|(exit, bounded)| (exit, exporter.iterations(bounded)))
         .collect();
 
     let inputs = exporter.inputs.len() as u32;
@@ -154,13 +154,13 @@ impl Exporter {
         Some(needs)
     }
 
-    fn rounds(&mut self, [few, asked]: [Condition; 2]) -> Rounds {
+    fn iterations(&mut self, [few, asked]: [Condition; 2]) -> Iterations {
         if self.resolve(few) == Condition::TRUE {
-            Rounds::Few
+            Iterations::Few
         } else if self.resolve(asked) != Condition::FALSE {
-            Rounds::Asked
+            Iterations::Asked
         } else {
-            Rounds::Any
+            Iterations::Any
         }
     }
 
@@ -192,7 +192,7 @@ impl Exporter {
         }
         let step = match self.solver.conditions.node(condition).clone() {
             Node::Constant(holds) => Operation::Constant(holds.into()),
-            Node::Guess(_) => Operation::Constant(0),
+            Node::Hypothesis(_) => Operation::Constant(0),
             Node::AtMostZero(polynomial) => Operation::AtMostZero(self.sum(&polynomial)),
             Node::Both(a, b) => Operation::Both(self.condition(a), self.condition(b)),
             Node::Either(a, b) => Operation::Either(self.condition(a), self.condition(b)),

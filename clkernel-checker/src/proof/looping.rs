@@ -1,5 +1,5 @@
-//! Loops. From the way that each variable is changed comes a guess at its value in any round,
-//! and one run through the body shows what it takes for the guess to hold in the next.
+//! Loops, by induction. How a variable is assigned suggests a hypothesis about its value in any
+//! iteration. One execution of the body gives the condition under which that holds in the next.
 
 use clkernel_syntax::Scalar;
 use clkernel_syntax::typed::BinaryOp;
@@ -12,30 +12,30 @@ use super::value::{Integer, Value, distinct};
 use super::walk::Walker;
 use crate::ir::{ExprId, Loop, ObjectId, Statement, Type, VariableId};
 
-/// A loop of no more rounds than this is soon over, whatever has gone wrong.
-const FEW_ROUNDS: i128 = 1 << 12;
-const MANY_ROUNDS: i128 = 1 << 30;
+/// A loop of at most this many iterations ends soon even after a fault, so it needs no early exit.
+const FEW_ITERATIONS: i128 = 1 << 12;
+const MANY_ITERATIONS: i128 = 1 << 30;
 
-/// What is taken to hold of a variable as each round starts.
-struct Guess {
+/// What is assumed of a variable at the start of each iteration.
+struct Hypothesis {
     variable: VariableId,
     claim: Claim,
     condition: Condition,
-    /// What it takes for the claim to hold on entering the loop.
-    at_first: Condition,
+    /// The condition under which the claim holds on entering the loop.
+    base_case: Condition,
 }
 
-/// A variable to which this loop adds the same amount in each round.
+/// A variable to which this loop adds the same amount in each iteration.
 struct Counter {
     variable: VariableId,
     first: Integer,
     stride: Polynomial,
-    /// Its value as a round starts.
+    /// Its value as an iteration starts.
     current: Polynomial,
 }
 
 enum Claim {
-    /// It has not wrapped, so that after this round it is this much.
+    /// It does not wrap, and so has this value at the end of the iteration.
     Becomes(Polynomial),
     AtLeast(Polynomial),
     AtMost(Polynomial),
@@ -45,15 +45,15 @@ enum Claim {
 impl<'a> Walker<'a> {
     pub fn repeat(&mut self, repeat: &'a Loop) {
         let changes = changes(repeat);
-        let round = self
+        let iteration = self
             .solver
             .atoms
             .unknown((0, u64::MAX.into()), Meaning::Bounded)
             .into();
-        let (mut guesses, counters) = self.enter(repeat, &changes, &round);
-        self.limit(repeat, &changes, &mut guesses, &counters);
+        let (mut hypotheses, counters) = self.enter(repeat, &changes, &iteration);
+        self.limit(repeat, &changes, &mut hypotheses, &counters);
 
-        // After a fault it may be left at the start of any round.
+        // The safeguards may add an exit at the start of any iteration.
         self.jumped
             .entry(repeat.exit)
             .or_default()
@@ -62,28 +62,28 @@ impl<'a> Walker<'a> {
         self.arrive(repeat.next);
         self.block(&repeat.step);
 
-        for guess in guesses {
-            let kept = if self.reached {
-                self.is_kept(&guess)
+        for hypothesis in hypotheses {
+            let step = if self.reached {
+                self.inductive_step(&hypothesis)
             } else {
                 Condition::TRUE
             };
-            let holds = self.both(guess.at_first, kept);
-            self.solver.conditions.confirm(guess.condition, holds);
+            let holds = self.both(hypothesis.base_case, step);
+            self.solver.conditions.confirm(hypothesis.condition, holds);
         }
-        self.note_rounds(repeat, &round);
+        self.note_iterations(repeat, &iteration);
         self.reached = false;
         self.arrive(repeat.exit);
     }
 
-    /// Gives each variable that the loop changes its value for any round.
+    /// Gives each variable that the loop changes its value for any iteration.
     fn enter(
         &mut self,
         repeat: &Loop,
         changes: &Changes,
-        round: &Polynomial,
-    ) -> (Vec<Guess>, Vec<Counter>) {
-        let (mut guesses, mut counters) = (Vec::new(), Vec::new());
+        iteration: &Polynomial,
+    ) -> (Vec<Hypothesis>, Vec<Counter>) {
+        let (mut hypotheses, mut counters) = (Vec::new(), Vec::new());
         let regions = self.regions(changes);
 
         for (variable, statements) in changes.values() {
@@ -92,20 +92,29 @@ impl<'a> Walker<'a> {
                 continue;
             };
             let value = match (&first, declared.ty.integer()) {
-                (Value::Region(_, at_first), _) => {
+                (Value::Region(_, base_case), _) => {
                     let among = Claim::Among(regions.clone());
-                    let condition = self.guess(&mut guesses, *variable, among, *at_first);
+                    let condition = self.hypothesis(&mut hypotheses, *variable, among, *base_case);
                     Value::Region(regions.as_slice().into(), condition)
                 }
                 (Value::Integer(_), Some(scalar)) => {
                     let first = self.exact(&first, scalar);
                     let stride = self.stride(repeat, changes, *variable, statements);
                     let counter = stride.and_then(|stride| {
-                        self.counter(&mut guesses, *variable, &first, &stride, round, scalar)
+                        self.counter(
+                            &mut hypotheses,
+                            *variable,
+                            &first,
+                            &stride,
+                            iteration,
+                            scalar,
+                        )
                     });
                     let value = match &counter {
                         Some(counter) => Integer::exactly(counter.current.clone()),
-                        None => self.drifting(&mut guesses, *variable, &first, statements, scalar),
+                        None => {
+                            self.monotonic(&mut hypotheses, *variable, &first, statements, scalar)
+                        }
                     };
                     counters.extend(counter);
                     value.into()
@@ -114,27 +123,28 @@ impl<'a> Walker<'a> {
             };
             self.set(*variable, value);
         }
-        (guesses, counters)
+        (hypotheses, counters)
     }
 
-    fn guess(
+    fn hypothesis(
         &mut self,
-        guesses: &mut Vec<Guess>,
+        hypotheses: &mut Vec<Hypothesis>,
         variable: VariableId,
         claim: Claim,
-        at_first: Condition,
+        base_case: Condition,
     ) -> Condition {
-        let condition = self.solver.conditions.guess();
-        guesses.push(Guess {
+        let condition = self.solver.conditions.hypothesis();
+        hypotheses.push(Hypothesis {
             variable,
             claim,
             condition,
-            at_first,
+            base_case,
         });
         condition
     }
 
-    /// All that the changed pointers point into at first, since loops swap them.
+    /// The objects that any changed pointer starts in. Each pointer may later be in any of them,
+    /// since loops often swap two buffers.
     fn regions(&self, changes: &Changes) -> Vec<ObjectId> {
         let mut all = Vec::new();
         for (variable, _) in changes.values() {
@@ -145,7 +155,7 @@ impl<'a> Walker<'a> {
         distinct(all)
     }
 
-    /// What is added to a variable, if that is the same in each round.
+    /// What is added to a variable, if that is the same in each iteration.
     fn stride(
         &mut self,
         repeat: &Loop,
@@ -160,7 +170,7 @@ impl<'a> Walker<'a> {
         outermost.find(|other| std::ptr::eq(*other, *statement))?;
 
         let (op, amount) = change(self.pool, statement, variable)?;
-        let amount = self.steady(amount, changes)?;
+        let amount = self.loop_invariant(amount, changes)?;
         match op {
             BinaryOp::Add => Some(amount),
             BinaryOp::Subtract => Some(Integer::provided(
@@ -171,20 +181,21 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// The value of an integer that the loop does not change.
-    fn steady(&mut self, value: ExprId, changes: &Changes) -> Option<Integer> {
+    /// The value of an integer expression, if it is loop-invariant.
+    fn loop_invariant(&mut self, value: ExprId, changes: &Changes) -> Option<Integer> {
         let is_changed = |read: &VariableId| changes.contains_key(&read.index());
         self.pool.ty(value).integer()?;
         (!self.pool.reads(value).iter().any(is_changed)).then(|| self.evaluate_exactly(value))
     }
 
-    /// A counter passes the limit that it is tested against by no more than one stride. A plain `<`
-    /// says as much within a round, but not `!=`, nor a sum that might wrap, nor any after the last.
+    /// Adds the hypothesis that the tested counter passes its limit by at most one stride. A plain
+    /// `i < n` already gives that within the body. It is needed for `i != n`, for `i + 4 <= n`,
+    /// whose sum might wrap, and to bound a second counter after the loop.
     fn limit(
         &mut self,
         repeat: &Loop,
         changes: &Changes,
-        guesses: &mut Vec<Guess>,
+        hypotheses: &mut Vec<Hypothesis>,
         counters: &[Counter],
     ) -> Option<()> {
         let Test {
@@ -205,7 +216,7 @@ impl<'a> Walker<'a> {
             .iter()
             .find(|counter| counter.variable == variable)?;
 
-        let limit = self.steady(limit, changes)?;
+        let limit = self.loop_invariant(limit, changes)?;
         let beyond = i128::from(matches!(op, BinaryOp::LessEqual | BinaryOp::GreaterEqual));
         let claim = match stride.as_constant() {
             _ if looks_ahead => Claim::AtMost(limit.polynomial.plus(stride)?),
@@ -213,27 +224,29 @@ impl<'a> Walker<'a> {
             Some(-1) => Claim::AtLeast(limit.polynomial.shifted(-beyond)),
             _ => return None,
         };
-        let (at_first, excess) = (claim.excess(&first.polynomial), claim.excess(current)?);
+        let (base_case, excess) = (claim.excess(&first.polynomial), claim.excess(current)?);
 
-        let at_first = self.at_most_zero(at_first);
-        let at_first = self.both(at_first, first.provided);
-        let holds = self.guess(guesses, variable, claim, at_first);
+        let base_case = self.at_most_zero(base_case);
+        let base_case = self.both(base_case, first.provided);
+        let holds = self.hypothesis(hypotheses, variable, claim, base_case);
         self.add_fact(excess, holds);
         Some(())
     }
 
     fn counter(
         &mut self,
-        guesses: &mut Vec<Guess>,
+        hypotheses: &mut Vec<Hypothesis>,
         variable: VariableId,
         first: &Integer,
         stride: &Integer,
-        round: &Polynomial,
+        iteration: &Polynomial,
         scalar: Scalar,
     ) -> Option<Counter> {
-        let value = first.polynomial.plus(&stride.polynomial.times(round)?)?;
+        let value = first
+            .polynomial
+            .plus(&stride.polynomial.times(iteration)?)?;
         let next = Claim::Becomes(value.plus(&stride.polynomial)?);
-        let unwrapped = self.guess(guesses, variable, next, first.provided);
+        let unwrapped = self.hypothesis(hypotheses, variable, next, first.provided);
 
         let meaning = Meaning::Equals(Integer::provided(value, unwrapped));
         Some(Counter {
@@ -248,10 +261,10 @@ impl<'a> Walker<'a> {
         })
     }
 
-    /// A variable that moves by no fixed amount may still keep to one side of where it started.
-    fn drifting(
+    /// A variable with no fixed stride may still be monotonic, and so bounded by its first value.
+    fn monotonic(
         &mut self,
-        guesses: &mut Vec<Guess>,
+        hypotheses: &mut Vec<Hypothesis>,
         variable: VariableId,
         first: &Integer,
         statements: &[&Statement],
@@ -282,23 +295,23 @@ impl<'a> Walker<'a> {
                 .atoms
                 .unknown(Type::limits(scalar), Meaning::Bounded),
         );
-        for (claim, at_first) in claims
+        for (claim, base_case) in claims
             .into_iter()
             .filter(|claim| claim.1 != Condition::FALSE)
         {
             let excess = claim.excess(&value);
-            let condition = self.guess(guesses, variable, claim, at_first);
+            let condition = self.hypothesis(hypotheses, variable, claim, base_case);
             self.solver.atoms.bound(excess, condition);
         }
         Integer::exactly(value)
     }
 
-    /// The condition that a guess holds for the next round too.
-    fn is_kept(&mut self, guess: &Guess) -> Condition {
-        let value = self.get(guess.variable);
-        let scalar = self.pool.variables[guess.variable].ty.integer();
+    /// The condition under which a hypothesis holds in the next iteration too.
+    fn inductive_step(&mut self, hypothesis: &Hypothesis) -> Condition {
+        let value = self.get(hypothesis.variable);
+        let scalar = self.pool.variables[hypothesis.variable].ty.integer();
 
-        match (&guess.claim, &value, scalar) {
+        match (&hypothesis.claim, &value, scalar) {
             (Claim::Among(allowed), Value::Region(objects, provided), _) => {
                 let among = objects.iter().all(|object| allowed.contains(object));
                 if among { *provided } else { Condition::FALSE }
@@ -314,7 +327,7 @@ impl<'a> Walker<'a> {
     }
 
     fn equals(&mut self, value: &Value, expected: &Polynomial, scalar: Scalar) -> Condition {
-        let value = self.residue(value, scalar);
+        let value = self.modular(value, scalar);
         let excess = value.polynomial.minus(expected);
         let conditions = [
             if value.exact {
@@ -328,12 +341,12 @@ impl<'a> Walker<'a> {
         self.solver.conditions.all(conditions)
     }
 
-    fn note_rounds(&mut self, repeat: &Loop, round: &Polynomial) {
+    fn note_iterations(&mut self, repeat: &Loop, iteration: &Polynomial) {
         let earlier = self.findings.loops.get(&repeat.exit).copied();
         let mut bounded = earlier.unwrap_or([Condition::TRUE; 2]);
         if self.reached {
-            for (bounded, rounds) in bounded.iter_mut().zip([FEW_ROUNDS, MANY_ROUNDS]) {
-                let now = self.at_most_zero(Some(round.shifted(-rounds)));
+            for (bounded, iterations) in bounded.iter_mut().zip([FEW_ITERATIONS, MANY_ITERATIONS]) {
+                let now = self.at_most_zero(Some(iteration.shifted(-iterations)));
                 *bounded = self.both(*bounded, now);
             }
         }

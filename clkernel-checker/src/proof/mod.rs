@@ -1,8 +1,9 @@
 //! Finds the conditions on a launch under which an access cannot fault.
 //!
-//! It runs the kernel once on symbols. An integer is a polynomial over atoms, a branch adds facts
+//! It executes the kernel symbolically. An integer is a polynomial over atoms, a branch adds facts
 //! about them, and at each access the `solver` is asked whether the offset lies within the object.
-//! A helper is run anew for each call, and a loop once, from guesses that its end confirms.
+//! A helper is executed anew for each call. A loop's body is executed once, under hypotheses about
+//! its variables that are then proved by induction.
 
 mod access;
 mod arithmetic;
@@ -41,7 +42,7 @@ pub struct Proof {
     arithmetic: HashMap<ExprId, u64>,
     /// The same for the sites whose offsets can be summed in an `int`.
     small: HashMap<SiteId, u64>,
-    loops: HashMap<Label, Rounds>,
+    loops: HashMap<Label, Iterations>,
     pub inputs: Vec<Input>,
     pub formula: Formula,
     /// The slot of each condition in the formula, and its bit.
@@ -63,9 +64,9 @@ enum SiteProof {
     Abandoned,
 }
 
-/// How many rounds a loop may take.
+/// How many iterations a loop may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Rounds {
+pub enum Iterations {
     Few,
     /// As many as the launch's arguments ask for.
     Asked,
@@ -121,8 +122,8 @@ impl Proof {
         (self.small.get(&site)).is_some_and(|needs| needs & doubted == 0)
     }
 
-    pub fn rounds(&self, exit: Label) -> Rounds {
-        self.loops.get(&exit).copied().unwrap_or(Rounds::Any)
+    pub fn iterations(&self, exit: Label) -> Iterations {
+        self.loops.get(&exit).copied().unwrap_or(Iterations::Any)
     }
 }
 
@@ -158,7 +159,7 @@ mod tests {
 
         let one = pool.integer(1, crate::ir::Type::INT);
         assert!(!proof.is_defined(pool.binary(BinaryOp::Add, one, one), 0));
-        assert_eq!(proof.rounds(pool.label()), Rounds::Any);
+        assert_eq!(proof.iterations(pool.label()), Iterations::Any);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! What holds on the way to one point of a function.
+//! What is known at one point of a function, on one path to it.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -11,16 +11,17 @@ use super::condition::Condition;
 use super::value::{Integer, Value};
 use crate::ir::{ObjectId, VariableId};
 
-/// How far back a path's memory reaches.
+/// How many of a path's newest facts and computations are searched.
 const RECENT: usize = 96;
 
 #[derive(Clone, Default)]
 pub struct Path {
     /// By the variable's index. Nothing is known of one that is missing.
     pub variables: Rc<BTreeMap<usize, (VariableId, Value)>>,
-    pub facts: Trail<Fact>,
-    /// So that the same computation gives the same atom, and a test of one holds for the other.
-    pub computed: Trail<(Computation, Integer)>,
+    pub facts: SharedList<Fact>,
+    /// Earlier results. A repeated computation gets the same atom, so a guard on the first also
+    /// bounds the second.
+    pub computed: SharedList<(Computation, Integer)>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -44,28 +45,28 @@ impl Computation {
     }
 }
 
-/// A list that shares its older items with the lists that it grew from.
-pub struct Trail<T>(Option<Rc<Link<T>>>);
+/// A persistent list, which shares its older items with the lists that it grew from.
+pub struct SharedList<T>(Option<Rc<Link<T>>>);
 
 struct Link<T> {
     item: T,
     length: usize,
-    older: Trail<T>,
+    older: SharedList<T>,
 }
 
-impl<T> Clone for Trail<T> {
+impl<T> Clone for SharedList<T> {
     fn clone(&self) -> Self {
         Self(self.0.clone())
     }
 }
 
-impl<T> Default for Trail<T> {
+impl<T> Default for SharedList<T> {
     fn default() -> Self {
         Self(None)
     }
 }
 
-impl<T> Trail<T> {
+impl<T> SharedList<T> {
     pub fn len(&self) -> usize {
         self.0.as_ref().map_or(0, |link| link.length)
     }
@@ -115,7 +116,7 @@ impl Path {
     }
 
     /// The facts that it has and an earlier point lacks.
-    pub fn facts_since(&self, earlier: &Trail<Fact>) -> Vec<Fact> {
+    pub fn facts_since(&self, earlier: &SharedList<Fact>) -> Vec<Fact> {
         let added = self.facts.len() - earlier.len();
         self.facts.recent().take(added).cloned().collect()
     }

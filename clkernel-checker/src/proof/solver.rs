@@ -1,14 +1,14 @@
 //! Turns "this polynomial is at most zero" into a condition that the host can test.
 //!
-//! It removes the newest unknown atom by each bound that it has, as Fourier and Motzkin do, until
-//! only known atoms are left. Any one way of doing so is enough.
+//! This is Fourier-Motzkin elimination as a search: the newest unknown atom is replaced by each of
+//! its bounds in turn, until only known atoms are left. One branch that succeeds is enough.
 
 use super::atom::{Atoms, Case, Fact, Meaning};
 use super::condition::{Condition, Conditions};
 use super::polynomial::{Atom, Polynomial};
 
-/// The atoms that one question may remove over all its ways, by the work that has been done. So a
-/// huge kernel still has its plain accesses proved, in a time that grows no faster than its size.
+/// How many atoms one query may eliminate, over all branches of its search. The limit falls as the
+/// work adds up, so a huge kernel still has its plain accesses proved, in linear time.
 fn steps_for(work: u64) -> u32 {
     match work {
         ..40_000 => 600,
@@ -17,16 +17,18 @@ fn steps_for(work: u64) -> u32 {
     }
 }
 
-/// No real launch has room for an index that only a limit beyond this holds back.
+/// An atom's range is used as a bound only up to this size. A wider one, such as that of an `int`,
+/// would give a condition that no real buffer meets.
 const WIDE: u128 = 1 << 20;
 
-/// A factor beyond this scrambles, as in a hash, and is no stride.
-const SCRAMBLING: i128 = 1 << 26;
+/// A larger coefficient comes from a hash rather than a stride, so its condition would never hold.
+const MAX_COEFFICIENT: i128 = 1 << 26;
 
-const CEILINGS: usize = 3;
+/// The most upper bounds that are tried for one dividend.
+const UPPER_BOUNDS: usize = 3;
 
-/// When the long ways have used up a question's steps, it is asked again of ways this short.
-const SHORT_WAYS: [u32; 2] = [4, 6];
+/// If a query runs out of steps, it is retried with the search limited to these depths.
+const RETRY_DEPTHS: [u32; 2] = [4, 6];
 
 pub struct Solver {
     pub atoms: Atoms,
@@ -36,7 +38,7 @@ pub struct Solver {
     /// Whether conditions may divide, which is cheap on the host alone.
     pub divides: bool,
     steps_left: u32,
-    /// The atoms that the present way may still remove.
+    /// How many more atoms the current branch of the search may eliminate.
     depth_left: u32,
 }
 
@@ -74,10 +76,10 @@ impl Solver {
     pub fn at_most_zero(&mut self, goal: &Polynomial, facts: &[&Fact]) -> Condition {
         let mut condition = self.search(goal, facts, u32::MAX);
         let was_cut_short = self.steps_left == 0 && steps_for(self.work) == steps_for(0);
-        for depth in SHORT_WAYS {
+        for depth in RETRY_DEPTHS {
             if was_cut_short && !self.conditions.is_usual(condition) {
-                let by_short_way = self.search(goal, facts, depth);
-                condition = self.conditions.either(condition, by_short_way);
+                let by_retry = self.search(goal, facts, depth);
+                condition = self.conditions.either(condition, by_retry);
             }
         }
         condition
@@ -121,9 +123,9 @@ impl Solver {
         self.steps_left -= 1;
 
         self.depth_left -= 1;
-        let mut holds = self.remove_by_bounds(&goal, atom, facts);
+        let mut holds = self.eliminate_by_bounds(&goal, atom, facts);
         if holds != Condition::TRUE {
-            let by_meaning = self.remove_by_meaning(&goal, atom, facts);
+            let by_meaning = self.eliminate_by_meaning(&goal, atom, facts);
             holds = self.conditions.either(holds, by_meaning);
         }
         self.depth_left += 1;
@@ -136,14 +138,14 @@ impl Solver {
         if excess.any(|excess| excess <= 0) {
             return Condition::TRUE;
         }
-        if goal.terms().iter().any(|term| term.1 > SCRAMBLING) {
+        if goal.terms().iter().any(|term| term.1 > MAX_COEFFICIENT) {
             return Condition::FALSE;
         }
         let usual = self.atoms.usual_range(&goal).0 <= 0;
         self.conditions.at_most_zero(goal, usual)
     }
 
-    fn remove_by_bounds(&mut self, goal: &Polynomial, atom: Atom, facts: &[&Fact]) -> Condition {
+    fn eliminate_by_bounds(&mut self, goal: &Polynomial, atom: Atom, facts: &[&Fact]) -> Condition {
         let Some((factor, _)) = goal.split(atom) else {
             return Condition::FALSE;
         };
@@ -220,8 +222,8 @@ impl Solver {
         self.conditions.both(positive, holds)
     }
 
-    /// In `y / 2 * width` it matters that the quotient is whole. That shows only if the dividend is
-    /// bounded first, and then divided.
+    /// Bounds a quotient by first bounding its dividend, and then rounding down. Plain elimination
+    /// loses that rounding, which an index such as `y / 2 * width` needs.
     fn at_rounded_bound(&mut self, goal: &Linear, bound: &Linear, facts: &[&Fact]) -> Condition {
         let is_one = |factor: &Polynomial| factor.as_constant() == Some(1);
         let divides = self.divides && bound.factor.is_known() && !is_one(&bound.factor);
@@ -230,7 +232,7 @@ impl Solver {
         }
 
         let mut any = Condition::FALSE;
-        for (room, provided) in self.ceilings(&bound.rest.negated(), facts) {
+        for (room, provided) in self.upper_bounds(&bound.rest.negated(), facts) {
             if let Some(rest) = goal.at(&self.atoms.floor(&room, &bound.factor)) {
                 let holds = self.solve(&rest, facts);
                 let holds = self.conditions.both(provided, holds);
@@ -240,8 +242,8 @@ impl Solver {
         any
     }
 
-    /// A few known polynomials that are no less than a sum of atoms, each under its condition.
-    fn ceilings(&mut self, sum: &Polynomial, facts: &[&Fact]) -> Vec<(Polynomial, Condition)> {
+    /// A few known upper bounds of a sum of atoms, each with the condition under which it holds.
+    fn upper_bounds(&mut self, sum: &Polynomial, facts: &[&Fact]) -> Vec<(Polynomial, Condition)> {
         let Some(atom) = sum.newest() else {
             return vec![(sum.clone(), Condition::TRUE)];
         };
@@ -262,11 +264,12 @@ impl Solver {
             let bound = bound.filter(|bound| bound.factor.as_constant() == Some(1));
             let higher = bound
                 .and_then(|bound| Linear::of(sum, atom, factor > 0)?.at(&bound.rest.negated()));
-            for (ceiling, provided) in higher.map_or(Vec::new(), |sum| self.ceilings(&sum, facts)) {
-                all.push((ceiling, self.conditions.both(fact.provided, provided)));
+            for (upper, provided) in higher.map_or(Vec::new(), |sum| self.upper_bounds(&sum, facts))
+            {
+                all.push((upper, self.conditions.both(fact.provided, provided)));
             }
         }
-        all.truncate(CEILINGS);
+        all.truncate(UPPER_BOUNDS);
         all
     }
 
@@ -288,7 +291,12 @@ impl Solver {
         Some(goal.factor.times(&room)?.plus(&scaled)?.shifted(1))
     }
 
-    fn remove_by_meaning(&mut self, goal: &Polynomial, atom: Atom, facts: &[&Fact]) -> Condition {
+    fn eliminate_by_meaning(
+        &mut self,
+        goal: &Polynomial,
+        atom: Atom,
+        facts: &[&Fact],
+    ) -> Condition {
         match self.atoms.about(atom).meaning.clone() {
             Meaning::Equals(value) => {
                 let holds = self.with(goal, atom, &value.polynomial, facts);

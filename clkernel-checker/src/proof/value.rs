@@ -25,7 +25,7 @@ pub enum Value {
     Other,
 }
 
-/// If `provided` holds, the device's value has the low bits of the polynomial's.
+/// If `provided` holds, the device's value equals the polynomial modulo its type's width.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Integer {
     pub polynomial: Polynomial,

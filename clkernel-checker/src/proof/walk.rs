@@ -1,4 +1,4 @@
-//! Runs statements on symbols.
+//! Symbolic execution of statements.
 
 use std::collections::HashMap;
 use std::mem;
@@ -6,7 +6,7 @@ use std::mem;
 use clkernel_syntax::typed::BinaryOp;
 
 use super::Origins;
-use super::access::Sweeping;
+use super::access::LeadingAccesses;
 use super::atom::Fact;
 use super::condition::Condition;
 use super::launch::Launch;
@@ -22,7 +22,7 @@ use crate::ir::{
 /// The statements, operators and solver's steps after which the proof gives up.
 const WORK: u64 = 1_500_000;
 
-/// The calls within one another after which it does.
+/// The depth of calls at which it gives up.
 const CALL_DEPTH: u32 = 64;
 
 pub struct Walker<'a> {
@@ -30,13 +30,14 @@ pub struct Walker<'a> {
     pub pool: &'a Pool,
     pub solver: Solver,
     pub launch: Launch,
-    /// Where it stands. That has no meaning unless the point is `reached`.
+    /// The current path. It has no meaning unless the point is `reached`.
     pub path: Path,
     pub reached: bool,
     /// The paths that have jumped to each label that is still ahead.
     pub jumped: HashMap<Label, Vec<Path>>,
     temporaries: HashMap<VariableId, Value>,
     call_depth: u32,
+    /// How many calls have returned so far.
     pub returned_calls: u64,
     pub findings: Findings,
 }
@@ -46,16 +47,16 @@ pub struct Walker<'a> {
 pub struct Findings {
     pub sites: HashMap<SiteId, SiteFinding>,
     pub arithmetic: HashMap<ExprId, Condition>,
-    /// That a loop takes few rounds, and that the launch bounds them.
+    /// That a loop takes few iterations, and that the launch bounds them.
     pub loops: HashMap<Label, [Condition; 2]>,
-    pub sweeping: Sweeping,
+    pub leading: LeadingAccesses,
 }
 
 pub struct SiteFinding {
     pub safe: Condition,
     /// That its offset can be summed in an `int`.
     pub small: Condition,
-    /// What to say if that comes to nothing.
+    /// What to tell the user if `safe` can never hold.
     pub reason: &'static str,
     pub origins: Origins,
 }
@@ -158,7 +159,7 @@ impl<'a> Walker<'a> {
     fn statement(&mut self, statement: &'a Statement) {
         let is_control = !statement.blocks().is_empty() || statement.effect().is_some();
         if is_control || matches!(statement.kind, StatementKind::Call(..)) {
-            self.findings.sweeping.ended = true;
+            self.findings.leading.ended = true;
         }
 
         match &statement.kind {
@@ -266,22 +267,22 @@ impl<'a> Walker<'a> {
         }
         self.reached = false;
         for arm in arms {
-            let mut ways = Vec::from_iter(self.leave());
+            let mut paths = Vec::from_iter(self.leave());
             if may_miss && arm.default {
-                ways.push(before.clone());
+                paths.push(before.clone());
             } else if let Some((low, high)) = span(&arm.cases) {
                 (self.path, self.reached) = (before.clone(), true);
                 self.assume_that(BinaryOp::GreaterEqual, &value, &Integer::exactly(low));
                 self.assume_that(BinaryOp::LessEqual, &value, &Integer::exactly(high));
-                ways.extend(self.leave());
+                paths.extend(self.leave());
             }
-            self.join(ways);
+            self.join(paths);
             self.block(&arm.body);
         }
         self.arrive(exit);
     }
 
-    /// Takes the present path away, if there is one.
+    /// Takes the current path away, if there is one.
     pub fn leave(&mut self) -> Option<Path> {
         mem::take(&mut self.reached).then(|| mem::take(&mut self.path))
     }
@@ -293,8 +294,8 @@ impl<'a> Walker<'a> {
 
     pub fn arrive(&mut self, label: Label) {
         self.jump(label);
-        let ways = self.jumped.remove(&label).unwrap_or_default();
-        self.join(ways);
+        let paths = self.jumped.remove(&label).unwrap_or_default();
+        self.join(paths);
     }
 }
 

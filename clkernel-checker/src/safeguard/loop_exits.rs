@@ -2,7 +2,7 @@
 
 use super::Context;
 use crate::ir::{ExprKind, Flag, Loop, Module, Pool, Statement, StatementKind, Type, visit_mut};
-use crate::proof::Rounds;
+use crate::proof::Iterations;
 
 pub fn run(module: &mut Module, context: &mut Context) {
     let has_checks = module.any(|statement| context.may_fault(statement));
@@ -14,7 +14,7 @@ pub fn run(module: &mut Module, context: &mut Context) {
                 return;
             };
             let reached = context.reach.statement(statement);
-            let is_unbounded = context.proof.rounds(repeat.exit) == Rounds::Any;
+            let is_unbounded = context.proof.iterations(repeat.exit) == Iterations::Any;
             // It may be waiting for a work-item that has faulted, and will never answer.
             let spins = is_unbounded && reached.communicates && (has_checks || may_vote);
             module.harness.broadcasts_faults |= spins;
@@ -30,10 +30,10 @@ pub fn run(module: &mut Module, context: &mut Context) {
 
 /// A loop that its launch's numbers bound is trusted, unless those are at odds with its buffers.
 pub fn may_run_long(repeat: &Loop, context: &Context) -> bool {
-    match context.proof.rounds(repeat.exit) {
-        Rounds::Few => false,
-        Rounds::Asked => context.is_fallback(),
-        Rounds::Any => true,
+    match context.proof.iterations(repeat.exit) {
+        Iterations::Few => false,
+        Iterations::Asked => context.is_fallback(),
+        Iterations::Any => true,
     }
 }
 

@@ -133,6 +133,15 @@ impl ProvedKernel {
         })
     }
 
+    /// The accesses that the proof leaves to be checked in a launch that doubts these conditions,
+    /// as [`Verdict::Doubted`] gives them. It is for the proof's fuzzer.
+    #[doc(hidden)]
+    pub fn checked_accesses(&self, doubted: u64) -> impl Iterator<Item = Extent> {
+        let sites = self.module.pool.sites.iter();
+        let checked = sites.filter(move |(id, _)| !self.proof.is_safe(*id, doubted));
+        checked.map(|(_, site)| site.extent)
+    }
+
     /// Runs the passes on a copy of the module.
     fn finish(&self, variant: &Variant) -> Result<(Module, Plan), Refusal> {
         let mut module = self.module.clone();

@@ -1,11 +1,11 @@
 //! Making and asking about the items of a [`Pool`].
 
-use clkernel_syntax::builtins::{Group, Query};
+use clkernel_syntax::builtins::Query;
 use clkernel_syntax::typed::{AddressSpace, BinaryOp, UnaryOp};
 
 use super::{
-    Access, Builtin, Clearing, Effect, Expr, ExprId, ExprKind, Home, Label, ObjectId, Offset,
-    Operand, Pool, StatementKind, Step, Type, Types, Variable, VariableId,
+    Access, Clearing, Expr, ExprId, ExprKind, Home, Label, ObjectId, Offset, Pool, Step, Type,
+    Types, Variable, VariableId,
 };
 
 impl Pool {
@@ -298,16 +298,6 @@ impl Pool {
     pub fn local_linear_id(&mut self) -> ExprId {
         let ids = [0, 1, 2].map(|dimension| self.query(Query::LocalId, dimension));
         self.linear(ids, Query::LocalSize)
-    }
-
-    pub fn barrier(&mut self) -> StatementKind {
-        let fence = self.add(ExprKind::Literal("CLK_LOCAL_MEM_FENCE".into()), Type::UINT);
-        StatementKind::Builtin(Box::new(Builtin {
-            result: None,
-            name: "barrier".into(),
-            operands: vec![Operand::Value(fence)],
-            effect: Effect::Together(Group::WorkGroup),
-        }))
     }
 
     pub fn work_group_items(&mut self) -> ExprId {

@@ -26,8 +26,8 @@ pub use jumps::{DeferredJumps, outward_jumps};
 pub use memory::{Access, Home, Object, ObjectId, Offset, Pixel, Site, SiteId, SiteKind, Term};
 pub use search::Search;
 pub use statement::{
-    Arm, Block, Builtin, Effect, Fault, Label, Loop, Operand, Statement, StatementKind, visit,
-    visit_mut,
+    Arm, Barrier, Block, Builtin, Effect, Fault, Fences, Label, Loop, Operand, Statement,
+    StatementKind, visit, visit_mut,
 };
 pub use types::{Field, Record, RecordId, Type, Types};
 

@@ -1,6 +1,6 @@
 //! Statements, and the ways to walk them.
 
-use clkernel_syntax::builtins::Group;
+use clkernel_syntax::builtins::{Group, fence_names};
 use clkernel_syntax::typed::{Contraction, Extent, Unroll};
 
 use super::{Access, ExprId, FunctionId, ObjectId, Pixel, SiteId, Step, VariableId};
@@ -28,6 +28,7 @@ pub enum StatementKind {
     Point(VariableId, Access, ObjectId),
     Call(Option<VariableId>, FunctionId, Vec<ExprId>),
     Builtin(Box<Builtin>),
+    Barrier(Barrier),
 
     /// The condition is a number, and holds if it is not zero.
     If(ExprId, Block, Block),
@@ -63,6 +64,69 @@ pub struct Loop {
     pub unroll: Option<Unroll>,
 }
 
+/// The whole group waits here, and sees each other's earlier stores to the fenced memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Barrier {
+    pub group: Group,
+    pub fences: Fences,
+    /// A `memory_scope`, if the fences are to reach further than the group.
+    pub scope: Option<ExprId>,
+}
+
+/// The kinds of memory that a barrier orders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fences {
+    pub local: bool,
+    pub global: bool,
+    pub image: bool,
+}
+
+impl Fences {
+    pub const LOCAL: Self = Self {
+        local: true,
+        global: false,
+        image: false,
+    };
+    pub const LOCAL_AND_GLOBAL: Self = Self {
+        global: true,
+        ..Self::LOCAL
+    };
+
+    /// The value of the `CLK_…_MEM_FENCE` flags as the front end defines them.
+    pub fn from_flags(flags: i128) -> Self {
+        Self {
+            local: flags & 1 != 0,
+            global: flags & 2 != 0,
+            image: flags & 4 != 0,
+        }
+    }
+
+    pub fn names(self) -> Vec<&'static str> {
+        fence_names(
+            u32::from(self.local) | u32::from(self.global) << 1 | u32::from(self.image) << 2,
+        )
+    }
+}
+
+impl Barrier {
+    pub fn of_work_group(fences: Fences) -> Self {
+        Self {
+            group: Group::WorkGroup,
+            fences,
+            scope: None,
+        }
+    }
+
+    /// The builtin that it is in OpenCL C.
+    pub fn function(&self) -> &'static str {
+        match (self.group, self.scope) {
+            (Group::WorkGroup, None) => "barrier",
+            (Group::WorkGroup, Some(_)) => "work_group_barrier",
+            (Group::SubGroup, _) => "sub_group_barrier",
+        }
+    }
+}
+
 /// A call of a builtin that does more than compute.
 #[derive(Clone, Debug)]
 pub struct Builtin {
@@ -83,7 +147,7 @@ pub enum Operand {
 
 #[derive(Clone, Debug)]
 pub enum Effect {
-    /// The whole group must reach it.
+    /// A collective function, which the whole group must reach.
     Together(Group),
     Fence,
     Memory(Access),
@@ -181,16 +245,18 @@ impl Statement {
     /// The group that must reach it together.
     pub fn group(&self) -> Option<Group> {
         match (&self.kind, self.effect()) {
-            (StatementKind::Vote(_, group, _), _) | (_, Some(Effect::Together(group))) => {
-                Some(*group)
-            }
+            (
+                StatementKind::Vote(_, group, _) | StatementKind::Barrier(Barrier { group, .. }),
+                _,
+            )
+            | (_, Some(Effect::Together(group))) => Some(*group),
             _ => None,
         }
     }
 
+    /// Whether it is a barrier of the whole work-group.
     pub fn is_barrier(&self) -> bool {
-        matches!(&self.kind, StatementKind::Builtin(call)
-            if ["barrier", "work_group_barrier"].contains(&call.name.as_str()))
+        matches!(self.kind, StatementKind::Barrier(barrier) if barrier.group == Group::WorkGroup)
     }
 
     /// Whether it is an `if` that only jumps.
@@ -291,6 +357,7 @@ impl Statement {
             | StatementKind::Vote(_, _, value) => vec![*value],
             StatementKind::Call(_, _, arguments) => arguments.clone(),
             StatementKind::Builtin(call) => call.values().collect(),
+            StatementKind::Barrier(barrier) => Vec::from_iter(barrier.scope),
             StatementKind::Fault(fault) => vec![fault.object, fault.index],
             _ => Vec::new(),
         };
@@ -318,6 +385,7 @@ impl Statement {
                     }
                 }
             }
+            StatementKind::Barrier(barrier) => barrier.scope.iter_mut().for_each(&mut replace),
             StatementKind::Fault(fault) => {
                 replace(&mut fault.object);
                 replace(&mut fault.index);
@@ -350,6 +418,11 @@ impl StatementKind {
     /// Jumps if the condition holds.
     pub fn exit_if(condition: ExprId, label: Label, extent: Extent) -> Self {
         Self::If(condition, vec![Self::Exit(label).at(extent)], Vec::new())
+    }
+
+    /// A barrier of the work-group that fences local memory.
+    pub fn barrier() -> Self {
+        Self::Barrier(Barrier::of_work_group(Fences::LOCAL))
     }
 
     pub fn assign(variable: VariableId, value: ExprId) -> Self {

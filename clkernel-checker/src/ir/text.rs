@@ -176,6 +176,11 @@ impl Writer<'_> {
                 )
             }
             StatementKind::Builtin(call) => self.builtin(call, statement.access()),
+            StatementKind::Barrier(barrier) => format!(
+                "{}({})",
+                barrier.function(),
+                barrier.fences.names().join(" | ")
+            ),
             StatementKind::Exit(label) => format!("exit L{}", label.0),
             StatementKind::Fault(fault) => {
                 format!(

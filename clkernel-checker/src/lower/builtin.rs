@@ -5,7 +5,10 @@ use clkernel_syntax::typed::{self, BinaryOp, Kind};
 
 use super::pointer::Pointer;
 use super::{Lowered, Lowerer, Result, refuse};
-use crate::ir::{Access, Builtin, Effect, ExprId, ExprKind, Helper, Operand, StatementKind, Type};
+use crate::ir::{
+    Access, Barrier, Builtin, Effect, ExprId, ExprKind, Fences, Helper, Operand, StatementKind,
+    Type,
+};
 
 impl Lowerer<'_> {
     pub(super) fn builtin(
@@ -49,7 +52,8 @@ impl Lowerer<'_> {
     ) -> Result<Lowered> {
         let effect = match call.class {
             Class::WorkItem(Query::SubGroupMask | Query::Clock) | Class::Active => Effect::Other,
-            Class::Barrier(group) | Class::Collective(group) => Effect::Together(group),
+            Class::Barrier(group) => return Ok(self.barrier(group, &values)),
+            Class::Collective(group) => Effect::Together(group),
             Class::Exchange(group) => {
                 self.keep_in_group(&call.name, group, &mut values[1..]);
                 Effect::Together(group)
@@ -71,6 +75,29 @@ impl Lowerer<'_> {
             effect,
             ty,
         ))
+    }
+
+    /// Flags that are only known on the device become every fence that the kernel could need.
+    fn barrier(&mut self, group: Group, values: &[ExprId]) -> Lowered {
+        let is_read_write = |ty| matches!(ty, Type::Image(_, clkernel_syntax::Access::ReadWrite));
+        let fences = match self.pool.constant(values[0]) {
+            Some(flags) => Fences::from_flags(flags),
+            None => Fences {
+                image: self
+                    .pool
+                    .variables
+                    .iter()
+                    .any(|(_, variable)| is_read_write(variable.ty)),
+                ..Fences::LOCAL_AND_GLOBAL
+            },
+        };
+        let scope = values.get(1).copied();
+        self.emit(StatementKind::Barrier(Barrier {
+            group,
+            fences,
+            scope,
+        }));
+        Lowered::Nothing
     }
 
     pub(super) fn emit_builtin(

@@ -2,11 +2,10 @@
 //! at once, and waiting is a barrier. Their accesses are then checked and proved like any others.
 
 use clkernel_syntax::Scalar;
-use clkernel_syntax::builtins::Group;
 use clkernel_syntax::typed::{self, AddressSpace, BinaryOp};
 
 use super::{Lowered, Lowerer, Result};
-use crate::ir::{Access, Effect, ExprId, ExprKind, Loop, Operand, StatementKind, Type};
+use crate::ir::{Access, Barrier, ExprId, Fences, Loop, StatementKind, Type};
 
 impl Lowerer<'_> {
     pub(super) fn copy(
@@ -85,13 +84,9 @@ impl Lowerer<'_> {
 
     pub(super) fn wait(&mut self, arguments: &[typed::ExprId]) -> Result<Lowered> {
         self.operands(arguments)?;
-        let fences = ExprKind::Literal("CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE".into());
-        let fences = Operand::Value(self.pool.add(fences, Type::UINT));
-        Ok(self.emit_builtin(
-            "barrier",
-            vec![fences],
-            Effect::Together(Group::WorkGroup),
-            Type::Void,
-        ))
+        self.emit(StatementKind::Barrier(Barrier::of_work_group(
+            Fences::LOCAL_AND_GLOBAL,
+        )));
+        Ok(Lowered::Nothing)
     }
 }

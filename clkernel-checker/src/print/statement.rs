@@ -5,8 +5,8 @@ use clkernel_syntax::typed::{Contraction, Unroll};
 use super::Printer;
 use super::expression::Binding;
 use crate::ir::{
-    Arm, Builtin, Clearing, ExprId, ExprKind, Label, Loop, Operand, Statement, StatementKind, Step,
-    Type, VariableId,
+    Arm, Barrier, Builtin, Clearing, ExprId, ExprKind, Label, Loop, Operand, Statement,
+    StatementKind, Step, Type, VariableId,
 };
 
 pub fn pragma(contraction: Contraction) -> String {
@@ -20,9 +20,10 @@ impl Printer<'_> {
             let is_call = |id| self.pool.any(id, |kind| matches!(kind, ExprKind::Call(..)));
             let computes = match statement.kind {
                 StatementKind::Assign(variable, ..) => !self.pool.variables[variable].temporary,
-                StatementKind::Store(..) | StatementKind::Call(..) | StatementKind::Builtin(_) => {
-                    true
-                }
+                StatementKind::Store(..)
+                | StatementKind::Call(..)
+                | StatementKind::Builtin(_)
+                | StatementKind::Barrier(_) => true,
                 _ => false,
             };
             let exact = computes || statement.expressions().into_iter().any(is_call);
@@ -60,6 +61,7 @@ impl Printer<'_> {
                 self.function_call(*function, arguments)
             }
             StatementKind::Builtin(call) => self.builtin(call, statement),
+            StatementKind::Barrier(barrier) => self.barrier(barrier),
             StatementKind::Fault(fault) => self.fault(fault),
             StatementKind::Vote(site, group, ballot) => self.vote(*site, *group, *ballot),
         };
@@ -112,6 +114,17 @@ impl Printer<'_> {
         let array = self.variable(variable) + &self.path(self.pool.variables[variable].ty, path);
         let (t, zero) = (self.type_name(element), self.initializer(None, element));
         format!("for (size_t k = 0; k < {count}; k++) ((private {t} *){array})[k] = {zero}")
+    }
+
+    fn barrier(&mut self, barrier: &Barrier) -> String {
+        let mut operands = barrier.fences.names().join(" | ");
+        if operands.is_empty() {
+            operands.push('0');
+        }
+        if let Some(scope) = barrier.scope {
+            operands += &format!(", {}", self.expression(scope));
+        }
+        format!("{}({operands})", barrier.function())
     }
 
     fn builtin(&mut self, call: &Builtin, statement: &Statement) -> String {

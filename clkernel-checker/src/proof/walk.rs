@@ -157,7 +157,9 @@ impl<'a> Walker<'a> {
     }
 
     fn statement(&mut self, statement: &'a Statement) {
-        let is_control = !statement.blocks().is_empty() || statement.effect().is_some();
+        let is_control = !statement.blocks().is_empty()
+            || statement.effect().is_some()
+            || statement.group().is_some();
         if is_control || matches!(statement.kind, StatementKind::Call(..)) {
             self.findings.leading.ended = true;
         }
@@ -204,7 +206,7 @@ impl<'a> Walker<'a> {
             }
             StatementKind::Contract(_, body) => self.block(body),
             StatementKind::Exit(label) => self.jump(*label),
-            StatementKind::Fault(_) | StatementKind::Vote(..) => {}
+            StatementKind::Barrier(_) | StatementKind::Fault(_) | StatementKind::Vote(..) => {}
         }
     }
 

@@ -53,11 +53,14 @@ fn add_sites(module: &mut Module, group: Group, decisions: &[Extent]) -> Vec<Sit
     let mut first_name = None;
     module.visit(|statement| match &statement.kind {
         StatementKind::Builtin(call) if statement.group() == Some(group) => {
-            first_name.get_or_insert(&call.name);
+            first_name.get_or_insert(call.name.as_str());
+        }
+        StatementKind::Barrier(barrier) if barrier.group == group => {
+            first_name.get_or_insert(barrier.function());
         }
         _ => {}
     });
-    let kind = SiteKind::Vote(group, first_name.cloned().unwrap_or_default());
+    let kind = SiteKind::Vote(group, first_name.unwrap_or_default().to_owned());
     let sites = decisions.iter().map(|&extent| Site {
         kind: kind.clone(),
         extent,

@@ -68,13 +68,13 @@ impl Inserter<'_> {
             }
             let may_have_diverged = self.before_barrier(mem::take(&mut pending), block);
             if may_have_diverged && statement.group().is_none() {
-                block.push(self.pool.barrier().at(statement.extent));
+                block.push(StatementKind::barrier().at(statement.extent));
             }
             if statement.is_barrier() || matches!(statement.kind, StatementKind::Vote(..)) {
                 block.push(statement);
             } else if statement.blocks().is_empty() {
                 // Work-items may have diverged within the call, after its last barrier.
-                let barrier = self.pool.barrier().at(statement.extent);
+                let barrier = StatementKind::barrier().at(statement.extent);
                 block.extend([statement, barrier]);
             } else {
                 self.construct(statement, block)
@@ -142,13 +142,13 @@ impl Inserter<'_> {
             // Without these, PoCL 3.1 can abort on a choice among three paths.
             for arm in statement.blocks_mut() {
                 if arm.first().is_some_and(|first| !first.is_barrier()) {
-                    arm.insert(0, self.pool.barrier().at(extent));
+                    arm.insert(0, StatementKind::barrier().at(extent));
                 }
             }
         }
         out.extend(deferred.start(self.pool));
         out.push(statement);
-        out.push(self.pool.barrier().at(extent));
+        out.push(StatementKind::barrier().at(extent));
         deferred
     }
 
@@ -174,7 +174,7 @@ impl Inserter<'_> {
             return block.extend(tail);
         }
         block.push(deferred.enclose(tail, fallthrough, self.pool));
-        block.push(self.pool.barrier().at(extent));
+        block.push(StatementKind::barrier().at(extent));
     }
 
     fn reconverge(&mut self, statements: Block, fallthrough: Option<Label>, out: &mut Block) {
@@ -182,7 +182,7 @@ impl Inserter<'_> {
         let mut deferred = DeferredJumps::new(&[], extent, self.pool);
         let enclosed = deferred.enclose(statements, fallthrough, self.pool);
         out.extend(deferred.start(self.pool));
-        out.extend([enclosed, self.pool.barrier().at(extent)]);
+        out.extend([enclosed, StatementKind::barrier().at(extent)]);
         deferred.dispatch(self.pool, out);
     }
 

@@ -21,8 +21,5 @@ fn sum(pool: &mut Pool, dimension: u8) -> ExprKind {
     .map(|query| pool.query(query, dimension));
     let before = pool.binary(BinaryOp::Multiply, group, size);
     let start = pool.binary(BinaryOp::Add, offset, before);
-    ExprKind::Unary(
-        clkernel_syntax::typed::UnaryOp::Plus,
-        pool.binary(BinaryOp::Add, start, local),
-    )
+    ExprKind::Binary(BinaryOp::Add, start, local)
 }

@@ -50,9 +50,9 @@ fn clear_local_memory(module: &mut Module, context: &Context) -> Block {
 
     let pool = &mut module.pool;
     if !always.is_empty() {
-        always.push(pool.barrier().at(extent));
+        always.push(StatementKind::barrier().at(extent));
     } else if !sometimes.is_empty() {
-        sometimes.push(pool.barrier().at(extent));
+        sometimes.push(StatementKind::barrier().at(extent));
     }
     let all_filled = (tests.into_iter()).reduce(|a, b| pool.binary(BinaryOp::And, a, b));
     if let Some(all_filled) = all_filled {

@@ -146,6 +146,13 @@ impl Lowerer<'_> {
             } if rounding.is_none() || ty.integer().is_some() => {
                 return Ok(self.pool.convert(values[0], ty));
             }
+            // In a constant's initialiser the compiler folds its own builtins, and no others.
+            Class::Pure
+                if !self.in_initializer
+                    && let Some(value) = self.clang_builtin(&call.name, &values, ty) =>
+            {
+                return Ok(value);
+            }
             Class::Pure if ty.integer().is_some() && !from_float => {
                 return Ok(self.on_integers(&call.name, values, ty));
             }
@@ -155,7 +162,7 @@ impl Lowerer<'_> {
     }
 
     /// Spells out the builtins that the proof reasons about, or that are undefined for some integers.
-    fn on_integers(&mut self, name: &str, values: Vec<ExprId>, ty: Type) -> ExprId {
+    pub(super) fn on_integers(&mut self, name: &str, values: Vec<ExprId>, ty: Type) -> ExprId {
         let kind = match (name, &values[..]) {
             ("min", &[a, b]) => ExprKind::Min(a, self.splat(b, ty)),
             ("max", &[a, b]) => ExprKind::Max(a, self.splat(b, ty)),
@@ -165,14 +172,6 @@ impl Lowerer<'_> {
             }
             ("abs", &[value]) if self.pool.ty(value) == ty => return value,
             ("abs", _) => ExprKind::Helper(Helper::Magnitude, values),
-            ("__builtin_abs" | "__builtin_labs", _) => {
-                let magnitude = self.on_integers("abs", values, ty.unsigned());
-                return self.pool.convert(magnitude, ty);
-            }
-            (_, &[value]) if let Some(width) = self.bits_counted(name, value) => {
-                let count = self.pool.add(ExprKind::Call(name.into(), vec![value]), ty);
-                ExprKind::Select([value, count, self.pool.integer(width.into(), ty)])
-            }
             ("mul24", &[a, b]) => ExprKind::Binary(BinaryOp::Multiply, a, b),
             ("mad24", &[a, b, c]) => {
                 ExprKind::Binary(BinaryOp::Add, self.pool.binary(BinaryOp::Multiply, a, b), c)
@@ -183,13 +182,6 @@ impl Lowerer<'_> {
             _ => ExprKind::Call(name.into(), values),
         };
         self.pool.add(kind, ty)
-    }
-
-    /// For clang's counts of leading and trailing zeros, which are undefined for 0, the width.
-    fn bits_counted(&self, name: &str, value: ExprId) -> Option<u64> {
-        let suffix = (name.strip_prefix("__builtin_clz")).or(name.strip_prefix("__builtin_ctz"))?;
-        let bytes = self.pool.types.size(self.pool.ty(value));
-        Some(if suffix == "ll" { 128 } else { 8 * bytes })
     }
 
     fn work_item(&mut self, query: Query, dimension: Option<ExprId>, ty: Type) -> ExprId {

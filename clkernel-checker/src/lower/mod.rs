@@ -2,6 +2,7 @@
 
 mod access;
 mod builtin;
+mod clang_builtin;
 mod conversion;
 mod copy;
 mod dead_code;

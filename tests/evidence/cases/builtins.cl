@@ -134,16 +134,19 @@ kernel void asks_the_compiler(global int *out) {
 #endif
 }
 
-//: [12] 4660 over 1 -> same
-//: [12] -2 over 1 -> same
+//: [10] 4660 over 1 -> gives 5 501 1951 203 1073742115 1073742115 4660 4660 115 5
+//: [10] -2 over 1 -> gives 31 6301 0 102 -268435457 -268435457 2 2 0 127
 kernel void clangs_own(global int *out, int n) {
     out[0] = __builtin_popcount(n);
-    out[1] = __builtin_popcountl(n) + __builtin_parity(n);
-    out[2] = __builtin_clz(n) + 100 * __builtin_clzl(n);
-    out[3] = __builtin_ctz(n) + 100 * __builtin_ffs(n);
-    out[4] = __builtin_bswap32(n) ^ __builtin_bswap16(n);
-    out[5] = __builtin_abs(n);
-    out[6] = __builtin_fabsf(n);
+    out[1] = 100 * __builtin_popcountl(n) + __builtin_parity(n);
+    out[2] = 100 * __builtin_clz(n) + __builtin_clzl(n);
+    out[3] = 100 * __builtin_ctz(n) + __builtin_ffs(n);
+    out[4] = __builtin_rotateright32(n, 4);
+    out[5] = __builtin_rotateleft32(n, 28);
+    out[6] = __builtin_abs(n);
+    out[7] = __builtin_fabsf(n);
+    out[8] = __builtin_clzll(n);
+    out[9] = __builtin_popcountll(n);
 }
 
 //: [4] 0 over 1 -> gives 32 32 64 0

@@ -239,11 +239,17 @@ impl Printer<'_> {
         let mut index = Some(term.index).filter(|&index| self.pool.constant(index) != Some(0));
 
         let is_cast = start.pointee != Some(access.ty) || access.ty == Type::BYTE;
+        // `vloadN` and `vstoreN` index the pointer themselves, so it must take a step even if its
+        // offset is zero. The compiler cannot tell that this step is none, and so keeps it.
+        if access.steps_in_bytes && is_cast && access.extent > self.pool.types.size(access.ty) {
+            start = self.step_in_bytes(start, "(get_work_dim() / 4)", 1);
+        }
         if access.steps_in_bytes
             && is_cast
             && let Some(count) = index.take()
         {
-            start = self.step_in_bytes(start, count, term.stride.unsigned_abs());
+            let count = self.operand(count, Binding::Prefix);
+            start = self.step_in_bytes(start, &count, term.stride.unsigned_abs());
         }
         if term.stride.unsigned_abs() != self.pool.types.size(access.ty)
             && let Some(bytes) = index.take()
@@ -274,7 +280,7 @@ impl Printer<'_> {
     }
 
     /// It steps through a type of its own, which cannot be that of any struct's first member.
-    fn step_in_bytes(&mut self, start: Start, count: ExprId, unit: u64) -> Start {
+    fn step_in_bytes(&mut self, start: Start, count: &str, unit: u64) -> Start {
         let byte = self.define(self.names.own("byte"), |_, name| {
             format!("typedef struct {{ uchar bits; }} {name};")
         });
@@ -282,7 +288,6 @@ impl Printer<'_> {
             space_prefix(start.space),
             bound(start.pointer, Binding::Prefix),
         );
-        let count = self.operand(count, Binding::Prefix);
         Start {
             pointer: (
                 format!("({prefix}{byte} *){base} + (long){count} * {unit}"),

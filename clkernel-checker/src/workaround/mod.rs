@@ -6,6 +6,7 @@ pub mod pocl_divergent_joins;
 pub mod pocl_false_uniformity;
 pub mod pocl_first_item_id;
 pub mod pocl_merged_barriers;
+pub mod pocl_partial_sub_groups;
 pub mod pocl_repeated_loads;
 pub mod pocl_static_printf;
 pub mod rusticl_array_initializers;

@@ -287,3 +287,39 @@ fn a_half_without_its_extension_points_to_vload_half() {
     assert!(refused.what.contains("`vload_half`"), "{}", refused.what);
     assert_eq!(refusal(source), None);
 }
+
+#[test]
+fn a_shuffle_may_diverge_unless_the_driver_gets_that_wrong() {
+    let source = "
+        int neighbour(int x) { return sub_group_shuffle(x, 1u); }
+        kernel void k(global int *a) { if (get_sub_group_local_id() < 2) neighbour(1); }";
+    let votes = |follows_first_item| {
+        let mut variant = Variant::default();
+        variant.driver.workarounds.follows_first_item = follows_first_item;
+        check(source, variant).text.contains("vote")
+    };
+    assert_eq!([false, true].map(votes), [false, true]);
+}
+
+#[test]
+fn a_global_variable_is_taken_only_if_nothing_can_write_it() {
+    let with = |other: &str| {
+        refusal(&format!(
+            "global int table[2] = {{1, 2}};
+            kernel void other(global int *a) {{ {other}; }}
+            kernel void k(global int *a) {{ *a = table[*a]; }}"
+        ))
+    };
+    for other in ["*a = *(table + 1)", "*a = vload2(0, table).x"] {
+        assert_eq!(with(other), None, "{other}");
+    }
+    for other in [
+        "table[1]++",
+        "*table = 1",
+        "(table + 1)[0] = 1",
+        "atomic_inc(&table[0])",
+        "global const int *p = table; *(global int *)p = 1",
+    ] {
+        assert!(with(other).is_some(), "{other}");
+    }
+}

@@ -1,6 +1,10 @@
 // Variables at program scope can be read if nothing in the program writes them.
-//! options -cl-std=CL2.0
+//! options -cl-std=CL3.0
 //! optional
+
+#ifndef __opencl_c_program_scope_global_variables
+#error the device has no variables at program scope
+#endif
 
 global int primes[4] = {2, 3, 5, 7};
 global int scale = 10, unset;

@@ -145,8 +145,9 @@ kernel void clangs_own(global int *out, int n) {
     out[5] = __builtin_rotateleft32(n, 28);
     out[6] = __builtin_abs(n);
     out[7] = __builtin_fabsf(n);
-    out[8] = __builtin_clzll(n);
-    out[9] = __builtin_popcountll(n);
+    // Only for constants, since rusticl cannot build 128-bit arithmetic as it is written.
+    out[8] = n < 0 ? __builtin_clzll(-2) : __builtin_clzll(4660);
+    out[9] = n < 0 ? __builtin_popcountll(-2) : __builtin_popcountll(4660);
 }
 
 //: [4] 0 over 1 -> gives 32 32 64 0

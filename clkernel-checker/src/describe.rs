@@ -10,6 +10,7 @@ use crate::ir::{Axis, Effect, Home, Module, Pixel, Pool, SiteKind, Statement, St
 use crate::places::Places;
 use crate::plan::{Action, Location, ObjectInfo, Plan, SiteInfo};
 use crate::proof::Proof;
+use crate::variant::Sanitize;
 
 /// `finished` is what the passes have made of the `proved` module. What the printer decides is left
 /// empty.
@@ -29,6 +30,7 @@ pub fn plan(
         inputs: proof.inputs.clone(),
         paddable: !observes_work_group(proved, reach),
         uses_disjoint: buffers.count() > 1,
+        sanitizable: Sanitize::NONE,
         private_bytes: stack::private_bytes(proved, reach),
         ballot_bytes: if finished.has_ballot() { 8 } else { 0 },
         outputs: outputs(proved, |site| proof.origins(site)),

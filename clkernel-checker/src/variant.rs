@@ -1,5 +1,9 @@
 //! The choices that lead to different texts for one proved kernel.
 
+use std::ops::BitAnd;
+
+use nanoserde::{DeBin, SerBin};
+
 /// Which form of a proved kernel is printed. The default is right for a driver without bugs, and
 /// any launch whose [`Verdict`](crate::Verdict) is `Holds`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -48,6 +52,7 @@ impl Variant {
                         doubted,
                         disjoint: usual,
                         padded: usual,
+                        sanitize: if usual { Sanitize::NONE } else { Sanitize::ALL },
                     },
                     driver,
                     switches: Switches {
@@ -75,6 +80,66 @@ pub struct LaunchFacts {
     /// The range may be larger than [`Number::GlobalSize`](crate::Number::GlobalSize). It needs
     /// [`Plan::paddable`](crate::Plan::paddable).
     pub padded: bool,
+    /// The costly checks that it makes, of those in [`Plan::sanitizable`](crate::Plan::sanitizable).
+    pub sanitize: Sanitize,
+}
+
+impl std::ops::Deref for LaunchFacts {
+    type Target = Sanitize;
+
+    fn deref(&self) -> &Sanitize {
+        &self.sanitize
+    }
+}
+
+/// The checks that cost too much for every launch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, SerBin, DeBin)]
+pub struct Sanitize {
+    /// Races on the objects that are not proved free of them.
+    pub races: bool,
+    /// Elements of arrays that nothing has set, and indices that leave an array member.
+    pub elements: bool,
+    /// A stored NaN that the kernel made.
+    pub nan: bool,
+    /// Signed overflow.
+    pub overflow: bool,
+}
+
+impl Sanitize {
+    /// No check.
+    pub const NONE: Self = Self::with(false, false);
+    /// The checks that no sound kernel fails.
+    pub const USUAL: Self = Self::with(true, false);
+    /// Every check.
+    pub const ALL: Self = Self::with(true, true);
+
+    const fn with(usual: bool, on_request: bool) -> Self {
+        Self {
+            races: usual,
+            elements: usual,
+            nan: on_request,
+            overflow: on_request,
+        }
+    }
+
+    /// Whether there is any check.
+    #[inline]
+    pub fn any(self) -> bool {
+        self != Self::NONE
+    }
+}
+
+impl BitAnd for Sanitize {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self {
+            races: self.races && other.races,
+            elements: self.elements && other.elements,
+            nan: self.nan && other.nan,
+            overflow: self.overflow && other.overflow,
+        }
+    }
 }
 
 /// Which text a driver runs fastest, and which it gets wrong.

@@ -55,7 +55,7 @@ pub mod __private {
 
     pub use crate::cache::{clear as clear_cache, list as list_cache};
     pub use crate::fault::was_proved;
-    pub use crate::frontend::{Safeguard, describe};
+    pub use crate::frontend::{Safeguard, Sanitize, describe};
     pub use crate::launch::{
         Argument, Checked, Contract, Geometry, Sound, Value, call, checked, launch,
     };

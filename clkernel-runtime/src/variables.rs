@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use once_cell::sync::Lazy;
 
+use crate::frontend::Sanitize;
 use crate::{Error, Result};
 
 const DEFAULT_CAPACITY: u64 = 512 << 20;
@@ -75,6 +76,13 @@ pub(crate) fn checks_all_launches() -> Result<bool> {
     Ok(SETTING.clone()?.unwrap_or(false))
 }
 
+/// `CLKERNEL_SANITIZE`, as it was at the first checked launch.
+pub(crate) fn sanitize() -> Result<Option<Sanitize>> {
+    static SETTING: Lazy<Result<Option<Sanitize>>> =
+        Lazy::new(|| parse("CLKERNEL_SANITIZE", checks));
+    SETTING.clone()
+}
+
 pub(crate) fn profile_file() -> Option<PathBuf> {
     variable("CLKERNEL_PROFILE").map(PathBuf::from)
 }
@@ -89,6 +97,29 @@ fn switch(text: &str) -> Result<bool, String> {
         "0" => Ok(false),
         _ => Err("set it to `1` or `0`, or leave it unset".into()),
     }
+}
+
+fn checks(text: &str) -> Result<Sanitize, String> {
+    let text = text.to_ascii_lowercase();
+    if text == "off" {
+        return Ok(Sanitize::NONE);
+    }
+    let mut checks = Sanitize::USUAL;
+    for word in text.split(',') {
+        match word.trim() {
+            "on" => {}
+            "nan" => checks.nan = true,
+            "overflow" => checks.overflow = true,
+            _ => {
+                return Err(
+                    "set it to `on`, `off`, `nan`, `overflow` or `nan,overflow`, or leave \
+                            it unset"
+                        .into(),
+                );
+            }
+        }
+    }
+    Ok(checks)
 }
 
 fn variable(name: &str) -> Option<OsString> {

@@ -7,6 +7,8 @@ mod report;
 
 use nanoserde::{DeBin, SerBin};
 
+use crate::variant::Sanitize;
+
 pub(crate) use certain::Sweep;
 pub(crate) use formula::{Formula, Operation, Sum};
 pub use race::RaceNotes;
@@ -29,6 +31,8 @@ pub struct Plan {
     pub paddable: bool,
     /// Whether [`Variant::disjoint`](crate::Variant::disjoint) changes the text.
     pub uses_disjoint: bool,
+    /// The checks that change the text. A variant with any other would be built for nothing.
+    pub sanitizable: Sanitize,
     /// An upper estimate of the private memory of one work-item.
     pub private_bytes: u64,
     /// The local memory that votes add to the kernel's own.

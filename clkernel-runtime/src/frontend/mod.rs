@@ -31,6 +31,9 @@ use clkernel_syntax::{Analysis, Diagnostic, Severity};
 
 use crate::{Error, ErrorKind, Result};
 
+/// The checks that cost too much for every launch.
+pub type Sanitize = <LaunchFacts as std::ops::Deref>::Target;
+
 /// Fails with the errors among `diagnostics`, if there are any. The message shows the first few.
 fn refuse<'a>(
     analysis: &Analysis,

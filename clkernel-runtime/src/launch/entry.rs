@@ -8,6 +8,7 @@ use super::form::FormObject;
 use super::grouping::Grouping;
 use super::planner::Planner;
 use super::request::Request;
+use super::sanitizing::Sanitizing;
 use super::shape::{GroupChoice, Shaper};
 use super::{embedded, trace};
 use crate::frontend::{Input, LaunchFacts};
@@ -23,6 +24,8 @@ pub(super) struct Entry {
     pub forms: Vec<FormObject>,
     /// `None` for the kernel as it is written, which is then the one form.
     proof: Option<(Arc<SafeKernel>, Planner)>,
+    /// `None` if no launch is sanitized.
+    pub sanitizing: Option<Box<Sanitizing>>,
 }
 
 /// What a launch needs.
@@ -67,6 +70,7 @@ impl Entry {
             shaper: Shaper::new(grouping, required_group, GroupChoice::Driver),
             forms: vec![form],
             proof: None,
+            sanitizing: None,
         })
     }
 
@@ -79,6 +83,7 @@ impl Entry {
         Ok(Self {
             shaper: checked_shaper(request, &kernel.blueprint),
             forms: Vec::new(),
+            sanitizing: Sanitizing::new(request, &kernel.blueprint)?.map(Box::new),
             proof: Some((kernel, planner)),
         })
     }
@@ -100,7 +105,10 @@ impl Entry {
             return Ok(Choice::Form(0));
         };
 
-        let wanted = planner.facts(request, shape)?;
+        let mut wanted = planner.facts(request, shape)?;
+        if let Some(sanitizing) = &mut self.sanitizing {
+            sanitizing.add_to(&mut wanted, planner);
+        }
         let fits = |form: &FormObject| {
             (form.checked.as_ref()).is_some_and(|form| serves(&form.facts, &wanted))
         };
@@ -134,7 +142,11 @@ fn first_facts(request: &Request<'_>, blueprint: &Blueprint) -> Option<LaunchFac
         return None;
     }
     planner.take_shape(&shaper.shape);
-    planner.facts(request, &shaper.shape).ok()
+    let mut facts = planner.facts(request, &shaper.shape).ok()?;
+    if let Some(mut sanitizing) = Sanitizing::new(request, blueprint).ok()? {
+        sanitizing.add_to(&mut facts, &planner);
+    }
+    Some(facts)
 }
 
 fn checked_shaper(request: &Request<'_>, blueprint: &Blueprint) -> Shaper {

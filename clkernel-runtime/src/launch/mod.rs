@@ -5,7 +5,7 @@
 //! | Step | Modules |
 //! | --- | --- |
 //! | Find or build the queue's entry for the kernel | `table`, `divert`, `entry`, `form`, `embedded` |
-//! | Shape the range, check the contract and pick a form | `shape`, `contract`, `planner` |
+//! | Shape the range, check the contract and pick a form | `shape`, `contract`, `planner`, `sanitizing` |
 //! | Set the arguments | `binder`, `hidden` |
 //! | Enqueue, or say why not | `enqueue`, `tried`, `explain` |
 //! | Pass poison on to what it writes | `flow` |
@@ -30,6 +30,7 @@ mod padding;
 mod planner;
 mod range;
 mod request;
+mod sanitizing;
 mod shape;
 mod submit;
 mod table;
@@ -52,6 +53,7 @@ pub use list::{ArgList, IntoArg};
 pub(crate) use list::{ListItem, RustType};
 pub(crate) use range::padded;
 pub use range::{Dims, NdRange};
+pub(crate) use sanitizing::Trial;
 pub(crate) use table::KernelTable;
 
 use self::args::{Arguments, Tree};

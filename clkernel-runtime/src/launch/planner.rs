@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::argument::Argument;
 use super::request::Request;
 use super::shape::Shape;
-use crate::frontend::{Input, LaunchFacts, Plan, Verdict};
+use crate::frontend::{Input, LaunchFacts, Plan, Sanitize, Verdict};
 use crate::program::Blueprint;
 use crate::{Result, fault};
 
@@ -81,7 +81,13 @@ impl Planner {
             doubted,
             disjoint: self.plan.uses_disjoint && !request.arguments.iter().any(is_alias),
             padded: shape.is_padded,
+            sanitize: Sanitize::NONE,
         })
+    }
+
+    /// The checks that could find something in the launch that [`Self::facts`] was last asked about.
+    pub(super) fn sanitizable(&self) -> Sanitize {
+        self.plan.sanitizable
     }
 
     fn judge(&mut self, request: &Request<'_>) -> Result<u64> {

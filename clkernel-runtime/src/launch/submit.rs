@@ -39,7 +39,11 @@ pub(super) unsafe fn submit(request: &Request<'_>) -> Result<Option<Event>> {
             // SAFETY: the caller vouches for a kernel as it is written. Any other form checks each
             // access but those that were proved, under conditions which `choose` found to hold.
             Choice::Form(index) => unsafe {
-                return launch(request, &mut entry.forms[index], &entry.shaper.shape);
+                let (form, shape) = (&mut entry.forms[index], &entry.shaper.shape);
+                return match &mut entry.sanitizing {
+                    None => launch(request, form, shape),
+                    Some(sanitizing) => sanitizing.launch(request, &mut |r| launch(r, form, shape)),
+                };
             },
             Choice::Missing(kernel, facts) => {
                 drop(table);

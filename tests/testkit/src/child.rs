@@ -15,13 +15,14 @@ const ROLE: &str = "CLKERNEL_TEST_ROLE";
 const POLL: Duration = Duration::from_millis(3);
 
 /// Variables of the developer's shell that would change what a test sees.
-const CLEARED: [&str; 6] = [
+const CLEARED: [&str; 7] = [
     "CLKERNEL_CACHE",
     "CLKERNEL_CACHE_SIZE",
     "CLKERNEL_CHECK",
     "CLKERNEL_DUMP_DIR",
     "CLKERNEL_OPTIONS",
     "CLKERNEL_PROFILE",
+    "CLKERNEL_SANITIZE",
 ];
 
 /// The role that [`Child::role`] gave this process, or `None` in the parent.

@@ -26,6 +26,7 @@ use super::cell::{BuildCell, lasting};
 use super::pipeline::Built;
 use super::{BuildOptions, Program, kernels};
 use crate::frontend::{Hidden, LaunchFacts, Plan};
+use crate::launch::Trial;
 use crate::lock::lock;
 use crate::spec::ProgramSpec;
 use crate::{Device, Result, driver};
@@ -38,6 +39,7 @@ const MAX_FALLBACKS: usize = 3;
 pub(crate) struct Blueprint {
     pub plan: Arc<Plan>,
     pub required_group: Option<[usize; 3]>,
+    pub trial: Arc<Trial>,
 }
 
 /// Which kernel, of which text.
@@ -141,7 +143,8 @@ pub(crate) fn serves(facts: &LaunchFacts, wanted: &LaunchFacts) -> bool {
         0 => facts.doubted == 0,
         doubted => facts.doubted & doubted == doubted,
     };
-    covers && facts.padded == wanted.padded && facts.disjoint == wanted.disjoint
+    let rest = |facts: &LaunchFacts| (facts.padded, facts.disjoint, facts.sanitize);
+    covers && rest(facts) == rest(wanted)
 }
 
 impl Form {

@@ -225,6 +225,7 @@ fn blueprint(printout: Printout) -> Blueprint {
     Blueprint {
         required_group: printout.required_group.map(|group| group.map(size)),
         plan: Arc::new(printout.plan),
+        trial: Arc::default(),
     }
 }
 

@@ -1,6 +1,6 @@
 //! What the checker is told of a device's driver, and of a test that departs from the usual.
 
-use crate::frontend::{Driver, Safeguard, Switches, Variant, Workarounds};
+use crate::frontend::{Driver, Safeguard, Sanitize, Switches, Variant, Workarounds};
 use crate::{Device, DeviceKind};
 
 /// Departures from how `run` works, for testing it. Some make it unsafe.
@@ -18,6 +18,8 @@ pub struct TestSwitches {
     pub as_for_gpu: bool,
     /// Lets private memory overflow the stack.
     pub without_stack_limit: bool,
+    /// Takes the place of `CLKERNEL_SANITIZE`.
+    pub sanitize: Option<Sanitize>,
 }
 
 impl TestSwitches {
@@ -28,6 +30,7 @@ impl TestSwitches {
         without_restrict: false,
         as_for_gpu: false,
         without_stack_limit: false,
+        sanitize: None,
     };
 }
 

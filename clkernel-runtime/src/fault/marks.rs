@@ -67,7 +67,12 @@ impl Marks {
 
     #[inline]
     pub(crate) fn bytes(&self, start: usize, len: usize) -> Footprint<'_> {
-        self.rows(start, len, [(1, 0); 2])
+        Footprint {
+            marks: self,
+            start,
+            row_bytes: len,
+            repeats: [(1, 0); 2],
+        }
     }
 
     #[inline]
@@ -134,6 +139,24 @@ impl Ranges {
         index + 1
     }
 
+    fn gather(&mut self, bytes: Range<usize>, into: &mut Taint) -> usize {
+        let overlapped = self.holding(bytes.start)..self.holding(bytes.end - 1) + 1;
+        for (_, taint) in &mut self.starts[overlapped.clone()] {
+            taint.resolve();
+            into.absorb(taint);
+        }
+        overlapped.len()
+    }
+
+    fn edit(&mut self, bytes: Range<usize>, change: &impl Fn(&mut Taint)) -> usize {
+        let covered = self.split_at(bytes.start)..self.split_at(bytes.end);
+        for (_, taint) in &mut self.starts[covered.clone()] {
+            taint.resolve();
+            change(taint);
+        }
+        covered.len()
+    }
+
     fn compact(&mut self) {
         (self.starts.iter_mut()).for_each(|(_, taint)| taint.resolve());
         self.starts.dedup_by(|(_, next), (_, taint)| next == taint);
@@ -152,43 +175,42 @@ impl Ranges {
 }
 
 impl Footprint<'_> {
-    fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
-        let [(rows, row_pitch), (layers, layer_pitch)] = self.repeats;
-        (0..rows * layers).map(move |n| {
-            let start = self.start + n % rows * row_pitch + n / rows * layer_pitch;
-            start..start + self.row_bytes
-        })
-    }
-
-    /// Adds what these bytes depend on to `into`.
-    pub(crate) fn gather(&self, into: &mut Taint) {
-        if self.marks.is_clean() {
-            return;
-        }
+    /// Locks the marks, and calls `visit` for each row. That counts the ranges which it looks at.
+    #[inline(always)]
+    fn each_row(&self, mut visit: impl FnMut(&mut Ranges, Range<usize>) -> usize) {
         let (mut ranges, mut visited) = (self.marks.lock(), 0);
-        for bytes in self.ranges() {
-            let overlapped = ranges.holding(bytes.start)..=ranges.holding(bytes.end - 1);
-            for (_, taint) in &mut ranges.starts[overlapped] {
-                taint.resolve();
-                into.absorb(taint);
-                visited += 1;
+        let [(rows, row_pitch), (layers, layer_pitch)] = self.repeats;
+        for layer in 0..layers {
+            for row in 0..rows {
+                let start = self.start + layer * layer_pitch + row * row_pitch;
+                visited += visit(&mut ranges, start..start + self.row_bytes);
             }
         }
         self.marks.unlock(ranges, visited);
+    }
+
+    /// Adds what these bytes depend on to `into`.
+    #[inline]
+    pub(crate) fn gather(&self, into: &mut Taint) {
+        if !self.marks.is_clean() {
+            self.each_row(|ranges, bytes| ranges.gather(bytes, into));
+        }
     }
 
     /// Calls `change` on the taint of each range within these bytes.
     pub(crate) fn edit(&self, change: impl Fn(&mut Taint)) {
-        let (mut ranges, mut visited) = (self.marks.lock(), 0);
-        for bytes in self.ranges() {
-            let covered = ranges.split_at(bytes.start)..ranges.split_at(bytes.end);
-            for (_, taint) in &mut ranges.starts[covered] {
-                taint.resolve();
-                change(taint);
-                visited += 1;
+        self.each_row(|ranges, bytes| ranges.edit(bytes, &change));
+    }
+
+    /// Comes after a launch that reads and writes these bytes, which are one row, and whose other
+    /// inputs have `taint`. It may add to that.
+    pub(crate) fn update(&self, taint: &mut Taint) {
+        self.each_row(|ranges, bytes| {
+            if ranges.holding(bytes.start) != ranges.holding(bytes.end - 1) {
+                ranges.gather(bytes.clone(), taint);
             }
-        }
-        self.marks.unlock(ranges, visited);
+            ranges.edit(bytes, &|own: &mut Taint| own.absorb(taint))
+        });
     }
 
     /// Comes after a command that overwrites these bytes with the host's.

@@ -107,7 +107,7 @@ impl<'a> Argument<'a> {
     }
 
     /// The bytes of a buffer or an image that the kernel can reach, and the most that it does there.
-    #[inline]
+    #[inline(always)]
     pub(super) fn footprint(&self) -> Option<(Footprint<'a>, Role)> {
         let role_of = |access| match access {
             Access::Read => Role::Input,

@@ -17,18 +17,18 @@ pub(super) unsafe fn enqueue(
     work: &WorkSize,
     is_watched: bool,
 ) -> Result<Option<Event>> {
-    let timeline = request.queue.timeline();
-    let enqueued = request.queue.context().pool.retry_when_full(
-        #[inline(always)]
+    let (timeline, pool) = (request.queue.timeline(), &request.queue.context().pool);
+    let enqueued = if request.is_timed || is_watched || timeline.queue.is_observed() {
         // SAFETY: the caller's conditions are passed on.
-        || unsafe {
-            if request.is_timed || is_watched || timeline.queue.is_observed() {
-                with_event(request, kernel, work, is_watched)
-            } else {
-                timeline.queue.launch(kernel, work).map(|()| None)
-            }
-        },
-    );
+        pool.retry_when_full(|| unsafe { with_event(request, kernel, work, is_watched) })
+    } else {
+        // SAFETY: the same.
+        pool.retry_when_full(
+            #[inline(always)]
+            || unsafe { timeline.queue.launch(kernel, work) },
+        )
+        .map(|()| None)
+    };
     timeline.note_command();
     enqueued
 }

@@ -20,11 +20,18 @@ pub(super) fn bad_argument(
     index: usize,
     cause: Error,
 ) -> Error {
-    let cause = match request.key.spec().params.get(index) {
-        Some(param) => cause.context(format_args!("argument `{}`", param.name)),
-        None => cause.context("an argument of its checks"),
-    };
+    let name = &request.key.spec().params[index].name;
+    let cause = cause.context(format_args!("argument `{name}`"));
     with_likely_causes(request, object, cause)
+}
+
+#[cold]
+pub(super) fn bad_hidden_argument(
+    request: &Request<'_>,
+    object: &KernelObject,
+    cause: Error,
+) -> Error {
+    with_likely_causes(request, object, cause.context("an argument of its checks"))
 }
 
 #[cold]

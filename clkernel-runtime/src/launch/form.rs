@@ -10,7 +10,7 @@ use super::request::Request;
 use super::tried::Tried;
 use crate::Result;
 use crate::driver::Kernel;
-use crate::fault::{Log, Reporter, Reporters};
+use crate::fault::{Reporter, Reporters};
 use crate::frontend::{Hidden, Number, Plan};
 use crate::program::Form;
 
@@ -18,8 +18,8 @@ pub(super) struct FormObject {
     pub object: KernelObject,
     pub hidden: HiddenArguments,
     pub flow: Flow,
-    /// Where its faults go and what explains them, if it can have any.
-    pub faults: Option<(Arc<Log>, Reporters)>,
+    /// What explains its faults, if it can have any.
+    pub faults: Option<Reporters>,
     /// Only for a driver that fails silently.
     pub tried: Option<Tried>,
     /// `None` for the kernel as it is written.
@@ -74,12 +74,11 @@ impl FormObject {
     ) -> Result<Self> {
         embedded::check_parameters(request, hidden)?;
         let (queue, count) = (request.queue, request.arguments.len() + hidden.len());
-        let log = hidden.contains(&Hidden::Record).then(|| queue.fault_log());
         Ok(Self {
             object: KernelObject::new(kernel, count, ballot_bytes, queue.device())?,
             hidden: HiddenArguments::new(hidden),
             flow: Flow::default(),
-            faults: log.transpose()?.map(|log| (log.clone(), reporters)),
+            faults: hidden.contains(&Hidden::Record).then_some(reporters),
             tried: (queue.device().profile().fails_silently).then(Tried::default),
             checked: None,
         })

@@ -1,7 +1,7 @@
 //! The arguments that a checked kernel takes after the user's.
 
 use super::argument::Argument;
-use super::binder::Binder;
+use super::binder::KernelObject;
 use super::shape::Shape;
 use crate::Result;
 use crate::fault::Claim;
@@ -27,17 +27,19 @@ impl HiddenArguments {
     }
 
     /// There is a `record` if the kernel can fault.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn bind(
         &mut self,
-        binder: &mut Binder<'_>,
+        object: &mut KernelObject,
         arguments: &[Argument<'_>],
         shape: &Shape,
         record: Option<&Claim<'_>>,
     ) -> Result<()> {
-        for (kind, lanes) in self.kinds.iter().zip(&mut self.lanes) {
+        for (index, (kind, lanes)) in
+            (arguments.len()..).zip(self.kinds.iter().zip(&mut self.lanes))
+        {
             let Hidden::Numbers(numbers) = kind else {
-                binder.mem(record.map(Claim::mem))?;
+                object.mem(index, record.map(Claim::mem))?;
                 continue;
             };
             let mut is_changed = false;
@@ -51,7 +53,11 @@ impl HiddenArguments {
                 };
                 is_changed |= std::mem::replace(lane, value) != value;
             }
-            binder.numbers(&lanes[..numbers.len().next_power_of_two()], is_changed)?;
+            object.numbers(
+                index,
+                &lanes[..numbers.len().next_power_of_two()],
+                is_changed,
+            )?;
         }
         Ok(())
     }

@@ -6,7 +6,7 @@
 //! | --- | --- |
 //! | Find or build the queue's entry for the kernel | `table`, `divert`, `entry`, `form`, `embedded` |
 //! | Shape the range, check the contract and pick a form | `shape`, `contract`, `planner`, `sanitizing` |
-//! | Set the arguments | `binder`, `hidden` |
+//! | Set the arguments | `binder`, `local`, `hidden` |
 //! | Enqueue, or say why not | `enqueue`, `tried`, `explain` |
 //! | Pass poison on to what it writes | `flow` |
 //! | Log | `trace` |
@@ -26,6 +26,7 @@ mod grouping;
 mod hidden;
 mod limits;
 mod list;
+mod local;
 mod padding;
 mod planner;
 mod range;

@@ -63,7 +63,7 @@ impl Planner {
     }
 
     /// What a form may rely on in a launch of at least one work-item.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn facts(&mut self, request: &Request<'_>, shape: &Shape) -> Result<LaunchFacts> {
         for from in &self.argument_inputs {
             let value = value_in(&request.arguments[from.parameter], &from.input);

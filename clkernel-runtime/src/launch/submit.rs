@@ -1,7 +1,5 @@
 //! The one path of every launch: look up, bind, enqueue, record and trace.
 
-use super::argument::Argument;
-use super::binder::Binder;
 use super::enqueue::enqueue;
 use super::entry::{Choice, Entry};
 use super::form::FormObject;
@@ -10,6 +8,7 @@ use super::shape::Shape;
 use super::{divert, explain, trace};
 use crate::Result;
 use crate::driver::{self, Event};
+use crate::fault::Claim;
 
 /// Gives an event if the launch is timed and its range is not empty.
 ///
@@ -60,61 +59,104 @@ pub(super) unsafe fn submit(request: &Request<'_>) -> Result<Option<Event>> {
 
 /// # Safety
 /// The form is sound for the request's arguments over `shape`.
-#[inline(always)]
+#[inline(never)]
 unsafe fn launch(
     request: &Request<'_>,
     form: &mut FormObject,
     shape: &Shape,
 ) -> Result<Option<Event>> {
-    let (queue, arguments, work) = (request.queue, request.arguments, &shape.launched);
-    let refused = |cause| request.refused(cause);
-    let bad_argument = |binder: &Binder<'_>, cause| {
-        explain::bad_argument(request, binder.object, binder.index, cause)
-    };
-
-    let mut binder = Binder::new(queue, &mut form.object).map_err(refused)?;
-    for argument in arguments {
-        (binder.bind(argument)).map_err(|cause| bad_argument(&binder, cause))?;
+    // SAFETY: the arguments were just bound, and the caller's condition is passed on.
+    let result = bind(request, form).and_then(|()| unsafe {
+        match form.faults {
+            None => dispatch_faultless(request, form, shape),
+            Some(_) => dispatch_with_record(request, form, shape),
+        }
+    });
+    form.object.release_borrowed();
+    if trace::is_enabled() && result.is_ok() {
+        trace::launch(request, &shape.launched, form);
     }
-    binder.check_ballot().map_err(refused)?;
-    // This comes after the arguments, since taking over their memory may read other queues' logs.
-    let record = match &form.faults {
-        Some((log, _)) => Some(log.claim().map_err(refused)?),
-        None => None,
-    };
-    (form
-        .hidden
-        .bind(&mut binder, arguments, shape, record.as_ref()))
-    .map_err(|cause| bad_argument(&binder, cause))?;
+    result
+}
 
-    let failures = &queue.timeline().faults.failures;
-    let is_watched =
-        (form.tried.as_mut()).is_some_and(|tried| tried.is_new(work, failures.count()));
-    // SAFETY: the request borrows what was just bound, and the caller's condition is passed on.
-    let event =
-        unsafe { enqueue(request, &binder.object.kernel, work, is_watched) }.map_err(|cause| {
-            explain::not_enqueued(request, binder.object, form.hidden.kinds(), work, cause)
-        })?;
-    drop(binder);
-
-    let itself = record.zip(form.faults.as_ref());
-    let itself = itself.map(|(record, (_, reporters))| record.commit(reporters, request.caller));
-    if !record_uses(request) || itself.is_some() {
-        form.flow.spread(arguments, itself);
+#[inline(always)]
+fn bind(request: &Request<'_>, form: &mut FormObject) -> Result<()> {
+    let (queue, object) = (request.queue, &mut form.object);
+    object.local.reset();
+    if let Err((index, cause)) = object.bind(queue, request.arguments) {
+        return Err(explain::bad_argument(request, object, index, cause));
     }
-    if trace::is_enabled() {
-        trace::launch(request, work, form);
+    (object.local.check(queue.device())).map_err(|cause| request.refused(cause))
+}
+
+/// # Safety
+/// As for `dispatch`.
+#[inline(always)]
+unsafe fn dispatch_faultless(
+    request: &Request<'_>,
+    form: &mut FormObject,
+    shape: &Shape,
+) -> Result<Option<Event>> {
+    // SAFETY: the caller's conditions are passed on.
+    let event = unsafe { dispatch(request, form, shape, None) }?;
+    if !record_uses(request) {
+        form.flow.spread(request.arguments, None);
     }
     Ok(event)
 }
 
-/// Notes that the queue is working on the arguments' memory, and tells whether all of it is clean.
+/// The record is claimed only now, since binding and recording may read any queue's log.
+///
+/// # Safety
+/// As for `dispatch`.
+#[inline(never)]
+unsafe fn dispatch_with_record(
+    request: &Request<'_>,
+    form: &mut FormObject,
+    shape: &Shape,
+) -> Result<Option<Event>> {
+    let log = request.queue.fault_log()?;
+    let record = log.claim().map_err(|cause| request.refused(cause))?;
+    // SAFETY: the caller's conditions are passed on.
+    let event = unsafe { dispatch(request, form, shape, Some(&record)) }?;
+    let itself = (form.faults.as_ref()).map(|reporters| record.commit(reporters, request.caller));
+    record_uses(request);
+    form.flow.spread(request.arguments, itself);
+    Ok(event)
+}
+
+/// Sets the hidden arguments, and enqueues the kernel.
+///
+/// # Safety
+/// The form has been given the request's arguments, and is sound for them over `shape`.
 #[inline(always)]
+unsafe fn dispatch(
+    request: &Request<'_>,
+    form: &mut FormObject,
+    shape: &Shape,
+    record: Option<&Claim<'_>>,
+) -> Result<Option<Event>> {
+    let (object, hidden, work) = (&mut form.object, &mut form.hidden, &shape.launched);
+    if !hidden.kinds().is_empty() {
+        (hidden.bind(object, request.arguments, shape, record))
+            .map_err(|cause| explain::bad_hidden_argument(request, object, cause))?;
+    }
+    let is_watched = (form.tried.as_mut())
+        .is_some_and(|tried| tried.is_new(work, request.queue.timeline().faults.failures.count()));
+    // SAFETY: the request borrows its arguments, and the caller's condition is passed on.
+    unsafe { enqueue(request, &object.kernel, work, is_watched) }
+        .map_err(|cause| explain::not_enqueued(request, object, hidden.kinds(), work, cause))
+}
+
+/// Notes that the queue is working on the arguments' memory, and tells whether all of it is clean.
+#[inline(never)]
 fn record_uses(request: &Request<'_>) -> bool {
     let mut is_clean = true;
-    for (allocation, access) in request.arguments.iter().filter_map(Argument::allocation) {
-        allocation.record(request.queue, access);
-        is_clean &= allocation.marks.is_clean();
+    for argument in request.arguments {
+        if let Some((allocation, access)) = argument.allocation() {
+            allocation.record(request.queue, access);
+            is_clean &= allocation.marks.is_clean();
+        }
     }
     is_clean
 }

@@ -26,7 +26,7 @@ struct ByOptions {
 }
 
 impl Entries {
-    #[inline]
+    #[inline(always)]
     pub(super) fn find(&mut self, key: &Key<'_>) -> Option<&mut Entry> {
         let kernels = self.0.get_mut(key.program.id().number)?;
         let entries = kernels.get_mut(column(key))?;

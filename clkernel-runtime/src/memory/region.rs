@@ -49,6 +49,12 @@ impl Region {
         self.allocation.as_deref()
     }
 
+    /// Whether it is all of its allocation, or has no bytes.
+    #[inline]
+    pub(crate) fn is_whole(&self) -> bool {
+        (self.allocation()).is_none_or(|allocation| self.bytes == allocation.bytes())
+    }
+
     /// The allocation and this region's place in it, unless the region has no bytes.
     #[inline]
     pub(crate) fn located(&self) -> Option<(&Allocation, Footprint<'_>)> {

@@ -156,7 +156,13 @@ impl Queue {
     }
 
     /// Where the queue's launches record their faults.
+    #[inline]
     pub(crate) fn fault_log(&self) -> Result<&Arc<Log>> {
+        self.timeline.faults.log(|| self.new_fault_log())
+    }
+
+    #[cold]
+    fn new_fault_log(&self) -> Result<Log> {
         let context = Arc::downgrade(&self.context);
         let pin = move |bytes| match context.upgrade() {
             Some(context) => context.pin(bytes),
@@ -165,8 +171,11 @@ impl Queue {
                 "the queue's context has been released",
             )),
         };
-        let Timeline { queue, faults, .. } = &*self.timeline;
-        faults.log(|| Log::new(&self.context.handle, queue.clone(), Box::new(pin)))
+        Log::new(
+            &self.context.handle,
+            self.timeline.queue.clone(),
+            Box::new(pin),
+        )
     }
 
     pub(crate) fn profiler(&self) -> Result<&driver::Queue> {

@@ -47,7 +47,7 @@ pub use module::{KernelInfo, Module};
 pub use pending::{Download, HostMemory, Transfer};
 pub use profile::Profile;
 pub use program::{BuildOptions, BuildReport, Origin, Program};
-pub use queue::Queue;
+pub use queue::{Corner, Queue};
 
 #[doc(hidden)]
 pub mod __private {

@@ -20,6 +20,7 @@ mod poison;
 mod poison_model;
 mod pool;
 mod process;
+mod rectangles;
 mod releases;
 #[cfg(unix)]
 mod remote;

@@ -138,6 +138,7 @@ table! {
     commands {
         clEnqueueBarrierWithWaitList();
         clEnqueueCopyBuffer(Raw, Raw, usize, usize, usize);
+        clEnqueueCopyBufferRect(Raw, Raw, Triple, Triple, Triple, usize, usize, usize, usize);
         clEnqueueCopyBufferToImage(Raw, Raw, usize, Triple, Triple);
         clEnqueueCopyImage(Raw, Raw, Triple, Triple, Triple);
         clEnqueueCopyImageToBuffer(Raw, Raw, Triple, Triple, usize);

@@ -108,7 +108,7 @@ pub(crate) use observer::{Observer, Work};
 pub(crate) use platform::{DeviceId, PlatformId};
 pub(crate) use process::at_exit;
 pub(crate) use process::gone;
-pub(crate) use queue::{Box3, WorkSize};
+pub(crate) use queue::{Box3, Pitched, WorkSize};
 
 use self::api::Api;
 use crate::{Error, ErrorKind, Result};

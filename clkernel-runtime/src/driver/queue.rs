@@ -27,6 +27,22 @@ pub(crate) struct Box3 {
     pub size: [usize; 3],
 }
 
+/// Where a rectangle lies in a buffer, in bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct Pitched<'a> {
+    pub mem: &'a Mem,
+    pub start: usize,
+    pub row_pitch: usize,
+    /// A multiple of `row_pitch`, or zero if there is one layer.
+    pub layer_pitch: usize,
+}
+
+impl Pitched<'_> {
+    fn origin(&self) -> [usize; 3] {
+        [self.start % self.row_pitch, self.start / self.row_pitch, 0]
+    }
+}
+
 impl WorkSize {
     /// The range has been checked for overflow.
     #[inline]
@@ -243,6 +259,32 @@ impl Queue {
                 clEnqueueCopyBuffer(source, target, from, to, bytes)
             )
         })
+    }
+
+    /// Copies layers of rows between two different buffers. `size` starts with the bytes of a row.
+    pub(crate) fn copy_rect(
+        &self,
+        to: &Pitched<'_>,
+        from: &Pitched<'_>,
+        size: [usize; 3],
+    ) -> Result<()> {
+        let (source, target) = (from.origin(), to.origin());
+        transfer!(
+            self,
+            "copy",
+            Some(size.iter().product()),
+            clEnqueueCopyBufferRect(
+                from.mem.raw(),
+                to.mem.raw(),
+                source.as_ptr(),
+                target.as_ptr(),
+                size.as_ptr(),
+                from.row_pitch,
+                from.layer_pitch,
+                to.row_pitch,
+                to.layer_pitch
+            )
+        )
     }
 
     /// The size of `pattern` is a power of two.

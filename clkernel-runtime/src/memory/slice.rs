@@ -169,7 +169,7 @@ impl<T: Pod> DeviceSlice<T> {
         Elements { region, len }
     }
 
-    fn within(&self, range: impl RangeBounds<usize>) -> Result<Elements> {
+    pub(super) fn within(&self, range: impl RangeBounds<usize>) -> Result<Elements> {
         let len = self.len() as u128;
         let start = match range.start_bound() {
             Bound::Included(&start) => start as u128,
@@ -189,7 +189,7 @@ impl<T: Pod> DeviceSlice<T> {
         Ok(self.part(start as usize, (end - start) as usize))
     }
 
-    fn as_elements_of<U>(&self) -> Result<Elements> {
+    pub(super) fn as_elements_of<U>(&self) -> Result<Elements> {
         let Region { offset, bytes, .. } = *self.region();
         let (name, size, alignment) = (type_name::<U>(), size_of::<U>(), align_of::<U>());
         if !bytes.is_multiple_of(size) {

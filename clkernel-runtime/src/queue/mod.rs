@@ -4,6 +4,7 @@ mod fill;
 mod map;
 mod outbox;
 mod profiled;
+mod rect;
 mod transfer;
 
 use std::fmt;
@@ -12,6 +13,7 @@ use std::sync::atomic::Ordering;
 
 use once_cell::sync::OnceCell;
 
+pub use rect::Corner;
 pub(crate) use transfer::{host_vec, same_length};
 
 use self::outbox::Outbox;

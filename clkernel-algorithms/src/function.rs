@@ -8,6 +8,8 @@ use clkernel_runtime::__private::library::{self, CheckedFunction};
 use clkernel_runtime::{Program, Queue, Result};
 
 /// A function of OpenCL C, as `#![export]` emits it. `S` is its signature, as a `fn` type.
+///
+/// Give it to an algorithm, or run it by itself with `call`.
 pub struct Function<S> {
     pub(crate) untyped: Untyped,
     signature: PhantomData<S>,

@@ -5,6 +5,7 @@
 //! | Module | Job |
 //! | --- | --- |
 //! | `reduce`, `scan`, `select`, `sort` | The functions. Each erases its types, and launches. |
+//! | `call` | One call of an exported function |
 //! | `job` | What is to be computed, as plain data |
 //! | `shape` | How it is divided into parts and tiles, as plain data |
 //! | `tiling`, `loop_limit`, `forced` | Which shape a device gets for a job |
@@ -12,6 +13,7 @@
 //! | `program`, `step` | The programs so far, and the kernels that they may have |
 //! | `launch`, `folding` | Running those kernels over the parts of an input |
 
+mod call;
 mod folding;
 mod forced;
 mod function;

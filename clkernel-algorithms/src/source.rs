@@ -4,6 +4,7 @@ use std::alloc::Layout;
 
 use clkernel_runtime::__private::library::CheckedFunction;
 
+use crate::call::Callee;
 use crate::job::{Criterion, Fold, Job, Mapping, Values, word};
 use crate::number::{Format, Kind};
 use crate::shape::{Path, Shape};
@@ -58,18 +59,32 @@ pub(crate) fn source(job: &Job, shape: Shape) -> Source {
         Job::Sort { key, values } => writer.sorting(*key, *values),
     }
     writer.files.extend(kernels(job, shape.path));
+    writer.finish(shape.flags)
+}
 
-    let mut flags = shared_flags(&writer.functions);
-    // No user could act on a warning, and PoCL prints their number.
-    flags.push("-w".into());
-    flags.extend(shape.flags.split_whitespace().map(String::from));
-    let mut text: String = (writer.functions.iter())
-        .map(|function| function.text.as_str())
-        .collect();
-    text.push_str("\n#line 1 \"types\"\n");
-    text.push_str(&writer.definitions);
-    text.extend(writer.files);
-    Source { text, flags }
+/// A kernel that passes a function the arguments in one buffer, and puts its result in another.
+pub(crate) fn call(callee: &Callee) -> Source {
+    let mut writer = Writer::default();
+    writer.define("NAMED(step)", "algorithms_##step");
+    writer.define("GROUP", 1);
+    writer.define("ITEMS", 1);
+    writer.define_if("CAN_FAULT", callee.function.plan.is_some());
+
+    let (mut types, mut members, mut arguments) = (Vec::new(), String::new(), String::new());
+    for (n, &parameter) in callee.parameters.iter().enumerate() {
+        types.push(format!("Argument{n}"));
+        writer.opaque_type(&types[n], parameter);
+        members += &format!("Argument{n} argument{n}; ");
+        arguments += &format!(", (given).argument{n}");
+    }
+    writer.name_type("Given", &format!("struct {{ {members}uchar end; }}"));
+    writer.define("ARGUMENTS(given)", arguments);
+    writer.opaque_type("Output", callee.result);
+
+    let types: Vec<_> = types.iter().map(String::as_str).collect();
+    writer.wrap("user_function", &callee.function, &types, "Output");
+    writer.files.extend([file!("common.cl"), file!("call.cl")]);
+    writer.finish("")
 }
 
 fn kernels(job: &Job, path: Path) -> Vec<&'static str> {
@@ -130,6 +145,20 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
+    fn finish(self, own_flags: &str) -> Source {
+        let mut flags = shared_flags(&self.functions);
+        // No user could act on a warning, and PoCL prints their number.
+        flags.push("-w".into());
+        flags.extend(own_flags.split_whitespace().map(String::from));
+        let mut text: String = (self.functions.iter())
+            .map(|function| function.text.as_str())
+            .collect();
+        text.push_str("\n#line 1 \"types\"\n");
+        text.push_str(&self.definitions);
+        text.extend(self.files);
+        Source { text, flags }
+    }
+
     fn fold(&mut self, fold: &'a Fold) {
         match fold {
             Fold::Sum(format) | Fold::Dot(format) => {
@@ -257,10 +286,10 @@ impl<'a> Writer<'a> {
     /// Memory is only ever read as our types, whose sizes are Rust's. So however the device lays
     /// out the function's own, it cannot reach outside a buffer.
     fn wrap(&mut self, name: &str, function: &'a CheckedFunction, ours: &[&str], result: &str) {
-        let parameters = (ours.iter().enumerate()).map(|(n, ours)| format!("{ours} given{n}"));
-        let parameters = parameters.collect::<Vec<_>>().join(", ");
+        let parameters = (ours.iter().enumerate()).map(|(n, ours)| format!(", {ours} given{n}"));
+        let parameters: String = parameters.collect();
         self.line(format_args!(
-            "static inline __attribute__((always_inline)) {result} {name}(global uint *record, {parameters}) {{"
+            "static inline __attribute__((always_inline)) {result} {name}(global uint *record{parameters}) {{"
         ));
         let mut arguments = Vec::new();
         for (n, (ours, theirs)) in ours.iter().zip(&function.parameters).enumerate() {

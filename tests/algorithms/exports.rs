@@ -6,7 +6,6 @@ const TEXT: &str = "
     typedef struct { float x; } Point;
     Point nearer(Point a, Point b) { return a.x < b.x ? a : b; }
     int first(global const int *x) { return x[0]; }
-    int chosen(bool which) { return which; }
     void nothing(int x) {}
     int declared(int x);
     kernel void own(int x) {}
@@ -23,7 +22,6 @@ fn only_functions_of_values_are_exported() {
     assert!(matches!(export("nearer"), Ok(Export::Function(_, taken, _)) if taken.len() == 2));
     for (name, why) in [
         ("first", "by value"),
-        ("chosen", "takes a `bool`"),
         ("nothing", "returns nothing"),
         ("declared", "never defined"),
         ("own", "is a kernel"),

@@ -3,6 +3,7 @@
 //! Each type and path is a program to build, so most combinations are in `campaign`, which runs
 //! with `--ignored`.
 
+mod calls;
 mod campaign;
 mod checks;
 mod drivers;

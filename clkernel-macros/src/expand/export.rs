@@ -88,11 +88,11 @@ pub fn expand(
 }
 
 fn function(context: &Context, name: &Name, parameters: &[Type], result: &Type, items: &mut Items) {
-    let parameters = parameters.iter().map(|ty| context.ty(ty));
-    let result = match result {
+    let passed = |ty: &Type| match ty {
         Type::Mapped("bool", _) => quote!(::core::primitive::bool),
-        _ => context.ty(result),
+        _ => context.ty(ty),
     };
+    let (parameters, result) = (parameters.iter().map(passed), passed(result));
     // In the module it has another name, which cannot capture a parameter.
     let (public, text) = (context.ident(name), &name.text);
     let own = if context.in_module {
@@ -102,7 +102,7 @@ fn function(context: &Context, name: &Name, parameters: &[Type], result: &Type, 
     };
     let (program, allow) = (context.program_at(&quote!(0)), allowances());
     items.inner.extend(quote! {
-        /// A function of the OpenCL C source, for `clkernel::algorithms`.
+        /// A function of the OpenCL C source, to `call` or to give to `clkernel::algorithms`.
         #allow
         pub const #own: ::clkernel::algorithms::Function<fn(#(#parameters),*) -> #result> =
             ::clkernel::algorithms::__private::function(|| #program, #text);

@@ -20,10 +20,7 @@ impl Describer<'_> {
         let refuse = |why: &str| format!("function `{name}` cannot be exported: {why}");
         let (parameters, result) = self.resolved.helper_signature(name).map_err(refuse)?;
         let parameters = (parameters.iter())
-            .map(|&ty| match self.types.node(ty) {
-                Node::Bool => Err("it takes a `bool`, which no buffer holds"),
-                _ => self.passed_value(ty, token, name),
-            })
+            .map(|&ty| self.passed_value(ty, token, name))
             .collect::<Result<_, _>>()
             .map_err(refuse)?;
         let result = self.passed_value(result, token, name).map_err(refuse)?;

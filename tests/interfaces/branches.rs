@@ -72,8 +72,13 @@ fn an_exported_constant_with_another_value_is_refused() {
         ("#define VALUE (PART + 1)", &none),
         ("#define VALUE (PART * 0.25f)", &unrelated),
         ("enum { VALUE = PART };", &none),
-        ("constant int VALUE = -PART;", &none),
-        ("constant const float VALUE = PART;", &none),
+        ("enum { FIRST = PART, VALUE };", &unrelated),
+        ("constant int VALUE = -PART;", &unrelated),
+        ("constant const float VALUE = PART;", &unrelated),
+        (
+            "enum { BASE = PART };\n#define VALUE (2 * BASE)",
+            &unrelated,
+        ),
     ] {
         let error = build_exporting(&format!("{part}{definition}"), &["VALUE"], options);
         let error = error.unwrap_err().to_string();
@@ -84,8 +89,12 @@ fn an_exported_constant_with_another_value_is_refused() {
 #[test]
 fn an_exported_constant_may_be_equal_absent_or_replaced_on_purpose() {
     let text = branches("#define SAME 2", "#define SAME (1 + 1)\n#define ABSENT 1")
-        + "#define THIRD (1.0f / 3)\n#define DERIVED (SPARE * 2)\nconstant float GAIN = 0.1f;";
-    let names = ["SAME", "ABSENT", "THIRD", "DERIVED", "SPARE", "GAIN"];
+        + "#define THIRD (1.0f / 3)\n#define DERIVED (SPARE * 2)\nconstant float GAIN = 0.1f;"
+        + "enum { FIRST = DERIVED, SECOND }; constant int LATER = SECOND + 1;"
+        + "typedef struct Row Row; struct Row { int cells[SPARE]; }; enum { ROW = sizeof(Row) };";
+    let names = [
+        "SAME", "ABSENT", "THIRD", "DERIVED", "SPARE", "GAIN", "SECOND", "LATER", "ROW",
+    ];
     for options in [BuildOptions::new(), BuildOptions::new().define("SPARE", 2)] {
         build_exporting(&text, &names, &options).unwrap();
     }

@@ -38,24 +38,19 @@ impl Describer<'_> {
     }
 
     fn note_exported(&mut self, query: &Query, token: TokenId, constant: Constant) {
-        let text = self.text;
-        let names_declaration =
-            (self.expansion(query)).any(|token| self.declared(text.symbol(token)).is_some());
-        let macros = query.macros.iter().map(|found| found.name.symbol);
-        let macros = macros.map(|name| text.symbols.text(name).to_owned());
         let reads_float_variable =
             (self.expansion(query)).any(|token| self.is_float_without_const(token));
 
         self.reached.exported_constants.push(ExportedConstant {
             token,
             constant,
-            macros: (!names_declaration).then(|| macros.collect()),
+            ingredients: self.ingredients(query),
             reads_float_variable,
         });
     }
 
     /// The tokens that a queried name expands to.
-    fn expansion(&self, query: &Query) -> impl Iterator<Item = TokenId> {
+    pub(super) fn expansion(&self, query: &Query) -> impl Iterator<Item = TokenId> {
         let tokens = self.text.stream.start_of(query.expansion)..;
         tokens.take_while(|&token| !self.text.token(token).is_end())
     }

@@ -3,12 +3,13 @@
 mod data;
 mod export;
 mod function;
+mod ingredients;
 mod kernel;
 mod lower;
 mod signature;
 mod types;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 pub use data::{
     Access, Constant, Export, Fault, Image, Kernel, Name, Number, Param, ParamKind, Space,
@@ -48,9 +49,8 @@ pub struct Reached {
 pub struct ExportedConstant {
     pub token: TokenId,
     pub constant: Constant,
-    /// The macros that its value is made from. `None` if it is also made from an enumerator or a
-    /// variable, which may depend on any macro.
-    pub macros: Option<Vec<String>>,
+    /// The macros and other names that its value is made from.
+    pub ingredients: BTreeSet<String>,
     /// Whether it is made from a floating-point variable that is not `const`.
     pub reads_float_variable: bool,
 }

@@ -56,6 +56,7 @@ pub fn resolve(text: &Preprocessed, tree: &Tree, flaws: Flaws) -> Resolved {
         incomplete: tree.incomplete,
         kernels: resolver.kernels,
         docs: resolver.docs,
+        item_starts: tree.items.iter().map(|item| item.first).collect(),
         answers,
         code: resolver.code,
         function_facts: resolver.function_facts,

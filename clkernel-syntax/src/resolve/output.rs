@@ -26,6 +26,8 @@ pub struct Resolved {
     pub kernels: Vec<KernelDefinition>,
     /// The doc comments of variables and enumerators at file scope, by their names.
     pub docs: HashMap<TokenId, String>,
+    /// The first token of each declaration or definition at file scope, in order.
+    pub item_starts: Vec<TokenId>,
     /// One for each of the preprocessor's queries.
     pub answers: Vec<Answer>,
     pub(super) incomplete: bool,

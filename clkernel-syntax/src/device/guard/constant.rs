@@ -15,12 +15,8 @@ impl Guard<'_> {
 
     /// This guard is lifted only by a run-time define that the constant's value is made from.
     pub(super) fn exported_constant(&mut self, exported: &ExportedConstant) {
-        let mut terms = match &exported.macros {
-            Some(names) => {
-                Vec::from_iter(names.iter().map(|it| format!("!defined({REPLACED}{it})")))
-            }
-            None => vec![format!("!defined({RUN_TIME_DEFINES})")],
-        };
+        let names = exported.ingredients.iter();
+        let mut terms = Vec::from_iter(names.map(|name| format!("!defined({REPLACED}{name})")));
         // A device without the constant's type can still run the kernels that do not use it.
         match exported.constant.ty {
             Scalar::Double => terms.push(FP64.into()),

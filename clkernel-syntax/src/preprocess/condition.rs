@@ -1,6 +1,6 @@
 //! Conditionals, and the arithmetic of `#if`.
 
-use super::{Branch, Outcome, Preprocessor};
+use super::{Branch, DirectiveEffect, Preprocessor};
 use crate::lex::literal;
 use crate::lex::symbol::{self as sym, Symbols};
 use crate::lex::token::{Kind, PAINTED, Token};
@@ -146,8 +146,8 @@ impl Preprocessor<'_> {
             false
         });
         if self.includes.asked_indirectly {
-            self.outcomes
-                .insert(self.frame.place(), Outcome::Decided(holds));
+            self.effects
+                .insert(self.frame.place(), DirectiveEffect::Decided(holds));
         }
         holds
     }

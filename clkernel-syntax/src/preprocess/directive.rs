@@ -1,6 +1,6 @@
 //! Carries out the lines that start with `#`.
 
-use super::{Outcome, Preprocessor};
+use super::{DirectiveEffect, Preprocessor};
 use crate::lex::literal;
 use crate::lex::symbol as sym;
 use crate::lex::token::{Kind, Token, spell};
@@ -115,7 +115,9 @@ impl Preprocessor<'_> {
                 name: self.frame.name.clone(),
             });
         }
-        self.outcomes
-            .insert(place, Outcome::Renumbered(number, self.frame.name.clone()));
+        self.effects.insert(
+            place,
+            DirectiveEffect::Renumbered(number, self.frame.name.clone()),
+        );
     }
 }

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Macro, Outcome, Preprocessor};
+use super::{DirectiveEffect, Macro, Preprocessor};
 use crate::lex::Lexed;
 use crate::lex::literal;
 use crate::lex::symbol::{self as sym, Symbol, Symbols};
@@ -138,9 +138,9 @@ impl Preprocessor<'_> {
             self.sources
                 .add_origin(self.frame.origin, Step::Include(file), at.span)
         });
-        self.outcomes.insert(
+        self.effects.insert(
             self.frame.place(),
-            Outcome::Included {
+            DirectiveEffect::Included {
                 file,
                 visit,
                 macros,

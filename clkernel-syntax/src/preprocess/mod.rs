@@ -23,7 +23,7 @@ use std::rc::Rc;
 
 pub use definition::Macro;
 pub use device::{Assumption, Dialect};
-pub use output::{Branch, Line, Outcome, Preprocessed, Unit};
+pub use output::{Branch, DirectiveEffect, Line, Preprocessed, Unit};
 pub use stream::{Pragma, Query};
 pub use untaken::{Target, Untaken};
 
@@ -53,7 +53,7 @@ pub fn preprocess(input: &Input) -> (Preprocessed, Report) {
         changed: this.changed,
         queries,
         units: this.units,
-        outcomes: this.outcomes,
+        effects: this.effects,
         branches: this.branches,
         untaken,
         halted: this.report.halted,
@@ -86,7 +86,7 @@ struct Preprocessor<'a> {
     macros: SymbolMap<Rc<Macro>>,
     /// Macros that have had more than one meaning.
     changed: SymbolMap<()>,
-    outcomes: HashMap<Line, Outcome>,
+    effects: HashMap<Line, DirectiveEffect>,
     branches: HashMap<OriginId, Branch>,
     /// The alignment that `#pragma pack` allows.
     pack: Option<u64>,
@@ -114,7 +114,7 @@ impl<'a> Preprocessor<'a> {
             stream: stream::Stream::default(),
             macros: SymbolMap::new(),
             changed: SymbolMap::new(),
-            outcomes: HashMap::new(),
+            effects: HashMap::new(),
             branches: HashMap::new(),
             pack: None,
             definition_origins: Vec::new(),

@@ -26,7 +26,7 @@ pub struct Preprocessed {
     /// One for each of the input's exports, and then for each of its constants.
     pub queries: Vec<Query>,
     pub units: Vec<Unit>,
-    pub outcomes: HashMap<Line, Outcome>,
+    pub effects: HashMap<Line, DirectiveEffect>,
     pub branches: HashMap<OriginId, Branch>,
     pub untaken: Untaken,
     /// Whether a limit has ended the text early.
@@ -64,7 +64,7 @@ pub struct Branch {
 }
 
 /// What came of a directive, where its text alone does not tell.
-pub enum Outcome {
+pub enum DirectiveEffect {
     /// `visit` is `None` if a guard or `#pragma once` kept the file out. `macros` computed its name.
     Included {
         file: FileId,

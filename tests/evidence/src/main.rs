@@ -60,7 +60,7 @@ impl Seeds {
     }
 }
 
-type Outcome = Result<bool, Box<dyn Error>>;
+type Passed = Result<bool, Box<dyn Error>>;
 
 fn main() -> ExitCode {
     match dispatch(Arguments::parse()) {
@@ -71,7 +71,7 @@ fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn dispatch(arguments: Arguments) -> Outcome {
+fn dispatch(arguments: Arguments) -> Passed {
     let jobs = match arguments.command {
         Command::Cases { filter } => Job::cases(&filter.unwrap_or_default()),
         Command::Random(seeds) => seeds.jobs(Job::Random),
@@ -112,7 +112,7 @@ fn announce() -> clkernel::Result<()> {
     Ok(())
 }
 
-fn sabotage(mut limits: Limits) -> Outcome {
+fn sabotage(mut limits: Limits) -> Passed {
     announce()?;
     if Device::preferred()?.kind() != DeviceKind::Cpu {
         println!("Left out: on a GPU, a stray write or an endless loop may harm other programs.");

@@ -4,7 +4,7 @@ use super::{Copy, Embedder, Piece};
 use crate::device::marker::Marker;
 use crate::lex::literal;
 use crate::lex::token::spell;
-use crate::preprocess::{Line, Outcome, Target};
+use crate::preprocess::{DirectiveEffect, Line, Target};
 use crate::{FileId, Span, limits};
 
 impl Embedder<'_> {
@@ -15,8 +15,8 @@ impl Embedder<'_> {
         let lexed = copy.lexed.clone();
         let (line, span) = (lexed.line(directive), lexed.span(directive));
         let place = copy.visit.map(|visit| Line { visit, directive });
-        let (file, visit, macros) = match place.and_then(|place| self.text.outcomes.get(&place)) {
-            Some(Outcome::Included {
+        let (file, visit, macros) = match place.and_then(|place| self.text.effects.get(&place)) {
+            Some(DirectiveEffect::Included {
                 file,
                 visit,
                 macros,

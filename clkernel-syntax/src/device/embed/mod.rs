@@ -12,7 +12,7 @@ use crate::interface::Reached;
 use crate::lex::Lexed;
 use crate::lex::symbol::{self as sym};
 use crate::lex::token::Token;
-use crate::preprocess::{Line, Outcome, Preprocessed};
+use crate::preprocess::{DirectiveEffect, Line, Preprocessed};
 use crate::source::{OriginId, Step};
 use crate::{FileId, Span};
 
@@ -196,10 +196,10 @@ impl Embedder<'_> {
         let keyword = lexed.keyword(directive);
         match (
             keyword,
-            place.and_then(|place| self.text.outcomes.get(&place)),
+            place.and_then(|place| self.text.effects.get(&place)),
         ) {
             (sym::INCLUDE | sym::INCLUDE_NEXT, _) => return self.include(copy, directive),
-            (_, Some(Outcome::Renumbered(number, name))) => {
+            (_, Some(DirectiveEffect::Renumbered(number, name))) => {
                 let line_end = lexed.directives[directive].line_end;
                 let shift = i64::from(*number)
                     - i64::from(self.text.sources.file(span.file).line(line_end));
@@ -214,7 +214,7 @@ impl Embedder<'_> {
                     .pieces
                     .extend([Piece::Lines(String::new()), Piece::At(copy.at.clone())]);
             }
-            (_, Some(&Outcome::Decided(holds))) => {
+            (_, Some(&DirectiveEffect::Decided(holds))) => {
                 self.replace(
                     copy,
                     Span {

@@ -4,13 +4,16 @@ use std::ffi::c_void;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{CallRules, HostBlock, Observer};
+use super::{CallRules, HostBlock};
 use crate::Result;
 
 /// Any OpenCL handle.
 pub(crate) type Raw = *mut c_void;
 
-static SERIALS: AtomicU64 = AtomicU64::new(1);
+pub(super) fn next_serial() -> u64 {
+    static SERIALS: AtomicU64 = AtomicU64::new(1);
+    SERIALS.fetch_add(1, Ordering::Relaxed)
+}
 
 pub(super) trait Owned {
     /// Takes over a reference.
@@ -38,7 +41,7 @@ macro_rules! handles {
 
         impl Owned for $name {
             unsafe fn own(raw: Raw, rules: CallRules) -> Self {
-                let serial = SERIALS.fetch_add(1, Ordering::Relaxed);
+                let serial = next_serial();
                 Self { raw, rules, serial, $($extra: Default::default())? }
             }
         }
@@ -71,6 +74,7 @@ macro_rules! handles {
         }
     )*};
 }
+pub(super) use handles;
 
 handles! {
     Context { host_alignment: Option<usize> }: clReleaseContext, clRetainContext;
@@ -78,7 +82,6 @@ handles! {
     Kernel: clReleaseKernel;
     Mem { host: Option<Arc<HostBlock>> }: clReleaseMemObject, clRetainMemObject;
     Program: clReleaseProgram;
-    Queue { observer: Option<Arc<dyn Observer>> }: clReleaseCommandQueue, clRetainCommandQueue;
     Sampler: clReleaseSampler;
 }
 
@@ -92,13 +95,6 @@ impl Context {
     /// With an alignment, the memory of this context's buffers and images is allocated by us.
     pub(crate) fn with_host_memory(mut self, alignment: Option<usize>) -> Self {
         self.host_alignment = alignment;
-        self
-    }
-}
-
-impl Queue {
-    pub(crate) fn with_rules(mut self, rules: CallRules) -> Self {
-        self.rules = rules;
         self
     }
 }

@@ -92,6 +92,7 @@ mod platform;
 mod process;
 mod program;
 mod queue;
+mod queue_handle;
 
 use std::ffi::c_void;
 
@@ -100,7 +101,7 @@ use once_cell::sync::OnceCell;
 
 pub(crate) use call::CallRules;
 pub(crate) use event::{Gate, Times};
-pub(crate) use handle::{Context, Event, Kernel, Mem, Program, Queue, Raw, Sampler};
+pub(crate) use handle::{Context, Event, Kernel, Mem, Program, Raw, Sampler};
 pub(crate) use host_block::{Contents, HostBlock};
 pub(crate) use install::INSTALL_HINT;
 pub(crate) use memory::{ImageShape, MemInfo};
@@ -109,6 +110,7 @@ pub(crate) use platform::{DeviceId, PlatformId};
 pub(crate) use process::at_exit;
 pub(crate) use process::gone;
 pub(crate) use queue::{Box3, Pitched, WorkSize};
+pub(crate) use queue_handle::Queue;
 
 use self::api::Api;
 use crate::{Error, ErrorKind, Result};

@@ -1,10 +1,11 @@
 //! Finds the stores of a value that is the same for the whole launch, as in `*changed = 1`. Two of
 //! them that store the same value to the same bytes are no race, since either order leaves it there.
 
+mod uniform;
+
 use std::collections::HashMap;
 
-use clkernel_syntax::builtins::Query;
-
+use self::uniform::{LaunchUniform, differs_by_itself};
 use crate::ir::{
     Access, Effect, ExprId, ExprKind, Module, Operand, Parameter, Pool, SiteId, Statement,
     StatementKind, Type, VariableId,
@@ -33,12 +34,36 @@ impl OneValue {
                 stores.insert(access.site, value);
             }
         });
+
+        // Numbering knows nothing of a value that is reached by branches or loops. But if all agree
+        // on it, and each stores it at most once, it is one value too.
+        let uniform = LaunchUniform::of(module);
+        let mut unused_ids = (numbering.ids.len() as u32..).map(ValueId);
+        visit_outside_loops(&module.entry().body, &mut |statement| {
+            if let StatementKind::Store(access, value) = &statement.kind
+                && uniform.holds(*value)
+                && let Some(id) = unused_ids.next()
+            {
+                stores.entry(access.site).or_insert(id);
+            }
+        });
         Self(stores)
     }
 
     /// What every work-item stores at this site, if that is always the same.
     pub fn value(&self, site: SiteId) -> Option<ValueId> {
         self.0.get(&site).copied()
+    }
+}
+
+fn visit_outside_loops(block: &[Statement], visitor: &mut impl FnMut(&Statement)) {
+    for statement in block {
+        visitor(statement);
+        if !matches!(statement.kind, StatementKind::Loop(_)) {
+            for inner in statement.blocks() {
+                visit_outside_loops(inner, visitor);
+            }
+        }
     }
 }
 
@@ -106,8 +131,7 @@ impl Numbering<'_> {
         let kind = self.pool.kind(id);
         match *kind {
             ExprKind::Read(variable) => self.variable(variable),
-            ExprKind::Query(query, _) | ExprKind::Saved(query, _) if !is_of_launch(query) => None,
-            ExprKind::RegionPart(..) | ExprKind::Flag(_) => None,
+            _ if differs_by_itself(kind) => None,
             _ => {
                 let operator = self.operator(id);
                 self.operation(operator, self.pool.ty(id), &kind.operands())
@@ -181,12 +205,4 @@ impl Numbering<'_> {
             Definition::Other => None,
         }
     }
-}
-
-fn is_of_launch(query: Query) -> bool {
-    use Query::{EnqueuedLocalSize, GlobalOffset, GlobalSize, LocalSize, NumGroups, WorkDim};
-    matches!(
-        query,
-        GlobalSize | GlobalOffset | LocalSize | EnqueuedLocalSize | NumGroups | WorkDim
-    )
 }

@@ -7,10 +7,11 @@
 //!
 //! | Stage | Job |
 //! | --- | --- |
-//! | `plan`, `variant` | What the host evaluates at a launch and reads after a fault, and which form it asks for |
+//! | `plan`, `transformation`, `variant` | What the host evaluates at a launch and reads after a fault, and which form it asks for |
 //! | `ir` | The module, in which pointers are regions and offsets, with its text form and validator |
 //! | `lower` | From the typed tree to a module |
 //! | `analysis` | Facts about a module, in side tables |
+//! | `transform` | Specialising and coarsening, which come before the proof |
 //! | `proof` | For each site, the condition under which it cannot fault |
 //! | `safeguard` | Checks, votes, loop exits and zeroing, and the record of why each access is safe |
 //! | `optimize` | Hoisting, `restrict`, padding and hints |
@@ -30,9 +31,13 @@ mod print;
 mod proof;
 mod review;
 mod safeguard;
+mod transform;
+mod transformation;
 mod variant;
 mod workaround;
 
+use std::collections::HashSet;
+use std::sync::Arc;
 use std::{panic, thread};
 
 use clkernel_syntax::LineRun;
@@ -44,12 +49,14 @@ use places::Places;
 use print::Printer;
 use proof::Proof;
 use safeguard::Context;
+use transform::Transformed;
 
 pub use plan::{
     Hidden, Input, Location, MOST_NUMBERS, Number, Plan, RECORD_WORDS, Report, Verdict,
 };
 pub use print::allows_flag;
 pub use review::{Remaining, Review};
+pub use transformation::{Candidate, Grouping, Mapping, Transformation, Workload};
 pub use variant::{Driver, LaunchFacts, Safeguard, Switches, Variant, Workarounds};
 
 /// Why a kernel cannot be checked.
@@ -90,29 +97,85 @@ pub struct CheckedFunction {
     pub plan: Option<Plan>,
 }
 
-/// A kernel that has been lowered and proved, from which any variant can be printed. It keeps
-/// nothing of the program that it came from.
+/// A kernel in the checker's own terms. It keeps nothing of the program that it came from.
+pub struct LoweredKernel {
+    module: Module,
+    places: Arc<Places>,
+}
+
+impl LoweredKernel {
+    /// A kernel that reaches a mistake is refused.
+    pub fn new(program: &Program, kernel: FunctionId) -> Result<Self, Refusal> {
+        on_deep_stack(program.functions[kernel].extent, || {
+            let module = transform::normalize(lower::kernel(program, kernel)?);
+            let places = Arc::new(Places::of(&module, program));
+            Ok(Self { module, places })
+        })
+    }
+
+    /// Transforms a copy of the kernel, and proves that. Only a [`Mapping`] may be refused.
+    pub fn prove(&self, transformation: &Transformation) -> Result<ProvedKernel, Refusal> {
+        let extent = self.module.entry().extent;
+        on_deep_stack(extent, || {
+            let mut left_narrow = HashSet::new();
+            loop {
+                let transformed =
+                    transform::apply(self.module.clone(), transformation, &left_narrow);
+                let Transformed { module, vectors } = transformed.ok_or_else(|| Refusal {
+                    what: "work-items that cannot share a thread".into(),
+                    extent,
+                })?;
+                let proved = ProvedKernel::of(module, self.places.clone());
+                let known = left_narrow.len();
+                let unproved = vectors
+                    .iter()
+                    .filter(|vector| !proved.proof.is_safe(vector.0, 0));
+                left_narrow.extend(unproved.map(|vector| vector.1));
+                if left_narrow.len() == known {
+                    return Ok(proved);
+                }
+            }
+        })
+    }
+
+    /// The transformations that are worth timing, the most promising first.
+    pub fn candidates(&self, workload: &Workload) -> Result<Vec<Candidate>, Refusal> {
+        on_deep_stack(self.module.entry().extent, || {
+            Ok(transform::candidates(&self.module, workload))
+        })
+    }
+
+    /// The numbers of a launch that had better be constants for this driver to build the kernel.
+    pub fn barrier_inputs(&self, driver: &Driver) -> Result<Vec<Input>, Refusal> {
+        if !driver.workarounds.follows_first_item {
+            return Ok(Vec::new());
+        }
+        on_deep_stack(self.module.entry().extent, || {
+            Ok(transform::barrier_inputs(&self.module))
+        })
+    }
+}
+
+/// A kernel under one [`Transformation`], with its proof. Any variant can be printed from it.
 pub struct ProvedKernel {
     module: Module,
-    places: Places,
+    places: Arc<Places>,
     reach: Reach,
     proof: Proof,
 }
 
 impl ProvedKernel {
-    /// A kernel that reaches a mistake is refused.
+    /// Lowers and proves a kernel as it is written.
     pub fn new(program: &Program, kernel: FunctionId) -> Result<Self, Refusal> {
-        on_deep_stack(program.functions[kernel].extent, || {
-            Ok(Self::of(lower::kernel(program, kernel)?, program))
-        })
+        LoweredKernel::new(program, kernel)?.prove(&Transformation::default())
     }
 
-    fn of(module: Module, program: &Program) -> Self {
+    fn of(module: Module, places: Arc<Places>) -> Self {
         Self {
-            places: Places::of(&module, program),
             reach: Reach::of(&module),
             proof: proof::prove(&module),
             module,
+            places,
         }
     }
 
@@ -180,7 +243,7 @@ pub fn private_bytes(program: &Program, kernel: FunctionId) -> u64 {
 /// Tells which checks a kernel keeps.
 pub fn review(program: &Program, kernel: FunctionId) -> Result<Review, Refusal> {
     on_deep_stack(program.functions[kernel].extent, || {
-        let module = lower::kernel(program, kernel)?;
+        let module = transform::normalize(lower::kernel(program, kernel)?);
         Ok(Review::new(program, &module, &proof::prove(&module)))
     })
 }
@@ -194,7 +257,9 @@ pub fn check_function(
     prefix: &str,
 ) -> Result<CheckedFunction, Refusal> {
     on_deep_stack(program.functions[function].extent, || {
-        let proved = ProvedKernel::of(lower::function(program, function)?, program);
+        let module = lower::function(program, function)?;
+        let places = Arc::new(Places::of(&module, program));
+        let proved = ProvedKernel::of(module, places);
         // No host tests anything, so only what holds for all arguments counts as proved.
         let mut variant = Variant::default();
         variant.launch.doubted = u64::MAX;

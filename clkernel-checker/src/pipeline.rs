@@ -63,7 +63,7 @@ fn follows_first_item(variant: &Variant) -> bool {
 /// Runs the passes that apply, and then confirms that they have left no access unguarded.
 pub fn run(module: &mut Module, context: &mut Context, passes: &[Pass]) -> Result<(), Refusal> {
     let variant = context.variant;
-    validate(module, variant, "the proof");
+    validate(module, variant, "lowering and transforming");
     for pass in passes.iter().filter(|pass| (pass.applies)(variant)) {
         (pass.run)(module, context);
         validate(module, variant, pass.name);

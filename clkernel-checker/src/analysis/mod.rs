@@ -1,5 +1,7 @@
 //! Facts about a module, in side tables. Nothing here changes the module.
 
+mod affine;
+mod counted_loop;
 mod dataflow;
 mod group_use;
 mod one_value;
@@ -9,8 +11,11 @@ mod reach;
 mod segments;
 pub mod stack;
 mod uniformity;
+mod values;
 mod written;
 
+pub use affine::{Affine, Interval, Unknown};
+pub use counted_loop::{CountedLoop, entry_test};
 pub use dataflow::{Dataflow, Storage, is_private};
 pub use group_use::observes_work_group;
 pub use one_value::{OneValue, ValueId};
@@ -19,4 +24,5 @@ pub use outputs::outputs;
 pub use reach::Reach;
 pub use segments::{Segment, SegmentKind, Segments};
 pub use uniformity::divergent_decisions;
+pub use values::{State, Values};
 pub use written::Written;

@@ -73,6 +73,17 @@ impl Pool {
         found
     }
 
+    /// Whether two expressions are written alike.
+    pub fn is_same(&self, a: ExprId, b: ExprId) -> bool {
+        let (ours, mut theirs) = (self.kind(a), self.kind(b).clone());
+        let (our_operands, their_operands) = (ours.operands(), theirs.operands());
+        for (operand, &ours) in theirs.operands_mut().into_iter().zip(&our_operands) {
+            *operand = ours;
+        }
+        let mut operands = our_operands.into_iter().zip(their_operands);
+        self.ty(a) == self.ty(b) && *ours == theirs && operands.all(|(a, b)| self.is_same(a, b))
+    }
+
     /// The variables that an expression reads.
     pub fn reads(&self, expression: ExprId) -> Vec<VariableId> {
         let mut variables = Vec::new();
@@ -89,6 +100,14 @@ impl Pool {
         match *self.kind(region) {
             ExprKind::Region(object) => Some(object),
             ExprKind::Generic(inner) => self.object_of(inner),
+            _ => None,
+        }
+    }
+
+    /// The variable in which a region lies, if that is always the same one.
+    pub fn variable_of(&self, region: ExprId) -> Option<VariableId> {
+        match self.objects[self.object_of(region)?].home {
+            Home::Variable(variable, _) => Some(variable),
             _ => None,
         }
     }
@@ -222,6 +241,15 @@ impl Pool {
     pub fn binary_with(&mut self, op: BinaryOp, left: ExprId, right: i128) -> ExprId {
         let right = self.integer(right, self.ty(left));
         self.binary(op, left, right)
+    }
+
+    /// A value plus a constant, which may be negative whatever the value's type.
+    pub fn plus(&mut self, value: ExprId, constant: i128) -> ExprId {
+        match constant {
+            0 => value,
+            1.. => self.binary_with(BinaryOp::Add, value, constant),
+            _ => self.binary_with(BinaryOp::Subtract, value, -constant),
+        }
     }
 
     pub fn not(&mut self, condition: ExprId) -> ExprId {

@@ -13,7 +13,7 @@ pub struct Expr {
     pub ty: Type,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum ExprKind {
     Integer(i128),
     /// A constant as C writes it: a float, a string, a sampler, or a name such as `CLK_RGBA`.

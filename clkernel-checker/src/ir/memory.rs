@@ -35,6 +35,8 @@ pub enum Home {
 pub struct Site {
     pub kind: SiteKind,
     pub extent: Extent,
+    /// The global ids that a fault names, where a thread does several work-items or another one.
+    pub work_item: Option<[ExprId; 3]>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -87,6 +89,16 @@ pub struct Pixel {
     /// What each lane of the coordinate runs along.
     pub axes: &'static [Axis],
     pub writes: bool,
+}
+
+impl Site {
+    pub fn new(kind: SiteKind, extent: Extent) -> Self {
+        Self {
+            kind,
+            extent,
+            work_item: None,
+        }
+    }
 }
 
 impl Offset {

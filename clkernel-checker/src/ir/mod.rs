@@ -5,6 +5,7 @@
 //! [`Access`] adds an offset to it.
 
 mod build;
+mod copy;
 mod expression;
 mod harness;
 mod jumps;
@@ -20,6 +21,7 @@ use std::mem;
 use clkernel_syntax::builtins::Group;
 use clkernel_syntax::typed::{AddressSpace, Arena, Contraction, Extent, Id, KernelAttributes};
 
+pub use copy::Substitution;
 pub use expression::{Axis, Expr, ExprId, ExprKind, Flag, Helper, RegionPart, Step, quoted};
 pub use harness::Harness;
 pub use jumps::{DeferredJumps, outward_jumps};
@@ -27,7 +29,7 @@ pub use memory::{Access, Home, Object, ObjectId, Offset, Pixel, Site, SiteId, Si
 pub use search::Search;
 pub use statement::{
     Arm, Barrier, Block, Builtin, Effect, Fault, Fences, Label, Loop, Operand, Statement,
-    StatementKind, visit, visit_mut,
+    StatementKind, assigned_within, count, visit, visit_mut,
 };
 pub use types::{Field, Record, RecordId, Type, Types};
 
@@ -73,6 +75,22 @@ impl Module {
         let mut found = false;
         self.visit(|statement| found |= test(statement));
         found
+    }
+
+    /// The statements that the kernel would have with every call written out.
+    pub fn inlined_size(&self) -> u64 {
+        let mut sizes: Vec<u64> = Vec::new();
+        for function in &self.functions {
+            let mut size = 1u64;
+            visit(&function.body, &mut |statement| {
+                size = size.saturating_add(match statement.kind {
+                    StatementKind::Call(_, callee, _) => sizes[callee],
+                    _ => 1,
+                });
+            });
+            sizes.push(size);
+        }
+        sizes.pop().unwrap_or(0)
     }
 
     /// Whether work-groups vote, for which they share two words of local memory.

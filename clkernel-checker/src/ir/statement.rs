@@ -1,5 +1,7 @@
 //! Statements, and the ways to walk them.
 
+use std::collections::HashMap;
+
 use clkernel_syntax::builtins::{Group, fence_names};
 use clkernel_syntax::typed::{Contraction, Extent, Unroll};
 
@@ -186,6 +188,24 @@ pub fn visit_mut(block: &mut [Statement], visitor: &mut impl FnMut(&mut Statemen
     }
 }
 
+/// The statements in a block, at any depth.
+pub fn count(block: &[Statement]) -> usize {
+    let mut count = 0;
+    visit(block, &mut |_| count += 1);
+    count
+}
+
+/// In how many places a block assigns each variable by name.
+pub fn assigned_within(block: &[Statement]) -> HashMap<VariableId, usize> {
+    let mut places = HashMap::new();
+    visit(block, &mut |statement| {
+        for variable in statement.assigned() {
+            *places.entry(variable).or_default() += 1;
+        }
+    });
+    places
+}
+
 impl Statement {
     pub fn blocks(&self) -> Vec<&Block> {
         match &self.kind {
@@ -345,6 +365,26 @@ impl Statement {
             }
         }
         assigned
+    }
+
+    /// Replaces each variable that it changes by name, without those of the statements within it.
+    pub fn map_assigned(&mut self, mut map: impl FnMut(VariableId) -> VariableId) {
+        let mut replace = |variable: &mut VariableId| *variable = map(*variable);
+        match &mut self.kind {
+            StatementKind::Assign(variable, ..)
+            | StatementKind::Load(variable, _)
+            | StatementKind::Point(variable, ..)
+            | StatementKind::Call(Some(variable), ..) => replace(variable),
+            StatementKind::Builtin(call) => {
+                call.result.iter_mut().for_each(&mut replace);
+                for operand in &mut call.operands {
+                    if let Operand::Out(variable) = operand {
+                        replace(variable);
+                    }
+                }
+            }
+            _ => {}
+        }
     }
 
     /// Its own expressions, without those of the statements within it.

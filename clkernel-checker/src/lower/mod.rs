@@ -5,7 +5,7 @@ mod builtin;
 mod clang_builtin;
 mod conversion;
 mod copy;
-mod dead_code;
+pub mod dead_code;
 mod escape;
 mod expression;
 mod format;
@@ -213,7 +213,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn site(&mut self, kind: SiteKind, extent: Extent) -> SiteId {
-        self.pool.sites.add(Site { kind, extent })
+        self.pool.sites.add(Site::new(kind, extent))
     }
 
     fn add_function(&mut self, function: Function) -> FunctionId {

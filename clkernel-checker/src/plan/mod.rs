@@ -107,6 +107,8 @@ pub enum Input {
     ImageLayers(u32),
     /// The size of the range in this dimension, before padding. At least 1.
     GlobalSize(u8),
+    /// The size of the user's range in this dimension, where a [`Mapping`](crate::Mapping) launches another.
+    AskedSize(u8),
     /// The offset of the range in this dimension.
     GlobalOffset(u8),
     /// The size of the work-group in this dimension, which must divide the range. If a plan asks

@@ -30,6 +30,9 @@ impl Walker<'_> {
             {
                 self.logic(op == BinaryOp::And, left, right)
             }
+            ExprKind::Saved(clkernel_syntax::builtins::Query::GlobalSize, dimension) => {
+                self.asked_size(*dimension)
+            }
             ExprKind::Query(query, dimension) => self.query(*query, *dimension, ty),
             ExprKind::ImageSize(axis, image) => {
                 let image = self.evaluate(*image);

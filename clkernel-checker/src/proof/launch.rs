@@ -105,6 +105,11 @@ impl Walker<'_> {
         Integer::exactly(polynomial.clone()).into()
     }
 
+    pub fn asked_size(&mut self, dimension: u8) -> Value {
+        let input = Known::Input(Input::AskedSize(dimension));
+        Integer::exactly(self.solver.atoms.known(input, (1, u64::MAX.into()))).into()
+    }
+
     /// A parameter of the kernel that is no pointer.
     pub fn argument(&mut self, parameter: u32, ty: Type) -> Value {
         if let Type::Image(..) = ty {

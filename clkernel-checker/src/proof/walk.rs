@@ -16,7 +16,7 @@ use super::solver::Solver;
 use super::value::{Integer, Value};
 use crate::ir::{
     Arm, Builtin, Effect, ExprId, FunctionId, Label, Module, Parameter, Pool, SiteId, Statement,
-    StatementKind, Step, VariableId, visit,
+    StatementKind, Step, VariableId,
 };
 
 /// The statements, operators and solver's steps after which the proof gives up.
@@ -87,7 +87,7 @@ impl<'a> Walker<'a> {
                 walker.set(variable, value);
             }
         }
-        walker.solver.work = inlined_size(module) / 2;
+        walker.solver.work = module.inlined_size() / 2;
         if !walker.gave_up() {
             walker.solver.work = 0;
             walker.block(&module.entry().body);
@@ -299,22 +299,6 @@ impl<'a> Walker<'a> {
         let paths = self.jumped.remove(&label).unwrap_or_default();
         self.join(paths);
     }
-}
-
-/// The statements that the kernel would have with every call written out.
-fn inlined_size(module: &Module) -> u64 {
-    let mut sizes: Vec<u64> = Vec::new();
-    for function in &module.functions {
-        let mut size = 0u64;
-        visit(&function.body, &mut |statement| {
-            size = size.saturating_add(match statement.kind {
-                StatementKind::Call(_, callee, _) => sizes[callee],
-                _ => 1,
-            });
-        });
-        sizes.push(size.saturating_add(1));
-    }
-    sizes.pop().unwrap_or(0)
 }
 
 /// The least and the greatest value among the cases.

@@ -61,10 +61,9 @@ fn add_sites(module: &mut Module, group: Group, decisions: &[Extent]) -> Vec<Sit
         _ => {}
     });
     let kind = SiteKind::Vote(group, first_name.unwrap_or_default().to_owned());
-    let sites = decisions.iter().map(|&extent| Site {
-        kind: kind.clone(),
-        extent,
-    });
+    let sites = decisions
+        .iter()
+        .map(|&extent| Site::new(kind.clone(), extent));
     sites.map(|site| module.pool.sites.add(site)).collect()
 }
 

@@ -71,7 +71,9 @@ impl Launch<'_> {
             | Input::ImageHeight(parameter)
             | Input::ImageDepth(parameter)
             | Input::ImageLayers(parameter) => self.arguments[parameter as usize],
-            Input::GlobalSize(dimension) => size(self.global, dimension),
+            Input::GlobalSize(dimension) | Input::AskedSize(dimension) => {
+                size(self.global, dimension)
+            }
             Input::LocalSize(dimension) => size(self.local, dimension),
             Input::GlobalOffset(dimension) => self.offset * i128::from(dimension == 0),
         });

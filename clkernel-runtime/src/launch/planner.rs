@@ -51,7 +51,7 @@ impl Planner {
         let local = shape.launched.local.unwrap_or([1; 3]);
         for (input, place) in self.plan.inputs.iter().zip(&mut self.scratch) {
             let value = match *input {
-                Input::GlobalSize(d) => shape.asked.global[usize::from(d)],
+                Input::GlobalSize(d) | Input::AskedSize(d) => shape.asked.global[usize::from(d)],
                 Input::GlobalOffset(d) => offset[usize::from(d)],
                 Input::LocalSize(d) => local[usize::from(d)],
                 _ => continue,
@@ -115,7 +115,10 @@ fn parameter_of(input: &Input) -> Option<u32> {
         | Input::ImageHeight(parameter)
         | Input::ImageDepth(parameter)
         | Input::ImageLayers(parameter) => Some(parameter),
-        Input::GlobalSize(_) | Input::GlobalOffset(_) | Input::LocalSize(_) => None,
+        Input::GlobalSize(_)
+        | Input::AskedSize(_)
+        | Input::GlobalOffset(_)
+        | Input::LocalSize(_) => None,
     }
 }
 

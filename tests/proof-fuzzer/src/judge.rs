@@ -143,7 +143,7 @@ impl<'a> Judge<'a> {
         let inputs = self.plan.inputs.iter().map(|input| match *input {
             Input::Integer { parameter, .. } => launch.arguments[parameter as usize],
             Input::Bytes(parameter) => bytes(parameter as usize - launch.arguments.len()),
-            Input::GlobalSize(dimension) => along(dimension).size(),
+            Input::GlobalSize(dimension) | Input::AskedSize(dimension) => along(dimension).size(),
             Input::GlobalOffset(dimension) => along(dimension).offset,
             Input::LocalSize(dimension) => along(dimension).group_size,
             other => unreachable!("no kernel here has {other:?}"),

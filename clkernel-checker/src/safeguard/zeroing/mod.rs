@@ -157,7 +157,7 @@ fn element(object: ObjectId, index: ExprId, pool: &mut Pool, extent: Extent) -> 
 
     let kind = SiteKind::Memory;
     let access = Access {
-        site: pool.sites.add(Site { kind, extent }),
+        site: pool.sites.add(Site::new(kind, extent)),
         region,
         offset: Offset::of(index, size),
         ty,

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use clkernel_syntax::builtins::Group;
 use clkernel_syntax::typed::{AddressSpace, Extent};
 
-use crate::analysis::{Reach, observes_work_group, outputs, stack};
+use crate::analysis::{Reach, alignment, observes_work_group, outputs, stack};
 use crate::ir::{Axis, Effect, Home, Module, Pixel, Pool, SiteKind, Statement, StatementKind};
 use crate::places::Places;
-use crate::plan::{Action, Location, ObjectInfo, Plan, SiteInfo};
+use crate::plan::{Action, Alignment, Location, ObjectInfo, Plan, SiteInfo};
 use crate::proof::Proof;
 use crate::variant::Sanitize;
 
@@ -33,6 +33,7 @@ pub fn plan(
         sanitizable: Sanitize::NONE,
         private_bytes: stack::private_bytes(proved, reach),
         ballot_bytes: if finished.has_ballot() { 8 } else { 0 },
+        alignments: alignments(proved, proof),
         outputs: outputs(proved, |site| proof.origins(site)),
         is_function: false,
         kernel: proved.entry().name.clone(),
@@ -58,6 +59,26 @@ fn locate(sites: &mut [SiteInfo], pool: &Pool, places: &Places) -> Vec<Location>
         }
     }
     locations
+}
+
+fn alignments(module: &Module, proof: &Proof) -> Vec<Alignment> {
+    let of_elements = |parameter| {
+        let buffer = alignment::buffer(module, parameter);
+        let element = buffer.map_or(1, |object| alignment::element_align(&module.pool, object));
+        Alignment {
+            element,
+            proved: element,
+        }
+    };
+    let mut all: Vec<_> = (0..module.kernel.parameters.len() as u32)
+        .map(of_elements)
+        .collect();
+    let raise = |_, parameter: u32, align: u64| {
+        let proved = &mut all[parameter as usize].proved;
+        *proved = align.max(*proved);
+    };
+    alignment::each_stricter_access(module, |site| proof.origins(site), raise);
+    all
 }
 
 fn objects(pool: &Pool) -> Vec<ObjectInfo> {

@@ -52,12 +52,12 @@ use safeguard::Context;
 use transform::Transformed;
 
 pub use plan::{
-    Hidden, Input, Location, MOST_NUMBERS, Number, Plan, RECORD_WORDS, Report, Verdict,
+    Alignment, Hidden, Input, Location, MOST_NUMBERS, Number, Plan, RECORD_WORDS, Report, Verdict,
 };
 pub use print::allows_flag;
 pub use review::{Remaining, Review};
 pub use transformation::{Candidate, Grouping, Mapping, Transformation, Workload};
-pub use variant::{Driver, LaunchFacts, Safeguard, Switches, Variant, Workarounds};
+pub use variant::{Driver, LaunchFacts, Safeguard, Switches, Variant, Views, Workarounds};
 
 /// Why a kernel cannot be checked.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -6,7 +6,7 @@ mod tests;
 use crate::Refusal;
 use crate::ir::Module;
 use crate::safeguard::Context;
-use crate::variant::{Safeguard, Variant};
+use crate::variant::{Safeguard, Variant, Views};
 use crate::{optimize, safeguard, workaround};
 
 pub struct Pass {
@@ -23,6 +23,7 @@ macro_rules! passes {
 
 /// The passes up to `votes` add the sites that a fault may name, and do so alike for all launches.
 pub const PASSES: &[Pass] = passes![
+    safeguard::views if |v| v.launch.views != Views::None,
     optimize::restrict if |v| v.launch.disjoint && !v.driver.avoids_restrict,
     safeguard::loop_exits if |v| v.has(Safeguard::LoopExits),
     safeguard::votes if |v| v.has(Safeguard::Votes),

@@ -52,6 +52,7 @@ impl Variant {
                         doubted,
                         disjoint: usual,
                         padded: usual,
+                        views: if audit { Views::Unaligned } else { Views::None },
                         sanitize: if usual { Sanitize::NONE } else { Sanitize::ALL },
                     },
                     driver,
@@ -80,6 +81,8 @@ pub struct LaunchFacts {
     /// The range may be larger than [`Number::GlobalSize`](crate::Number::GlobalSize). It needs
     /// [`Plan::paddable`](crate::Plan::paddable).
     pub padded: bool,
+    /// Where its buffers start.
+    pub views: Views,
     /// The costly checks that it makes, of those in [`Plan::sanitizable`](crate::Plan::sanitizable).
     pub sanitize: Sanitize,
 }
@@ -140,6 +143,20 @@ impl BitAnd for Sanitize {
             overflow: self.overflow && other.overflow,
         }
     }
+}
+
+/// Whether the buffers of a launch are parts of the driver's memory objects.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Views {
+    /// Each is a whole memory object.
+    #[default]
+    None,
+    /// Each comes with a [`Number::Offset`](crate::Number::Offset), which is a multiple of its
+    /// [`Alignment::proved`](crate::Alignment::proved).
+    Aligned,
+    /// The same, but an offset may be any multiple of
+    /// [`Alignment::element`](crate::Alignment::element).
+    Unaligned,
 }
 
 /// Which text a driver runs fastest, and which it gets wrong.

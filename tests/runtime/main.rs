@@ -14,6 +14,7 @@ mod images;
 mod interop;
 mod launches;
 mod limits;
+mod offsets;
 mod ordering;
 mod padding;
 mod poison;

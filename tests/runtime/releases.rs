@@ -7,6 +7,8 @@ use opencl3::memory::{CL_MEM_READ_WRITE, create_buffer, release_mem_object};
 use crate::queue;
 
 cl_kernel! {
+    #![unsafe(contract(increment: global[0] <= counts.len()))]
+
     kernel void increment(global uint *counts) { counts[get_global_id(0)]++; }
 }
 
@@ -21,7 +23,8 @@ fn count_through(generations: usize, new: impl Fn(&Queue) -> Result<Buffer<u32>>
     let (mut counts, mut expected) = (queue.zeros::<u32>(LEN)?, [0; LEN]);
     for generation in 0..if is_simulated { 50 } else { generations } {
         let start = random.usize(..=(LEN - 100) / step) * step;
-        increment(&mut counts.slice_mut(start..start + 100)?).run(&queue, 100)?;
+        // Only an unchecked launch takes a sub-buffer.
+        increment(&mut counts.slice_mut(start..start + 100)?).launch(&queue, 100)?;
         expected[start..start + 100]
             .iter_mut()
             .for_each(|count| *count += 1);

@@ -1,6 +1,7 @@
 //! Facts about a module, in side tables. Nothing here changes the module.
 
 mod affine;
+pub mod alignment;
 mod counted_loop;
 mod dataflow;
 mod group_use;

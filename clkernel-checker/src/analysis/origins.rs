@@ -1,6 +1,6 @@
 //! The objects that an access may reach.
 
-use crate::ir::{Module, ObjectId, Parameter};
+use crate::ir::{Home, Module, ObjectId, Parameter, Statement};
 
 /// What a site may access.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,6 +12,30 @@ pub enum Origins {
 }
 
 impl Origins {
+    /// The parameters that `statement` may reach, if these are the origins of its site.
+    pub fn parameters(&self, module: &Module, statement: &Statement) -> Vec<u32> {
+        let pool = &module.pool;
+        let parameter_of = |&object| match pool.objects[object].home {
+            Home::Argument(parameter) => Some(parameter),
+            _ => None,
+        };
+        let may_reach = |parameter: &Parameter| match (parameter, statement.access()) {
+            (Parameter::Memory(object), Some(access)) => {
+                (pool.space_of(access.region)).encloses(pool.objects[*object].space)
+            }
+            (Parameter::Value(_), None) => true,
+            _ => false,
+        };
+        match self {
+            Self::Objects(objects) => objects.iter().filter_map(parameter_of).collect(),
+            Self::Image(parameter) => vec![*parameter],
+            Self::Any => (0..)
+                .zip(&module.kernel.parameters)
+                .filter_map(|(index, parameter)| may_reach(parameter).then_some(index))
+                .collect(),
+        }
+    }
+
     /// Adds what the site accesses on another path.
     pub fn join(&mut self, other: Self) {
         match (&mut *self, other) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Origins;
-use crate::ir::{Effect, Home, Module, Parameter, SiteId, Statement};
+use crate::ir::{Effect, Module, SiteId};
 
 /// The parameters that the kernel writes and never reads.
 pub fn outputs<'a>(module: &Module, origins: impl Fn(SiteId) -> &'a Origins) -> Vec<u32> {
@@ -15,7 +15,8 @@ pub fn outputs<'a>(module: &Module, origins: impl Fn(SiteId) -> &'a Origins) -> 
             (_, Some(access)) => (!access.writes, access.writes),
             _ => return,
         };
-        let parameters = reached(module, statement, statement.site().map(&origins));
+        let Some(site) = statement.site() else { return };
+        let parameters = origins(site).parameters(module, statement);
         if reads {
             read.extend(&parameters);
         }
@@ -24,28 +25,4 @@ pub fn outputs<'a>(module: &Module, origins: impl Fn(SiteId) -> &'a Origins) -> 
         }
     });
     written.difference(&read).copied().collect()
-}
-
-/// The parameters that a statement's access may reach.
-fn reached(module: &Module, statement: &Statement, origins: Option<&Origins>) -> Vec<u32> {
-    let pool = &module.pool;
-    let parameter_of = |&object| match pool.objects[object].home {
-        Home::Argument(parameter) => Some(parameter),
-        _ => None,
-    };
-    let may_reach = |parameter: &Parameter| match (parameter, statement.access()) {
-        (Parameter::Memory(object), Some(access)) => {
-            (pool.space_of(access.region)).encloses(pool.objects[*object].space)
-        }
-        (Parameter::Value(_), None) => true,
-        _ => false,
-    };
-    match origins {
-        Some(Origins::Objects(objects)) => objects.iter().filter_map(parameter_of).collect(),
-        Some(Origins::Image(parameter)) => vec![*parameter],
-        _ => (0..)
-            .zip(&module.kernel.parameters)
-            .filter_map(|(index, parameter)| may_reach(parameter).then_some(index))
-            .collect(),
-    }
 }

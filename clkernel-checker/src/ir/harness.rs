@@ -6,6 +6,10 @@ use super::{ExprId, ObjectId};
 pub struct Harness {
     /// The parameters that are declared `restrict`.
     pub restrict: Vec<ObjectId>,
+    /// The host passes each buffer as a memory object and an offset in bytes.
+    pub offsets_buffers: bool,
+    /// A buffer may start at any multiple of its elements' alignment.
+    pub has_unaligned_buffers: bool,
     /// The host passes the size of the range before padding, which the work-item saves.
     pub saves_global_size: bool,
     /// The work-item asks for its global ids at its start, and saves them.

@@ -37,6 +37,8 @@ pub struct Plan {
     pub private_bytes: u64,
     /// The local memory that votes add to the kernel's own.
     pub ballot_bytes: u64,
+    /// For each parameter, what its buffer's address must be a multiple of.
+    pub alignments: Vec<Alignment>,
     /// The buffers and images that the kernel writes and never reads, by their parameters.
     pub outputs: Vec<u32>,
     pub(crate) kernel: String,
@@ -49,6 +51,15 @@ pub struct Plan {
     pub(crate) locations: Vec<Location>,
     pub(crate) sites: Vec<SiteInfo>,
     pub(crate) objects: Vec<ObjectInfo>,
+}
+
+/// What the address of a buffer must be a multiple of. Both are powers of two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub struct Alignment {
+    /// In every launch.
+    pub element: u64,
+    /// For the proofs of accesses through casts to hold.
+    pub proved: u64,
 }
 
 /// The most numbers that share an argument.
@@ -74,6 +85,8 @@ pub enum Number {
         /// Never 0.
         unit: u64,
     },
+    /// The bytes from the start of this parameter's memory object to that of its buffer.
+    Offset(u32),
     /// The size of the range in this dimension before padding, or 1 if it has none.
     GlobalSize(u8),
     /// The high half is the word at which this launch's record starts. The low half is not 0, and

@@ -10,6 +10,7 @@ impl Printer<'_> {
             unit: self.length_unit(self.memory_parameter(parameter)),
         };
         let mut numbers: Vec<_> = self.lengths.iter().map(length).collect();
+        numbers.extend(self.offset_parameters().into_iter().map(Number::Offset));
         if self.module.harness.saves_global_size {
             numbers.extend((0..3).map(Number::GlobalSize));
         }
@@ -53,6 +54,9 @@ impl Printer<'_> {
         match number {
             Number::Length { parameter, .. } => {
                 self.argument(self.memory_parameter(parameter)) + "_len"
+            }
+            Number::Offset(parameter) => {
+                self.argument(self.memory_parameter(parameter)) + "_offset"
             }
             Number::GlobalSize(dimension) => format!("ck_size{dimension}"),
             Number::Tag => "ck_tag".into(),

@@ -6,7 +6,7 @@ use super::Printer;
 use super::function::listed;
 use super::names::stem;
 use super::types::space_prefix;
-use crate::ir::{ExprId, ObjectId, Parameter, VariableId};
+use crate::ir::{ExprId, ObjectId, Parameter, Type, VariableId};
 use crate::plan::Hidden;
 
 impl Printer<'_> {
@@ -49,6 +49,7 @@ impl Printer<'_> {
             signature,
             format!("kernel void {name}({}) {{", listed(&parameters)),
         );
+        lanes.extend(self.views());
         self.text.insert(declarations, lanes);
         (name, hidden)
     }
@@ -97,21 +98,57 @@ impl Printer<'_> {
             Parameter::Value(variable) => return self.parameters(&[variable]).concat(),
             Parameter::Memory(object) => object,
         };
-        let object = &self.pool.objects[id];
-        let is_const = !object.writable && object.space != AddressSpace::Constant;
-        let qualifier = if is_const { "const " } else { "" };
         let restrict = if self.module.harness.restrict.contains(&id) {
             "restrict "
         } else {
             ""
         };
+        let name = self.argument(id);
+        if self.module.harness.offsets_buffers && self.pool.is_buffer(id) {
+            return format!(
+                "{}{restrict}{name}_whole",
+                self.pointer_type(id, Type::BYTE)
+            );
+        }
+        let pointee = self.argument_pointee(id);
+        format!("{}{restrict}{name}", self.pointer_type(id, pointee))
+    }
 
-        let (space, pointee) = (space_prefix(object.space), self.argument_pointee(id));
+    /// A pointer into an argument, up to and with its star.
+    fn pointer_type(&mut self, id: ObjectId, pointee: Type) -> String {
+        let object = &self.pool.objects[id];
+        let is_const = !object.writable && object.space != AddressSpace::Constant;
+        let qualifier = if is_const { "const " } else { "" };
         format!(
-            "{space}{qualifier}{} *{restrict}{}",
-            self.type_name(pointee),
-            self.argument(id)
+            "{}{qualifier}{} *",
+            space_prefix(object.space),
+            self.type_name(pointee)
         )
+    }
+
+    /// The parameters whose buffers come with an offset.
+    pub(super) fn offset_parameters(&self) -> Vec<u32> {
+        let has_offset = |parameter: &Parameter| {
+            let is_buffer = matches!(parameter, Parameter::Memory(id) if self.pool.is_buffer(*id));
+            is_buffer && self.module.harness.offsets_buffers
+        };
+        let all = (0..).zip(&self.module.kernel.parameters);
+        all.filter_map(|(index, parameter)| has_offset(parameter).then_some(index))
+            .collect()
+    }
+
+    /// Declares the pointer to the start of each view, under the name that the body uses.
+    fn views(&mut self) -> Vec<String> {
+        let parameters = self.offset_parameters().into_iter();
+        let declare = |parameter| {
+            let id = self.memory_parameter(parameter);
+            let (ty, name) = (
+                self.pointer_type(id, self.argument_pointee(id)),
+                self.argument(id),
+            );
+            format!("{ty}{name} = ({ty})({name}_whole + {name}_offset);")
+        };
+        parameters.map(declare).collect()
     }
 
     fn open_state(&mut self, can_fault: bool) {

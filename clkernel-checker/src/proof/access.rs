@@ -11,9 +11,10 @@ use super::path::Computation;
 use super::polynomial::Polynomial;
 use super::value::{Integer, Value};
 use super::walk::{SiteFinding, Walker};
+use crate::analysis::alignment;
 use crate::ir::{
-    Access, ExprId, ExprKind, Home, MAX_ALIGN, ObjectId, Offset, Pixel, Pool, SiteId, Step, Term,
-    Type,
+    Access, ExprId, ExprKind, Home, MAX_ALIGN, Module, ObjectId, Offset, Pixel, Pool, SiteId, Step,
+    Term, Type,
 };
 
 const FROM_DATA: &str = "its index depends on data";
@@ -227,7 +228,7 @@ impl Walker<'_> {
         if !sealed
             && objects
                 .iter()
-                .any(|&object| start_align(self.pool, object) < modulus)
+                .any(|&object| start_align(self.module, object) < modulus)
         {
             return Condition::FALSE;
         }
@@ -298,8 +299,12 @@ impl Walker<'_> {
 
 /// What the address of an object is a multiple of. The printer raises that of variables as far
 /// as any cast needs.
-fn start_align(pool: &Pool, object: ObjectId) -> u64 {
+fn start_align(module: &Module, object: ObjectId) -> u64 {
+    let pool = &module.pool;
     match &pool.objects[object].home {
+        Home::Argument(_) if module.harness.has_unaligned_buffers && pool.is_buffer(object) => {
+            alignment::element_align(pool, object)
+        }
         Home::Argument(_) => MAX_ALIGN,
         Home::Variable(_, path) if path.is_empty() => MAX_ALIGN,
         _ => pool.types.layout(pool.objects[object].ty).align,

@@ -28,7 +28,7 @@ pub fn run(module: &mut Module, context: &mut Context) {
     let mut checker = Checker {
         pool: &mut module.pool,
         context,
-        has_members,
+        aligns_by_address: has_members || module.harness.has_unaligned_buffers,
         exit: None,
     };
 
@@ -41,8 +41,8 @@ pub fn run(module: &mut Module, context: &mut Context) {
 struct Checker<'a, 'b> {
     pool: &'a mut Pool,
     context: &'a mut Context<'b>,
-    /// Some objects start wherever their struct puts them, so an offset tells nothing of alignment.
-    has_members: bool,
+    /// Some objects start wherever their struct or view does, so an offset tells nothing of alignment.
+    aligns_by_address: bool,
     /// Where a work-item goes when it has faulted, if it does not go on.
     exit: Option<Label>,
 }
@@ -182,7 +182,7 @@ impl Checker<'_, '_> {
 
     fn aligned(&mut self, access: &Access, index: ExprId) -> Option<ExprId> {
         let modulus = self.pool.modulus(access)?;
-        let by_address = self.has_members && !self.pool.types.is_sealed(access.ty);
+        let by_address = self.aligns_by_address && !self.pool.types.is_sealed(access.ty);
         let unit = self.pool.unit(access);
         // A sum that wraps stays a multiple only of powers of two.
         let evident = unit.is_multiple_of(modulus)

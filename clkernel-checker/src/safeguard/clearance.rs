@@ -118,6 +118,10 @@ impl Clearances {
         }
     }
 
+    pub(super) fn revoke(&mut self, site: SiteId) {
+        self.granted.remove(&site);
+    }
+
     /// Withdraws each clearance that no longer fits its site's one statement.
     pub(super) fn revoke_outdated(&mut self, module: &Module) {
         for (site, _) in self.uncleared(module) {

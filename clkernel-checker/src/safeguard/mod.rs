@@ -7,6 +7,7 @@ mod context;
 pub mod loop_exits;
 pub mod report;
 pub mod single_loads;
+pub mod views;
 pub mod votes;
 pub mod zeroing;
 

@@ -11,8 +11,8 @@ mod snippet;
 
 pub use clkernel_checker::Safeguard;
 pub(crate) use clkernel_checker::{
-    Driver, Hidden, Input, LaunchFacts, MOST_NUMBERS, Number, Plan, RECORD_WORDS, Report, Switches,
-    Variant, Verdict, Workarounds, allows_flag,
+    Alignment, Driver, Hidden, Input, LaunchFacts, MOST_NUMBERS, Number, Plan, RECORD_WORDS,
+    Report, Switches, Variant, Verdict, Views, Workarounds, allows_flag,
 };
 pub use clkernel_syntax::LineRun;
 pub(crate) use clkernel_syntax::typed::Assumption;

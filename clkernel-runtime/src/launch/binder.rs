@@ -66,7 +66,7 @@ impl KernelObject {
                 Argument::Buffer(region, access) if region.is_whole() => {
                     self.enclosing(index, region, access, queue)
                 }
-                _ => self.other(index, argument, queue),
+                _ => self.bind_one(index, argument, queue),
             };
             bound.map_err(|cause| (index, cause))?;
         }
@@ -82,7 +82,12 @@ impl KernelObject {
     }
 
     #[inline(never)]
-    fn other(&mut self, index: usize, argument: &Argument<'_>, queue: &Queue) -> Result<()> {
+    pub(super) fn bind_one(
+        &mut self,
+        index: usize,
+        argument: &Argument<'_>,
+        queue: &Queue,
+    ) -> Result<()> {
         match *argument {
             Argument::Value(bytes, alignment) => self.value(index, bytes, alignment, queue),
             Argument::Buffer(region, access) => self.sub_buffer(index, region, access, queue),

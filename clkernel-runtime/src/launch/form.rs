@@ -8,16 +8,19 @@ use super::flow::Flow;
 use super::hidden::HiddenArguments;
 use super::request::Request;
 use super::tried::Tried;
+use super::views::ViewArguments;
 use crate::Result;
 use crate::driver::Kernel;
 use crate::fault::{Reporter, Reporters};
-use crate::frontend::{Hidden, Number, Plan};
+use crate::frontend::{Hidden, Number, Plan, Views};
 use crate::program::Form;
 
 pub(super) struct FormObject {
     pub object: KernelObject,
     pub hidden: HiddenArguments,
     pub flow: Flow,
+    /// Only for a form that takes its buffers with offsets.
+    pub views: Option<Box<ViewArguments>>,
     /// What explains its faults, if it can have any.
     pub faults: Option<Reporters>,
     /// Only for a driver that fails silently.
@@ -58,8 +61,10 @@ impl FormObject {
             form.ballot_bytes,
             [reporter].into(),
         )?;
+        let views = || ViewArguments::new(request.key.spec(), plan, request.queue.device()).into();
         Ok(Self {
             flow: Flow::new(&plan.outputs),
+            views: (form.facts.views != Views::None).then(views),
             checked: Some(form),
             ..new
         })
@@ -78,6 +83,7 @@ impl FormObject {
             object: KernelObject::new(kernel, count, ballot_bytes, queue.device())?,
             hidden: HiddenArguments::new(hidden),
             flow: Flow::default(),
+            views: None,
             faults: hidden.contains(&Hidden::Record).then_some(reporters),
             tried: (queue.device().profile().fails_silently).then(Tried::default),
             checked: None,

@@ -3,6 +3,7 @@
 use super::argument::Argument;
 use super::binder::KernelObject;
 use super::shape::Shape;
+use super::views::ViewArguments;
 use crate::Result;
 use crate::fault::Claim;
 use crate::frontend::{Hidden, MOST_NUMBERS, Number};
@@ -33,6 +34,7 @@ impl HiddenArguments {
         object: &mut KernelObject,
         arguments: &[Argument<'_>],
         shape: &Shape,
+        views: Option<&ViewArguments>,
         record: Option<&Claim<'_>>,
     ) -> Result<()> {
         for (index, (kind, lanes)) in
@@ -48,6 +50,7 @@ impl HiddenArguments {
                     Number::Length { parameter, unit } => {
                         arguments[parameter as usize].memory_bytes() as u64 / unit
                     }
+                    Number::Offset(parameter) => views.map_or(0, |views| views.offset(parameter)),
                     Number::GlobalSize(d) => shape.asked.global[usize::from(d)] as u64,
                     Number::Tag => record.map_or(0, Claim::tag),
                 };

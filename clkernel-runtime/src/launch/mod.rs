@@ -6,7 +6,7 @@
 //! | --- | --- |
 //! | Find or build the queue's entry for the kernel | `table`, `divert`, `entry`, `form`, `embedded` |
 //! | Shape the range, check the contract and pick a form | `shape`, `contract`, `planner`, `sanitizing` |
-//! | Set the arguments | `binder`, `local`, `hidden` |
+//! | Set the arguments | `binder`, `views`, `local`, `hidden` |
 //! | Enqueue, or say why not | `enqueue`, `tried`, `explain` |
 //! | Pass poison on to what it writes | `flow` |
 //! | Log | `trace` |
@@ -37,6 +37,7 @@ mod submit;
 mod table;
 mod trace;
 mod tried;
+mod views;
 
 use std::cell::Cell;
 use std::fmt;

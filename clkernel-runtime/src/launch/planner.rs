@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::argument::Argument;
 use super::request::Request;
 use super::shape::Shape;
-use crate::frontend::{Input, LaunchFacts, Plan, Sanitize, Verdict};
+use crate::frontend::{Alignment, Input, LaunchFacts, Plan, Sanitize, Verdict, Views};
+use crate::memory::Region;
 use crate::program::Blueprint;
 use crate::{Result, fault};
 
@@ -75,12 +76,18 @@ impl Planner {
             Some(doubted) => doubted,
             None => self.judge(request)?,
         };
-        let is_alias =
-            |argument: &_| matches!(argument, Argument::Buffer(region, _) if region.is_alias);
+        let (mut may_overlap, mut views) = (false, Views::None);
+        for (argument, alignment) in request.arguments.iter().zip(&self.plan.alignments) {
+            if let Argument::Buffer(region, _) = argument {
+                may_overlap |= region.is_alias;
+                views = views.max(placement(region, alignment));
+            }
+        }
         Ok(LaunchFacts {
             doubted,
-            disjoint: self.plan.uses_disjoint && !request.arguments.iter().any(is_alias),
+            disjoint: self.plan.uses_disjoint && !may_overlap,
             padded: shape.is_padded,
+            views,
             sanitize: Sanitize::NONE,
         })
     }
@@ -104,6 +111,18 @@ impl Planner {
         };
         self.doubted = Some(doubted);
         Ok(doubted)
+    }
+}
+
+/// A view at offset zero counts like any other, so that one which slides from there keeps its form.
+#[inline(always)]
+fn placement(region: &Region, alignment: &Alignment) -> Views {
+    if region.is_whole() {
+        Views::None
+    } else if region.offset as u64 & (alignment.proved - 1) == 0 {
+        Views::Aligned
+    } else {
+        Views::Unaligned
     }
 }
 

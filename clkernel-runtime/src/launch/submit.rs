@@ -83,7 +83,11 @@ unsafe fn launch(
 fn bind(request: &Request<'_>, form: &mut FormObject) -> Result<()> {
     let (queue, object) = (request.queue, &mut form.object);
     object.local.reset();
-    if let Err((index, cause)) = object.bind(queue, request.arguments) {
+    let bound = match &mut form.views {
+        None => object.bind(queue, request.arguments),
+        Some(views) => views.bind(object, queue, request.arguments),
+    };
+    if let Err((index, cause)) = bound {
         return Err(explain::bad_argument(request, object, index, cause));
     }
     (object.local.check(queue.device())).map_err(|cause| request.refused(cause))
@@ -138,8 +142,14 @@ unsafe fn dispatch(
 ) -> Result<Option<Event>> {
     let (object, hidden, work) = (&mut form.object, &mut form.hidden, &shape.launched);
     if !hidden.kinds().is_empty() {
-        (hidden.bind(object, request.arguments, shape, record))
-            .map_err(|cause| explain::bad_hidden_argument(request, object, cause))?;
+        (hidden.bind(
+            object,
+            request.arguments,
+            shape,
+            form.views.as_deref(),
+            record,
+        ))
+        .map_err(|cause| explain::bad_hidden_argument(request, object, cause))?;
     }
     let is_watched = (form.tried.as_mut())
         .is_some_and(|tried| tried.is_new(work, request.queue.timeline().faults.failures.count()));

@@ -91,8 +91,8 @@ impl Region {
         if !offset.is_multiple_of(alignment) {
             return Err(Error::invalid(format_args!(
                 "the view starts at byte {offset} of its buffer, but {device} takes only views \
-                 with an alignment of {alignment} bytes; start it at a multiple of that, or pass \
-                 the whole buffer and an offset"
+                 with an alignment of {alignment} bytes; start it at a multiple of that, or use \
+                 `run`, which takes any view"
             )));
         }
         allocation.sub_buffer(offset, self.bytes)

@@ -87,8 +87,8 @@ impl<T> DeviceSlice<T> {
 impl<T: Pod> DeviceSlice<T> {
     /// The elements in `range`.
     ///
-    /// Transfers take any view. A kernel takes one that starts at a multiple of
-    /// [`Device::view_alignment`](crate::Device::view_alignment) bytes.
+    /// Transfers and `run` take any view. An unchecked `launch` takes one that starts at a multiple
+    /// of [`Device::view_alignment`](crate::Device::view_alignment) bytes.
     ///
     /// # Errors
     /// If the range is reversed or ends past the slice.

@@ -143,7 +143,7 @@ pub(crate) fn serves(facts: &LaunchFacts, wanted: &LaunchFacts) -> bool {
         0 => facts.doubted == 0,
         doubted => facts.doubted & doubted == doubted,
     };
-    let rest = |facts: &LaunchFacts| (facts.padded, facts.disjoint, facts.sanitize);
+    let rest = |facts: &LaunchFacts| (facts.padded, facts.disjoint, facts.views, facts.sanitize);
     covers && rest(facts) == rest(wanted)
 }
 

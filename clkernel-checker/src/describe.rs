@@ -112,6 +112,7 @@ fn sites(module: &Module, finished: &Module, proof: &Proof) -> Vec<SiteInfo> {
             SiteKind::Vote(Group::SubGroup, name) => {
                 Action::Agree("sub-group".into(), name.clone())
             }
+            SiteKind::LoopLimit => Action::Finish,
             _ => Action::None,
         })
         .map(info)

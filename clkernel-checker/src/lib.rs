@@ -208,12 +208,7 @@ impl ProvedKernel {
     /// Runs the passes on a copy of the module.
     fn finish(&self, variant: &Variant) -> Result<(Module, Plan), Refusal> {
         let mut module = self.module.clone();
-        let gains_barriers = variant.driver.workarounds.follows_first_item
-            && workaround::pocl_partial_sub_groups::apply(&mut module);
-        let wider_reach = gains_barriers.then(|| Reach::of(&module));
-        let reach = wider_reach.as_ref().unwrap_or(&self.reach);
-
-        let mut context = Context::new(&module, &self.proof, reach, variant);
+        let mut context = Context::new(&module, &self.proof, &self.reach, variant);
         pipeline::run(&mut module, &mut context, pipeline::PASSES)?;
         let plan = describe::plan(
             &self.module,

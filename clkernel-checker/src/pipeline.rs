@@ -1,7 +1,7 @@
 //! The one list of passes, which take a proved module to one that can be printed.
 
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 use crate::Refusal;
 use crate::ir::Module;
@@ -9,6 +9,7 @@ use crate::safeguard::Context;
 use crate::variant::{Safeguard, Variant, Views};
 use crate::{optimize, safeguard, workaround};
 
+#[derive(Clone, Copy)]
 pub struct Pass {
     name: &'static str,
     run: fn(&mut Module, &mut Context),
@@ -21,12 +22,14 @@ macro_rules! passes {
     };
 }
 
-/// The passes up to `votes` add the sites that a fault may name, and do so alike for all launches.
+/// The passes up to `llvmpipe_loop_limit` add the sites that a fault may name, and do so alike for all launches.
 pub const PASSES: &[Pass] = passes![
     safeguard::views if |v| v.launch.views != Views::None,
+    workaround::pocl_partial_sub_groups if |v| v.driver.workarounds.follows_first_item,
     optimize::restrict if |v| v.launch.disjoint && !v.driver.avoids_restrict,
     safeguard::loop_exits if |v| v.has(Safeguard::LoopExits),
     safeguard::votes if |v| v.has(Safeguard::Votes),
+    workaround::llvmpipe_loop_limit if |v| v.driver.workarounds.limits_loops,
 
     safeguard::single_loads if always,
     optimize::invariant_loads if always,
@@ -48,6 +51,7 @@ pub const PASSES: &[Pass] = passes![
     workaround::pocl_first_item_id if |v| v.driver.workarounds.misnumbers_first_item,
     workaround::pocl_static_printf if always,
     workaround::intel_hoisted_ids if |v| v.driver.workarounds.hoists_later_ids,
+    workaround::oclgrind_abs if |v| v.driver.workarounds.lacks_abs_intrinsic,
     workaround::rusticl_array_initializers if always,
     workaround::rusticl_cast_strides if |v| v.driver.workarounds.loses_strides,
 ];

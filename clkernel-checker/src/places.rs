@@ -28,7 +28,10 @@ impl Places {
             places.add(extent, true, program);
         }
         module.visit(|statement| {
-            let jumps = matches!(statement.kind, StatementKind::Exit(_));
+            let jumps = matches!(
+                statement.kind,
+                StatementKind::Exit(_) | StatementKind::Call(..)
+            );
             places.add(
                 statement.extent,
                 jumps || !statement.blocks().is_empty(),

@@ -39,6 +39,8 @@ impl Variant {
                 hoists_later_ids: true,
                 reads_stale_locals: true,
                 loses_strides: true,
+                limits_loops: true,
+                lacks_abs_intrinsic: true,
                 ..Workarounds::default()
             },
             ..Driver::default()
@@ -190,6 +192,10 @@ pub struct Workarounds {
     pub reads_stale_locals: bool,
     /// It indexes wrongly from a pointer to a struct that is cast to its first member's type.
     pub loses_strides: bool,
+    /// It silently ends loops after so many iterations.
+    pub limits_loops: bool,
+    /// It cannot run the intrinsic into which its optimiser folds an absolute value.
+    pub lacks_abs_intrinsic: bool,
 }
 
 /// Departures from the usual form, for testing the checker.

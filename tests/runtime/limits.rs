@@ -177,3 +177,39 @@ fn fills_copies_and_transfers_above_2_gib() -> Result<()> {
 fn fills_copies_and_transfers_above_4_gib() -> Result<()> {
     check_size((1 << 32) + 37)
 }
+
+cl_kernel! {
+    uint sum_from(global const uint *x, uint n) {
+        for (uint i = 0, sum = 0;; sum += x[i++])
+            if (i == n) return sum;
+    }
+
+    kernel void long_sums(global const uint *x, uint n, uint repeats, global uint *out) {
+        uint total = 0;
+        for (uint round = 0; round < repeats; round++) total += sum_from(x + round, n);
+        *out = total;
+    }
+}
+
+/// llvmpipe ends a work-item's loops after 65,535 iterations in all.
+#[test]
+fn a_long_loop_runs_to_its_end_or_faults() -> Result<()> {
+    let queue = queue();
+    let is_limited = queue.device().name().starts_with("llvmpipe");
+    let ones = queue.upload(&vec![1; 100_001])?;
+    for (n, repeats) in [(1000, 10), (100_000, 1), (1000, 100)] {
+        let mut out = queue.zeros(1)?;
+        long_sums(&ones, n, repeats, &mut out).run(&queue, 1)?;
+        match queue.read_one(&out, 0) {
+            Ok(total) => assert_eq!(total, n * repeats),
+            Err(error) => {
+                assert!(is_limited && n * repeats > 65_535, "{error}");
+                assert!(
+                    error.to_string().contains("had a loop cut short"),
+                    "{error}"
+                );
+            }
+        }
+    }
+    Ok(())
+}

@@ -10,6 +10,7 @@ use clkernel_syntax::builtins::Group;
 
 use crate::ir::{FunctionId, Module, Statement, StatementKind, visit};
 
+#[derive(Clone)]
 pub struct Reach {
     functions: Vec<Reached>,
 }

@@ -167,23 +167,26 @@ impl Pool {
         self.expressions[expression].kind = kind;
     }
 
+    /// Respells each expression for which `spell` gives a new form.
+    pub fn respell_each(&mut self, mut spell: impl FnMut(&mut Self, ExprKind) -> Option<ExprKind>) {
+        let all: Vec<ExprId> = self.expressions.iter().map(|(id, _)| id).collect();
+        for id in all {
+            if let Some(kind) = spell(self, self.kind(id).clone()) {
+                self.respell(id, kind);
+            }
+        }
+    }
+
     /// Respells each use of a work-item function, given its dimension.
     pub fn respell_query(
         &mut self,
         query: Query,
         mut spell: impl FnMut(&mut Self, u8) -> ExprKind,
     ) {
-        let uses = self
-            .expressions
-            .iter()
-            .filter_map(|(id, expression)| match expression.kind {
-                ExprKind::Query(asked, dimension) if asked == query => Some((id, dimension)),
-                _ => None,
-            });
-        for (id, dimension) in uses.collect::<Vec<_>>() {
-            let kind = spell(self, dimension);
-            self.respell(id, kind);
-        }
+        self.respell_each(|pool, kind| match kind {
+            ExprKind::Query(asked, dimension) if asked == query => Some(spell(pool, dimension)),
+            _ => None,
+        });
     }
 
     /// A number of any type, in each of its lanes.

@@ -47,6 +47,8 @@ pub enum SiteKind {
     Sample,
     /// With the function that the group must reach together.
     Vote(Group, String),
+    /// A loop, or a call that reaches one, on a driver that limits their iterations.
+    LoopLimit,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -6,8 +6,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{
-    Access, Arm, Builtin, Clearing, ExprId, ExprKind, Function, Module, Operand, Parameter, Pool,
-    Statement, StatementKind, Step, Type, VariableId,
+    Access, Arm, Builtin, Clearing, Effect, ExprId, ExprKind, Function, Module, Operand, Parameter,
+    Pool, Statement, StatementKind, Step, Type, VariableId,
 };
 
 impl Display for Module {
@@ -54,6 +54,8 @@ impl Writer<'_> {
             (harness.saves_global_ids, "saves the global ids"),
             (harness.broadcasts_faults, "broadcasts faults"),
             (harness.audits, "audits"),
+            (harness.offsets_buffers, "offsets buffers"),
+            (harness.has_unaligned_buffers, "has unaligned buffers"),
             (harness.packs_numbers, "packs numbers"),
         ];
         for (_, flag) in flags.into_iter().filter(|flag| flag.0) {
@@ -206,7 +208,12 @@ impl Writer<'_> {
             Operand::Out(variable) => format!("out {}", self.variable(*variable)),
             Operand::Address(_) => listed(access, |access| self.access(access)),
         });
-        format!("{}({operands})", call.name)
+        let collective = if matches!(call.effect, Effect::Together(_)) {
+            "collective "
+        } else {
+            ""
+        };
+        format!("{collective}{}({operands})", call.name)
     }
 
     fn access(&self, access: &Access) -> String {

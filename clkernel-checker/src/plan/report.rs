@@ -84,6 +84,8 @@ pub enum Action {
     WritePixel(String, Vec<String>),
     /// With the name of the group, and of the function that it must reach together.
     Agree(String, String),
+    /// A loop runs to its end.
+    Finish,
     /// Nothing that can fault.
     None,
 }
@@ -151,6 +153,11 @@ impl Plan {
                 "diverged: the work-items of one {group} went different ways here, but all or \
                  none of them must reach `{function}`"
             )),
+            Action::Finish => Account::plain(
+                "had a loop cut short here: this driver allows a work-item only 65,535 iterations \
+                 in all, so give each work-item less to do"
+                    .into(),
+            ),
             Action::None => return None,
         };
 

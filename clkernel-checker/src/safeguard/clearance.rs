@@ -1,8 +1,8 @@
 //! The record of why each access is safe, against which the finished module is confirmed.
 //!
 //! A clearance is for one statement: its site, its operands, and its place. An access that a pass
-//! adds, copies, alters or moves out of its branch has none. Before the checks are inserted that
-//! earns it a check, and afterwards the kernel is refused.
+//! adds, alters or moves out of its branch has none. Before the checks are inserted that earns it a
+//! check, and afterwards the kernel is refused. So is one in which two statements share a site.
 
 use std::collections::{HashMap, HashSet};
 

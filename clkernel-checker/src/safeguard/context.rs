@@ -12,7 +12,7 @@ use crate::variant::Variant;
 pub struct Context<'a> {
     pub variant: &'a Variant,
     pub proof: &'a Proof,
-    pub reach: &'a Reach,
+    pub reach: Reach,
     pub written: Written,
     pub clearances: Clearances,
     /// Operations that a pass has added, and that are defined for all the operands that they get.
@@ -22,12 +22,12 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     /// `module` must be exactly the one that was proved.
-    pub fn new(module: &Module, proof: &'a Proof, reach: &'a Reach, variant: &'a Variant) -> Self {
+    pub fn new(module: &Module, proof: &'a Proof, reach: &Reach, variant: &'a Variant) -> Self {
         let launch = variant.launch;
         Self {
             variant,
             proof,
-            reach,
+            reach: reach.clone(),
             written: Written::of(module, |site| proof.origins(site), launch.disjoint),
             clearances: Clearances::of_proved(module, |site| proof.is_safe(site, launch.doubted)),
             defined: HashSet::new(),

@@ -29,7 +29,7 @@ pub fn run(module: &mut Module, context: &mut Context) {
 }
 
 fn insert(module: &mut Module, context: &Context, group: Group) {
-    let segments = Segments::of(module, context.reach, group);
+    let segments = Segments::of(module, &context.reach, group);
     let mut rewriter = Rewriter {
         group,
         divergent: divergent_decisions(module, group, &segments),

@@ -13,7 +13,7 @@ pub fn run(module: &mut Module, context: &mut Context) {
             && context.reach.statement(statement).synchronizes_any()
     };
     if module.any(is_loop_with_barrier) {
-        volatile_loads::mark(module, context.reach, loads_from_constant_index);
+        volatile_loads::mark(module, &context.reach, loads_from_constant_index);
     }
 }
 

@@ -2,6 +2,8 @@
 
 pub mod intel_hoisted_ids;
 pub mod intel_stale_locals;
+pub mod llvmpipe_loop_limit;
+pub mod oclgrind_abs;
 pub mod pocl_divergent_joins;
 pub mod pocl_false_uniformity;
 pub mod pocl_first_item_id;

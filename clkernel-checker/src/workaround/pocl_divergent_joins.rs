@@ -25,7 +25,7 @@ use crate::safeguard::Context;
 pub fn run(module: &mut Module, context: &mut Context) {
     let mut inserter = Inserter {
         pool: &mut module.pool,
-        reach: context.reach,
+        reach: &context.reach,
     };
 
     for function in &mut module.functions {

@@ -20,7 +20,7 @@ use crate::safeguard::Context;
 /// It follows `pocl_divergent_joins`, after which every jump over a barrier is a plain one that the
 /// group makes together.
 pub fn run(module: &mut Module, context: &mut Context) {
-    let (pool, reach, entry) = (&module.pool, context.reach, module.entry_id());
+    let (pool, reach, entry) = (&module.pool, &context.reach, module.entry_id());
     let branching = Search::new(&module.functions, |s: &Statement| own_branches(s, pool) > 0);
     let mut wrapper = Wrapper {
         branching: branching.into_functions(),

@@ -1,14 +1,14 @@
 //! PoCL 7 builds shuffles, ballots and their kin from barriers, so they give wrong values unless
 //! the whole sub-group reaches them. Treating them as collective makes that a fault instead.
-//!
-//! This changes what the kernel reaches, so it runs before the passes and their analyses.
 
 use clkernel_syntax::builtins::Group;
 
+use crate::analysis::Reach;
 use crate::ir::{Builtin, Effect, Module, StatementKind, visit_mut};
+use crate::safeguard::Context;
 
-/// Gives whether it has changed anything.
-pub fn apply(module: &mut Module) -> bool {
+/// It changes what the kernel reaches, so it comes before every pass that asks.
+pub fn run(module: &mut Module, context: &mut Context) {
     let mut changed = false;
     for function in &mut module.functions {
         visit_mut(&mut function.body, &mut |statement| {
@@ -20,7 +20,9 @@ pub fn apply(module: &mut Module) -> bool {
             }
         });
     }
-    changed
+    if changed {
+        context.reach = Reach::of(module);
+    }
 }
 
 /// The functions that only inspect a ballot exchange nothing.

@@ -13,9 +13,9 @@ pub fn run(module: &mut Module, context: &mut Context) {
     if !context.reach.kernel().synchronizes_any() {
         return;
     }
-    let live = live_across_barriers(module, context.reach);
+    let live = live_across_barriers(module, &context.reach);
     let sources = context.dataflow(module).feeding(live);
-    volatile_loads::mark(module, context.reach, |statement, pool| {
+    volatile_loads::mark(module, &context.reach, |statement, pool| {
         loads_changing_value(statement, &sources, &context.written, pool)
     });
 }

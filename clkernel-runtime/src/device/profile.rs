@@ -63,6 +63,8 @@ pub(crate) struct DriverProfile {
     pub misnumbers_first_item: bool,
     /// It indexes wrongly from a pointer to a struct that is cast to its first member's type.
     pub loses_strides: bool,
+    /// It cannot run the intrinsic into which its optimiser folds an absolute value.
+    pub lacks_abs_intrinsic: bool,
     /// It silently ends a work-item's loops after 65,535 iterations in all.
     pub limits_loops: bool,
     /// It counts the `local` variables of a kernel twice against the device's local memory.
@@ -201,6 +203,7 @@ impl DriverProfile {
                 quotes_by_number: true,
                 ..LogStyle::default()
             },
+            lacks_abs_intrinsic: true,
             max_groups: Some(u32::MAX.into()),
             needs_host_memory: HAS_CALLBACKS,
             ..Self::default()

@@ -154,3 +154,10 @@ kernel void clangs_own(global int *out, int n) {
 kernel void counts_in_zero(global int *out, uint n) {
     vstore4((int4)(__builtin_clz(n), __builtin_ctz(n), __builtin_ctzl(n), __builtin_ffs(n)), 0, out);
 }
+
+//: [4] -3 over 1 -> same
+kernel void magnitudes(global uint *x, int n) {
+    vstore2(abs((int2)(n, 5 * n)), 0, x);
+    x[2] = abs(n) + abs((char)n);
+    x[3] = abs((long)n);
+}

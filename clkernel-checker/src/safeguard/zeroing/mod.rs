@@ -32,7 +32,7 @@ fn clear_local_memory(module: &mut Module, context: &Context) -> Block {
     let extent = module.entry().extent;
     let (mut always, mut sometimes, mut tests) = (Block::new(), Block::new(), Vec::new());
     for object in local_objects(module) {
-        let own = filled::tests(module, context.reach, object);
+        let own = filled::tests(module, &context.reach, object);
         let out = match &own {
             Some(tests) if tests.is_empty() => continue,
             Some(_) => &mut sometimes,

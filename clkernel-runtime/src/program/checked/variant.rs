@@ -44,6 +44,8 @@ pub(super) fn for_device(device: &Device, switches: &TestSwitches) -> Variant {
         hoists_later_ids: profile.hoists_later_ids,
         reads_stale_locals: profile.reads_stale_locals,
         loses_strides: profile.loses_strides,
+        limits_loops: profile.limits_loops,
+        lacks_abs_intrinsic: profile.lacks_abs_intrinsic,
     };
     Variant {
         driver: Driver {

@@ -1,0 +1,3 @@
+kernel void k(global int *a) {
+    a[0] = a[1] * 3 / a[2];
+}

@@ -1,0 +1,3 @@
+kernel void k(global uint *a, int n) {
+    a[0] = abs(n);
+}

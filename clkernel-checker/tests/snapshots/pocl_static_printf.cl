@@ -1,0 +1,5 @@
+void greet(void) { printf("hello"); }
+
+kernel void k() {
+    greet();
+}

@@ -1,0 +1,3 @@
+kernel void k(global int *to, global const int *from) {
+    to[0] = from[0];
+}

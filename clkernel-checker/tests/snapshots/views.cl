@@ -1,0 +1,3 @@
+kernel void k(global int *a) {
+    a[1] = 1;
+}

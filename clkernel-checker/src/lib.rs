@@ -52,7 +52,8 @@ use safeguard::Context;
 use transform::Transformed;
 
 pub use plan::{
-    Alignment, Hidden, Input, Location, MOST_NUMBERS, Number, Plan, RECORD_WORDS, Report, Verdict,
+    Alignment, FaultKind, Hidden, Input, Location, MOST_NUMBERS, Number, Plan, RECORD_WORDS,
+    Report, Verdict,
 };
 pub use print::allows_flag;
 pub use review::{Remaining, Review};

@@ -35,6 +35,7 @@ pub use device::{Device, DeviceKind, Vendor};
 pub use error::{Error, ErrorKind, Result};
 pub use event::Event;
 pub use fault::Fault;
+pub use frontend::FaultKind;
 pub use image::{
     Addressing, ChannelOrder, ChannelType, Coordinates, Filter, Image, Image1d, Image1dArray,
     Image1dBuffer, Image2d, Image2dArray, Image3d, ImageFormat, Pixel, Sampler,

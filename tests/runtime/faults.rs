@@ -69,6 +69,7 @@ fn a_fault_says_what_happened_and_where() -> Result<()> {
     let fault = error.fault().unwrap();
     assert_eq!((fault.kernel(), fault.object()), ("gather", Some("table")));
     assert_eq!((fault.index(), fault.len()), (Some(-4), Some(3)));
+    assert_eq!(fault.kind(), clkernel::FaultKind::OutOfBounds);
     assert_eq!((fault.file(), fault.line()), (file!(), 13));
     let expected = [
         "kernel `gather` read table[-4], but `table` has 3 elements (work-item 1)",

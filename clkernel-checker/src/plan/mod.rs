@@ -2,6 +2,7 @@
 
 mod certain;
 mod formula;
+mod kind;
 mod race;
 mod report;
 
@@ -11,6 +12,7 @@ use crate::variant::Sanitize;
 
 pub(crate) use certain::Sweep;
 pub(crate) use formula::{Formula, Operation, Sum};
+pub use kind::FaultKind;
 pub use race::RaceNotes;
 pub(crate) use race::{Race, RacingAccess};
 pub(crate) use report::{Action, ObjectInfo, SiteInfo, word};

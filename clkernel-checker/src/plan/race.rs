@@ -1,7 +1,7 @@
 //! The report of a data race, whether the host or the device found it.
 
 use super::report::{Action, SiteInfo, work_item_name};
-use super::{Location, Plan, Report};
+use super::{FaultKind, Location, Plan, Report};
 
 /// Two accesses to one byte by different work-items, with nothing to order them.
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +63,7 @@ impl Plan {
         });
         let remedy = self.remedy(race, sites, name);
         Some(Report {
+            kind: FaultKind::Race,
             message: format!(
                 "kernel `{}` has a data race on {name}[{index}]{alias}: {}, and {}",
                 self.kernel, accesses[0].1, accesses[1].1

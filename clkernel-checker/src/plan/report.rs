@@ -2,7 +2,7 @@
 
 use nanoserde::{DeBin, SerBin};
 
-use super::{Plan, RaceNotes};
+use super::{FaultKind, Plan, RaceNotes};
 
 /// The `uint`s in a fault record.
 pub const RECORD_WORDS: usize = 16;
@@ -31,6 +31,8 @@ pub(crate) mod word {
 /// What a kernel was stopped from doing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Report {
+    /// What kind of thing it is.
+    pub kind: FaultKind,
     /// The whole of it in one line, with the kernel's name and the work-item.
     pub message: String,
     /// Where the user wrote it.
@@ -113,8 +115,8 @@ pub(super) struct Details {
 }
 
 /// What a fault did, as the rest of a sentence that starts with the kernel.
-#[derive(Default)]
 struct Account {
+    kind: FaultKind,
     phrase: String,
     object: Option<String>,
     index: Option<i128>,
@@ -149,11 +151,15 @@ impl Plan {
             Action::Point => self.access("pointed into", site, details)?,
             Action::ReadPixel(image, axes) => pixel("read", image, axes, details)?,
             Action::WritePixel(image, axes) => pixel("wrote", image, axes, details)?,
-            Action::Agree(group, function) => Account::plain(format!(
-                "diverged: the work-items of one {group} went different ways here, but all or \
+            Action::Agree(group, function) => Account::plain(
+                FaultKind::Divergence,
+                format!(
+                    "diverged: the work-items of one {group} went different ways here, but all or \
                  none of them must reach `{function}`"
-            )),
+                ),
+            ),
             Action::Finish => Account::plain(
+                FaultKind::LoopLimit,
                 "had a loop cut short here: this driver allows a work-item only 65,535 iterations \
                  in all, so give each work-item less to do"
                     .into(),
@@ -164,6 +170,7 @@ impl Plan {
         let work_item = work_item_name(details.work_item);
         let index = (account.index).map(|index| index.clamp(i64::MIN.into(), i64::MAX.into()));
         Some(Report {
+            kind: account.kind,
             message: match (&self.kernel, account.phrase) {
                 (name, phrase) if self.is_function => format!("function `{name}` {phrase}"),
                 (name, phrase) => format!("kernel `{name}` {phrase} (work-item {work_item})"),
@@ -179,7 +186,8 @@ impl Plan {
 
     fn access(&self, verb: &str, site: &SiteInfo, details: &Details) -> Option<Account> {
         let Some(object) = details.object.checked_sub(1) else {
-            return Some(Account::plain(format!("{verb} through a null pointer")));
+            let phrase = format!("{verb} through a null pointer");
+            return Some(Account::plain(FaultKind::NullPointer, phrase));
         };
         let object = self.objects.get(object as usize)?;
         let (name, offset) = (&object.name, details.offset);
@@ -187,22 +195,23 @@ impl Plan {
         let len = bytes / object.element_bytes;
         let mut index = offset.div_euclid(object.element_bytes.into());
 
-        let reason = if site.action == Action::Write && !object.writable {
-            format!("`{name}` is `const`")
+        let (kind, reason) = if site.action == Action::Write && !object.writable {
+            (FaultKind::ReadOnly, format!("`{name}` is `const`"))
         } else if offset >= 0 && offset + i128::from(site.extent) <= bytes.into() {
-            format!(
-                "that address is not a multiple of {}, as its type needs",
-                site.align
-            )
+            let align = site.align;
+            let reason = format!("that address is not a multiple of {align}, as its type needs");
+            (FaultKind::Misaligned, reason)
         } else {
             // Of an access that starts inside, the element to blame is the first one outside.
             if index >= 0 {
                 index = index.max(len.into());
             }
             let plural = if len == 1 { "" } else { "s" };
-            format!("`{name}` has {len} element{plural}")
+            let reason = format!("`{name}` has {len} element{plural}");
+            (FaultKind::OutOfBounds, reason)
         };
         Some(Account {
+            kind,
             phrase: format!("{verb} {name}[{index}], but {reason}"),
             object: Some(name.clone()),
             index: Some(index),
@@ -230,6 +239,7 @@ fn pixel(verb: &str, image: &str, axes: &[String], details: &Details) -> Option<
     };
 
     Some(Account {
+        kind: FaultKind::OutOfBounds,
         phrase: format!("{verb} image `{image}` at {axis} = {index}, but its {measure} is {size}"),
         object: Some(image.to_owned()),
         index: Some(index),
@@ -238,10 +248,13 @@ fn pixel(verb: &str, image: &str, axes: &[String], details: &Details) -> Option<
 }
 
 impl Account {
-    fn plain(phrase: String) -> Self {
+    fn plain(kind: FaultKind, phrase: String) -> Self {
         Self {
+            kind,
             phrase,
-            ..Self::default()
+            object: None,
+            index: None,
+            len: None,
         }
     }
 }

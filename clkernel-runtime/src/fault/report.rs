@@ -4,7 +4,7 @@ use std::panic::Location;
 use std::sync::Arc;
 
 use crate::frontend::{Plan, RECORD_WORDS, Report, snippet};
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, FaultKind};
 
 /// What a launch leaves on the device. It is all zeros unless there was a fault.
 pub(super) type Record = [u32; RECORD_WORDS];
@@ -34,6 +34,7 @@ pub(crate) type Reporters = Arc<[Reporter]>;
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
+    kind: FaultKind,
     kernel: String,
     file: String,
     line: u32,
@@ -46,6 +47,11 @@ pub struct Fault {
 
 #[expect(clippy::len_without_is_empty, reason = "it is not the fault's length")]
 impl Fault {
+    /// What kind of thing it is.
+    pub fn kind(&self) -> FaultKind {
+        self.kind
+    }
+
     /// The kernel's name, or that of the function which an algorithm was given.
     pub fn kernel(&self) -> &str {
         &self.kernel
@@ -92,6 +98,7 @@ pub(crate) fn error(kernel: &str, report: Report, caller: &'static Location<'sta
     let place = snippet(&report.location);
     let message = format!("{}\n{place}\nnote: launched at {caller}", report.message);
     Error::new(ErrorKind::Fault, message).with_fault(Fault {
+        kind: report.kind,
         kernel: kernel.into(),
         file: report.location.file,
         line: report.location.line,

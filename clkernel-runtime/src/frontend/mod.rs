@@ -9,11 +9,11 @@ mod reading;
 mod replace;
 mod snippet;
 
-pub use clkernel_checker::Safeguard;
 pub(crate) use clkernel_checker::{
     Alignment, Driver, Hidden, Input, LaunchFacts, MOST_NUMBERS, Number, Plan, RECORD_WORDS,
     Report, Switches, Variant, Verdict, Views, Workarounds, allows_flag,
 };
+pub use clkernel_checker::{FaultKind, Safeguard};
 pub use clkernel_syntax::LineRun;
 pub(crate) use clkernel_syntax::typed::Assumption;
 pub(crate) use clkernel_syntax::{

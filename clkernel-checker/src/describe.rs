@@ -10,6 +10,7 @@ use crate::ir::{Axis, Effect, Home, Module, Pixel, Pool, SiteKind, Statement, St
 use crate::places::Places;
 use crate::plan::{Action, Alignment, Location, ObjectInfo, Plan, SiteInfo};
 use crate::proof::Proof;
+use crate::slicing;
 use crate::variant::Sanitize;
 
 /// `finished` is what the passes have made of the `proved` module. What the printer decides is left
@@ -40,6 +41,7 @@ pub fn plan(
         formula: proof.formula.clone(),
         conditions: proof.conditions.clone(),
         sweeps: proof.sweeps.clone(),
+        slices: slicing::slices(proved, proof),
         locations: locate(&mut sites, &finished.pool, places),
         sites,
         objects: objects(pool),

@@ -13,6 +13,7 @@
 //! | `analysis` | Facts about a module, in side tables |
 //! | `transform` | Specialising and coarsening, which come before the proof |
 //! | `proof` | For each site, the condition under which it cannot fault |
+//! | `slicing` | The part of a kernel that the host runs to find the races that are certain |
 //! | `safeguard` | Checks, votes, loop exits and zeroing, and the record of why each access is safe |
 //! | `optimize` | Hoisting, `restrict`, padding and hints |
 //! | `workaround` | One pass for each driver's bug |
@@ -31,6 +32,7 @@ mod print;
 mod proof;
 mod review;
 mod safeguard;
+mod slicing;
 mod transform;
 mod transformation;
 mod variant;
@@ -52,8 +54,8 @@ use safeguard::Context;
 use transform::Transformed;
 
 pub use plan::{
-    Alignment, FaultKind, Hidden, Input, Location, MOST_NUMBERS, Number, Plan, RECORD_WORDS,
-    Report, Verdict,
+    Alignment, FaultKind, Grid, Hidden, Input, Location, MOST_NUMBERS, Number, Placement, Plan,
+    RECORD_WORDS, RaceFinder, RaceNotes, Report, Verdict,
 };
 pub use print::allows_flag;
 pub use review::{Remaining, Review};

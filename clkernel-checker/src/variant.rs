@@ -231,4 +231,6 @@ pub enum Safeguard {
     Arithmetic,
     /// Loops end after a fault.
     LoopExits,
+    /// The host refuses a race that the launch's numbers make certain.
+    CertainRaces,
 }

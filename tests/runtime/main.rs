@@ -1,6 +1,7 @@
 //! The runtime on a real driver, through the public interface.
 
 mod allocations;
+mod certain_races;
 mod costs;
 mod devices;
 #[cfg(target_os = "linux")]

@@ -5,6 +5,8 @@ mod formula;
 mod kind;
 mod race;
 mod report;
+mod sampling;
+pub(crate) mod slice;
 
 use nanoserde::{DeBin, SerBin};
 
@@ -17,6 +19,7 @@ pub use race::RaceNotes;
 pub(crate) use race::{Race, RacingAccess};
 pub(crate) use report::{Action, ObjectInfo, SiteInfo, word};
 pub use report::{Location, RECORD_WORDS, Report};
+pub use sampling::{Grid, Placement, RaceFinder};
 
 /// How to launch one [`Variant`](crate::Variant) of a kernel.
 ///
@@ -50,6 +53,8 @@ pub struct Plan {
     /// The slots of `formula` that must be true, each with the bit that doubts it.
     pub(crate) conditions: Vec<(u32, u8)>,
     pub(crate) sweeps: Vec<Sweep>,
+    /// What the host runs to find the races that are certain.
+    pub(crate) slices: slice::Slices,
     pub(crate) locations: Vec<Location>,
     pub(crate) sites: Vec<SiteInfo>,
     pub(crate) objects: Vec<ObjectInfo>,

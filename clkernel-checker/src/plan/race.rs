@@ -101,7 +101,7 @@ impl Plan {
                 "give each work-item its own element (check the row's length in the index, and \
                  that the kernel expects a range with a dimension {dimension})"
             ),
-            _ if !is_local && !race.within_group => {
+            _ if !self.paddable && !race.within_group => {
                 "give each work-item its own element (a local id repeats in every work-group, but \
                  a global id does not)"
                     .to_owned()

@@ -4,6 +4,7 @@
 mod limits;
 mod printing;
 mod proofs;
+mod races;
 mod refusals;
 mod verdicts;
 

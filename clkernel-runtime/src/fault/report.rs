@@ -3,7 +3,7 @@
 use std::panic::Location;
 use std::sync::Arc;
 
-use crate::frontend::{Plan, RECORD_WORDS, Report, snippet};
+use crate::frontend::{Plan, RECORD_WORDS, Report, excerpt};
 use crate::{Error, ErrorKind, FaultKind};
 
 /// What a launch leaves on the device. It is all zeros unless there was a fault.
@@ -95,7 +95,7 @@ pub fn was_proved(fault: &Fault) -> bool {
 
 #[cold]
 pub(crate) fn error(kernel: &str, report: Report, caller: &'static Location<'static>) -> Error {
-    let place = snippet(&report.location);
+    let place = excerpt(&report);
     let message = format!("{}\n{place}\nnote: launched at {caller}", report.message);
     Error::new(ErrorKind::Fault, message).with_fault(Fault {
         kind: report.kind,

@@ -10,8 +10,8 @@ mod replace;
 mod snippet;
 
 pub(crate) use clkernel_checker::{
-    Alignment, Driver, Hidden, Input, LaunchFacts, MOST_NUMBERS, Number, Plan, RECORD_WORDS,
-    Report, Switches, Variant, Verdict, Views, Workarounds, allows_flag,
+    Alignment, Driver, Grid, Hidden, Input, LaunchFacts, MOST_NUMBERS, Number, Placement, Plan,
+    RECORD_WORDS, RaceFinder, Report, Switches, Variant, Verdict, Views, Workarounds, allows_flag,
 };
 pub use clkernel_checker::{FaultKind, Safeguard};
 pub use clkernel_syntax::LineRun;
@@ -25,7 +25,7 @@ pub use function::CheckedFunction;
 pub(crate) use module::{Element, Parameter, Signature, Takes, read_module};
 pub(crate) use reading::{Macro, Printout, Reading, check_parameter_order};
 pub(crate) use replace::{Files, is_editable, read_from, with_files};
-pub(crate) use snippet::snippet;
+pub(crate) use snippet::excerpt;
 
 use clkernel_syntax::{Analysis, Diagnostic, Severity};
 

@@ -7,6 +7,7 @@ use opencl_sys::CL_KERNEL_COMPILE_WORK_GROUP_SIZE;
 use super::form::FormObject;
 use super::grouping::Grouping;
 use super::planner::Planner;
+use super::races::RaceWatch;
 use super::request::Request;
 use super::sanitizing::Sanitizing;
 use super::shape::{GroupChoice, Shaper};
@@ -26,6 +27,8 @@ pub(super) struct Entry {
     proof: Option<(Arc<SafeKernel>, Planner)>,
     /// `None` if no launch is sanitized.
     pub sanitizing: Option<Box<Sanitizing>>,
+    /// `None` for the kernel as it is written.
+    races: Option<RaceWatch>,
 }
 
 /// What a launch needs.
@@ -71,6 +74,7 @@ impl Entry {
             forms: vec![form],
             proof: None,
             sanitizing: None,
+            races: None,
         })
     }
 
@@ -84,6 +88,7 @@ impl Entry {
             shaper: checked_shaper(request, &kernel.blueprint),
             forms: Vec::new(),
             sanitizing: Sanitizing::new(request, &kernel.blueprint)?.map(Box::new),
+            races: RaceWatch::new(request, &kernel.blueprint.plan),
             proof: Some((kernel, planner)),
         })
     }
@@ -106,6 +111,9 @@ impl Entry {
         };
 
         let mut wanted = planner.facts(request, shape)?;
+        if let Some(races) = self.races.as_mut().filter(|_| !request.allows_races) {
+            races.check(request, wanted.disjoint)?;
+        }
         if let Some(sanitizing) = &mut self.sanitizing {
             sanitizing.add_to(&mut wanted, planner);
         }
@@ -121,6 +129,9 @@ impl Entry {
     #[inline(never)]
     fn reshape(&mut self, request: &Request<'_>) -> Result<()> {
         self.shaper.reshape(request.range, request.queue.device())?;
+        if let Some(races) = &mut self.races {
+            races.take_shape(&self.shaper.shape, request.queue.device());
+        }
         match &mut self.proof {
             Some((_, planner)) => planner.take_shape(&self.shaper.shape),
             None => trace::warn_if_awkward(request, &self.shaper),

@@ -6,6 +6,7 @@
 //! | --- | --- |
 //! | Find or build the queue's entry for the kernel | `table`, `divert`, `entry`, `form`, `embedded` |
 //! | Shape the range, check the contract and pick a form | `shape`, `contract`, `planner`, `sanitizing` |
+//! | Refuse a race that is certain | `races`, `pace` |
 //! | Set the arguments | `binder`, `views`, `local`, `hidden` |
 //! | Enqueue, or say why not | `enqueue`, `tried`, `explain` |
 //! | Pass poison on to what it writes | `flow` |
@@ -27,8 +28,10 @@ mod hidden;
 mod limits;
 mod list;
 mod local;
+mod pace;
 mod padding;
 mod planner;
+mod races;
 mod range;
 mod request;
 mod sanitizing;
@@ -91,6 +94,7 @@ pub struct Launch<'a, A> {
     args: ManuallyDrop<A>,
     /// A module's kernel has its arguments here instead, where they are freed.
     list: Option<SealedList<'a>>,
+    allows_races: bool,
     /// Two threads must not launch with the same `&mut` buffers at once.
     not_sync: PhantomData<Cell<()>>,
 }
@@ -190,6 +194,7 @@ pub(crate) unsafe fn launch_ours(
         contract: None,
         functions,
         is_timed: false,
+        allows_races: false,
         caller,
     };
     // SAFETY: the caller's conditions are passed on.
@@ -222,6 +227,7 @@ impl<'a, A: Args> Launch<'a, A> {
             key: Key::new(program, kernel),
             args: ManuallyDrop::new(args),
             list: None,
+            allows_races: false,
             not_sync: PhantomData,
         }
     }
@@ -234,7 +240,7 @@ impl<'a, A: Args> Launch<'a, A> {
     ///
     /// # Errors
     /// [`ErrorKind::Fault`](crate::ErrorKind::Fault) if the host can tell that the kernel would
-    /// leave its bounds. Otherwise a fault poisons the `&mut` arguments, so that every read of
+    /// leave its bounds or race. Otherwise a fault poisons the `&mut` arguments, so that every read of
     /// them, or of what is computed from them, gives it. [`Queue::finish`] reports it too.
     ///
     /// [`ErrorKind::Uncheckable`](crate::ErrorKind::Uncheckable) if the device's macros or the
@@ -313,6 +319,26 @@ impl<'a, A: Args> Launch<'a, A> {
         self
     }
 
+    /// Lets [`run`](Self::run) launch a kernel that races by design. It still cannot leave its
+    /// bounds, but the values that it races on are unspecified.
+    ///
+    /// ```
+    /// clkernel::cl_kernel! {
+    ///     kernel void any_id(global uint *id) { *id = get_global_id(0); }
+    /// }
+    /// # let queue = clkernel::Queue::new(&clkernel::Device::preferred()?)?;
+    /// let mut id = queue.zeros(1)?;
+    /// assert!(any_id(&mut id).run(&queue, 8).is_err());
+    /// any_id(&mut id).allow_races().run(&queue, 8)?;
+    /// assert!(queue.download(&id)?[0] < 8);
+    /// # Ok::<(), clkernel::Error>(())
+    /// ```
+    #[inline]
+    pub fn allow_races(mut self) -> Self {
+        self.allows_races = true;
+        self
+    }
+
     /// # Safety
     /// As for `launch`, unless the mode is checked.
     #[inline]
@@ -337,6 +363,7 @@ impl<'a, A: Args> Launch<'a, A> {
                 contract: contract.filter(|_| self.key.options.is_none()),
                 functions: &[],
                 is_timed,
+                allows_races: self.allows_races,
                 caller,
             };
             // SAFETY: the caller's conditions are passed on.
@@ -406,6 +433,12 @@ impl<'a, A: Args> CheckedLaunch<'a, A> {
     #[inline]
     pub fn options(self, options: &'a BuildOptions) -> Launch<'a, A> {
         self.0.options(options)
+    }
+
+    /// Like [`Launch::allow_races`].
+    #[inline]
+    pub fn allow_races(self) -> Self {
+        Self(self.0.allow_races())
     }
 }
 

@@ -126,7 +126,7 @@ fn placement(region: &Region, alignment: &Alignment) -> Views {
     }
 }
 
-fn parameter_of(input: &Input) -> Option<u32> {
+pub(super) fn parameter_of(input: &Input) -> Option<u32> {
     match *input {
         Input::Integer { parameter, .. }
         | Input::Bytes(parameter)
@@ -142,7 +142,7 @@ fn parameter_of(input: &Input) -> Option<u32> {
 }
 
 #[inline(always)]
-fn value_in(argument: &Argument<'_>, input: &Input) -> i128 {
+pub(super) fn value_in(argument: &Argument<'_>, input: &Input) -> i128 {
     match (argument, *input) {
         (
             Argument::Value(bytes, _),

@@ -56,6 +56,8 @@ pub(super) struct Request<'a> {
     pub functions: &'a [&'a CheckedFunction],
     /// Whether the kernel gets an event that tells how long it ran.
     pub is_timed: bool,
+    /// Whether the caller has said that the kernel races by design.
+    pub allows_races: bool,
     pub caller: &'static Location<'static>,
 }
 

@@ -1,0 +1,160 @@
+//! Refuses a launch whose numbers make a race certain.
+//!
+//! Examining a launch takes longer than enqueuing it. So the outcome is kept until one of its
+//! numbers changes, and `Pace` spaces the examinations of a kernel whose numbers keep changing.
+
+use std::sync::Arc;
+use std::{mem, ptr};
+
+use super::argument::Argument;
+use super::pace::Pace;
+use super::planner::{parameter_of, value_in};
+use super::request::Request;
+use super::shape::Shape;
+use crate::frontend::{Grid, Input, Placement, Plan, RaceFinder, Report, Safeguard};
+use crate::{Device, Result, fault};
+
+pub(super) struct RaceWatch {
+    plan: Arc<Plan>,
+    grid: Grid,
+    /// For launches whose buffers are disjoint, and for the others. Each is made by the first such
+    /// launch, and is `None` if the kernel needs none.
+    examiners: [Option<Option<Box<Examiner>>>; 2],
+}
+
+struct Examiner {
+    finder: RaceFinder,
+    /// The inputs that come from arguments, each with its parameter and its last value.
+    inputs: Box<[(usize, Input, i128)]>,
+    /// One for each parameter, or none if the buffers are disjoint.
+    placements: Box<[Placement]>,
+    outcome: Outcome,
+    pace: Pace,
+}
+
+/// What is known of the last launch's numbers.
+enum Outcome {
+    Unexamined,
+    NoRace,
+    Race(Box<Report>),
+}
+
+impl RaceWatch {
+    /// `None` only where a test has switched it off.
+    pub(super) fn new(request: &Request<'_>, plan: &Arc<Plan>) -> Option<Self> {
+        let is_off = request.key.program.switches().without == Some(Safeguard::CertainRaces);
+        (!is_off).then(|| Self {
+            plan: plan.clone(),
+            grid: Grid::default(),
+            examiners: [None, None],
+        })
+    }
+
+    /// Comes whenever the shape has changed.
+    pub(super) fn take_shape(&mut self, shape: &Shape, device: &Device) {
+        let widened = |sizes: [usize; 3]| sizes.map(|size| size as u64);
+        let grid = Grid {
+            dimensions: shape.asked.dimensions as u8,
+            global: widened(shape.asked.global),
+            offset: widened(shape.asked.offset.unwrap_or([0; 3])),
+            local: widened(shape.launched.local.unwrap_or([1; 3])),
+            warp: device.warp_size().map(|size| size as u64),
+        };
+        if mem::replace(&mut self.grid, grid) != grid {
+            for examiner in self.examiners.iter_mut().flatten().flatten() {
+                examiner.outcome = Outcome::Unexamined;
+            }
+        }
+    }
+
+    /// For a launch of at least one work-item.
+    #[inline(always)]
+    pub(super) fn check(&mut self, request: &Request<'_>, is_disjoint: bool) -> Result<()> {
+        let overlapping = self.plan.uses_disjoint && !is_disjoint;
+        let examiner = self.examiners[usize::from(overlapping)]
+            .get_or_insert_with(|| Examiner::new(&self.plan, request, overlapping));
+        let Some(examiner) = examiner else {
+            return Ok(());
+        };
+        examiner.take_arguments(request.arguments);
+        match examiner.outcome {
+            Outcome::NoRace => Ok(()),
+            _ => examiner.judge(&self.plan, &self.grid, request),
+        }
+    }
+}
+
+impl Examiner {
+    #[cold]
+    fn new(plan: &Plan, request: &Request<'_>, overlapping: bool) -> Option<Box<Self>> {
+        let finder = RaceFinder::new(plan, overlapping)?;
+        let inputs = finder.inputs();
+        let inputs = inputs.filter_map(|input| Some((parameter_of(&input)? as usize, input, 0)));
+        let placed = request.arguments.iter().filter(|_| overlapping);
+        Some(Box::new(Self {
+            inputs: inputs.collect(),
+            placements: placed.map(|_| Placement::default()).collect(),
+            outcome: Outcome::Unexamined,
+            pace: Pace::new(),
+            finder,
+        }))
+    }
+
+    #[inline(always)]
+    fn take_arguments(&mut self, arguments: &[Argument<'_>]) {
+        let mut is_changed = false;
+        for (parameter, input, last) in &mut self.inputs {
+            let value = value_in(&arguments[*parameter], input);
+            is_changed |= mem::replace(last, value) != value;
+        }
+        for (parameter, last) in self.placements.iter_mut().enumerate() {
+            let placed = placement(arguments, parameter);
+            is_changed |= mem::replace(last, placed) != placed;
+        }
+        if is_changed {
+            self.outcome = Outcome::Unexamined;
+        }
+    }
+
+    fn judge(&mut self, plan: &Plan, grid: &Grid, request: &Request<'_>) -> Result<()> {
+        if matches!(self.outcome, Outcome::Unexamined) && self.pace.is_due() {
+            self.examine(plan, grid, request.arguments);
+        }
+        let Outcome::Race(report) = &self.outcome else {
+            return Ok(());
+        };
+        let kernel = &request.key.spec().name;
+        Err(fault::error(kernel, (**report).clone(), request.caller))
+    }
+
+    #[cold]
+    fn examine(&mut self, plan: &Plan, grid: &Grid, arguments: &[Argument<'_>]) {
+        let argument = |input| match parameter_of(&input) {
+            Some(parameter) => value_in(&arguments[parameter as usize], &input),
+            None => unreachable!("the grid gives {input:?}"),
+        };
+        let find = || self.finder.find(plan, grid, argument, &self.placements);
+        self.outcome = match self.pace.timed(find) {
+            None => Outcome::NoRace,
+            Some(report) => {
+                // These numbers may come again, between others.
+                self.pace.never_skip();
+                Outcome::Race(Box::new(report))
+            }
+        };
+    }
+}
+
+fn placement(arguments: &[Argument<'_>], parameter: usize) -> Placement {
+    let allocation = |argument: &Argument<'_>| Some(ptr::from_ref(argument.allocation()?.0));
+    let own = allocation(&arguments[parameter]);
+    let mut earlier = arguments[..parameter].iter();
+    let first = earlier.position(|other| own.is_some() && allocation(other) == own);
+    Placement {
+        allocation: first.unwrap_or(parameter) as u32,
+        offset: match arguments[parameter] {
+            Argument::Buffer(region, _) => region.offset as u64,
+            _ => 0,
+        },
+    }
+}

@@ -1,6 +1,9 @@
 //! The work-items that pad a range do nothing, whatever branches and loops follow their test.
 
+use std::collections::BTreeSet;
+
 use clkernel::{Module, Result, args};
+use clkernel_testkit::capture;
 
 use crate::queue;
 
@@ -57,6 +60,32 @@ fn cells_beyond_the_range_are_untouched() -> Result<()> {
             let expected = Vec::from_iter((0..512).map(|i| if runs(i) { added(i) } else { 0 }));
             assert_eq!(queue.download(&cells)?, expected, "{len} of {source}");
         }
+    }
+    Ok(())
+}
+
+#[test]
+fn ranges_of_any_shape_share_three_groups_on_pocl() -> Result<()> {
+    let queue = queue();
+    let source = "kernel void add(global uint *cells) {
+        cells[get_global_id(1) * get_global_size(0) + get_global_id(0)] += 1;
+    }";
+    let (module, mut groups) = (Module::new(source, "")?, BTreeSet::new());
+    for width in [1, 3, 17, 33, 100, 256, 500, 640, 1024, 1920] {
+        for height in [1, 7, 300] {
+            let mut cells = queue.zeros::<u32>(width * height)?;
+            let call = module.call("add", args![&mut cells])?;
+            let (outcome, trace) = capture(|| call.run(&queue, [width, height]));
+            drop(call);
+            outcome?;
+            let mut events = trace.events.iter();
+            let launch = events.rfind(|event| event.message() == "launch").unwrap();
+            groups.insert(launch.field("local").to_owned());
+            assert_eq!(queue.download(&cells)?, vec![1; width * height]);
+        }
+    }
+    if queue.device().platform() == "Portable Computing Language" {
+        assert_eq!(groups.len(), 3, "{groups:?}");
     }
     Ok(())
 }

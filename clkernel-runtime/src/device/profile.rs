@@ -41,6 +41,8 @@ pub(crate) struct DriverProfile {
     /// A branch that depends on the work-item makes its vectoriser use masked stores, which can
     /// take four times as long as plain ones.
     pub masks_slowly: bool,
+    /// It compiles a kernel anew for each work-group that it is launched in.
+    pub compiles_for_each_group: bool,
     /// A padded range takes longer in work-groups of several rows.
     pub prefers_one_row: bool,
     /// Its compiler is clang, and makes faster loops if told which branches are rare.
@@ -231,6 +233,7 @@ impl DriverProfile {
             // The remedy, a work-item's test within its group's, is safe only with the remedy for
             // `follows_first_item`. Without it PoCL 7 takes the two for uniform, and runs the padding.
             masks_slowly: info.kind == DeviceKind::Cpu,
+            compiles_for_each_group: info.kind == DeviceKind::Cpu,
             prefers_one_row: major_version(info) <= 3,
             gains_by_hints: info.kind == DeviceKind::Cpu,
             follows_first_item: info.kind == DeviceKind::Cpu,

@@ -1,7 +1,7 @@
 //! The work-group of a kernel that cannot observe it, and the range padded to whole groups.
 //!
-//! PoCL compiles a kernel anew for each work-group. So a large range gets one group and a small
-//! range another, and neither follows the range's exact size.
+//! PoCL compiles a kernel anew for each work-group. So no group follows the range's exact size, and
+//! there a range of one dimension gets one of two groups, and a range of two gets one of three.
 
 use crate::driver::WorkSize;
 use crate::{Device, DeviceKind};
@@ -16,9 +16,7 @@ struct Preference {
 }
 
 fn preference(device: &Device, work: &WorkSize) -> Preference {
-    let in_one_row = work.dimensions > 1 && device.profile().prefers_one_row;
     let (items, width) = match (device.kind(), work.items() >= LARGE_RANGE) {
-        (DeviceKind::Cpu, true) if in_one_row => (512, 512),
         (DeviceKind::Cpu, true) => (1024, 512),
         (DeviceKind::Cpu, false) => (128, 64),
         (_, true) => (256, 32),
@@ -27,11 +25,39 @@ fn preference(device: &Device, work: &WorkSize) -> Preference {
     Preference { items, width }
 }
 
+/// One of three preferences for a range of several dimensions, by the length of its rows.
+fn coarse_preference(work: &WorkSize, prefers_one_row: bool) -> Preference {
+    const WIDE: usize = 512;
+
+    let row = work.global[0];
+    let pads_little = (WIDE - row % WIDE) % WIDE <= row / 4;
+    let (items, width) = match row {
+        ..=32 => (128, 8),
+        _ if !pads_little || work.items() < LARGE_RANGE => (256, 64),
+        _ if prefers_one_row => (WIDE, WIDE),
+        _ => (2 * WIDE, WIDE),
+    };
+    Preference { items, width }
+}
+
+fn group(work: &WorkSize, limit: usize, device: &Device) -> [usize; 3] {
+    let (profile, mut shape) = (device.profile(), *work);
+    let Preference { items, width } = if profile.compiles_for_each_group && work.dimensions > 1 {
+        // The group is that of a range which fills it, so that short sides do not change it.
+        let preference = coarse_preference(work, profile.prefers_one_row);
+        shape.global[0] = preference.width;
+        shape.global[work.dimensions - 1] = preference.items;
+        preference
+    } else {
+        preference(device, work)
+    };
+    let items = 1 << items.min(limit).max(1).ilog2();
+    spread(&shape, items, width, device.max_work_item_sizes())
+}
+
 /// `work` in groups of at most `limit`, or `None` if the padding would overflow the device's ids.
 pub(super) fn pad(work: &WorkSize, limit: usize, device: &Device) -> Option<WorkSize> {
-    let Preference { items, width } = preference(device, work);
-    let items = 1 << items.min(limit).max(1).ilog2();
-    let local = spread(work, items, width, device.max_work_item_sizes());
+    let local = group(work, limit, device);
 
     let mut global = work.global;
     let mut total = 1_usize;

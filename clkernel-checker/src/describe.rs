@@ -10,6 +10,7 @@ use crate::ir::{Axis, Effect, Home, Module, Pixel, Pool, SiteKind, Statement, St
 use crate::places::Places;
 use crate::plan::{Action, Alignment, Location, ObjectInfo, Plan, SiteInfo};
 use crate::proof::Proof;
+use crate::safeguard::shadow::suspects;
 use crate::slicing;
 use crate::variant::Sanitize;
 
@@ -31,7 +32,10 @@ pub fn plan(
         inputs: proof.inputs.clone(),
         paddable: !observes_work_group(proved, reach),
         uses_disjoint: buffers.count() > 1,
-        sanitizable: Sanitize::NONE,
+        sanitizable: Sanitize {
+            races: !suspects(proved, proof, false).is_empty(),
+            ..Sanitize::NONE
+        },
         private_bytes: stack::private_bytes(proved, reach),
         ballot_bytes: if finished.has_ballot() { 8 } else { 0 },
         alignments: alignments(proved, proof),

@@ -55,12 +55,14 @@ use transform::Transformed;
 
 pub use plan::{
     Alignment, FaultKind, Grid, Hidden, Input, Location, MOST_NUMBERS, Number, Placement, Plan,
-    RECORD_WORDS, RaceFinder, RaceNotes, Report, Verdict,
+    RECORD_WORDS, RaceFinder, RaceNotes, Report, Shadow, ShadowNumber, Shadowed, Space, Verdict,
 };
 pub use print::allows_flag;
 pub use review::{Remaining, Review};
 pub use transformation::{Candidate, Grouping, Mapping, Transformation, Workload};
-pub use variant::{Driver, LaunchFacts, Safeguard, Switches, Variant, Views, Workarounds};
+pub use variant::{
+    Driver, LaunchFacts, Safeguard, Sanitize, Switches, Variant, Views, Workarounds,
+};
 
 /// Why a kernel cannot be checked.
 #[derive(Clone, Debug, PartialEq, Eq)]

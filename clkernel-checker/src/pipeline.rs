@@ -37,6 +37,8 @@ pub const PASSES: &[Pass] = passes![
     workaround::pocl_repeated_loads if |v| v.driver.workarounds.repeats_loads,
 
     optimize::hoist if always,
+    safeguard::fences if always,
+    safeguard::shadow if |v| v.launch.sanitize.races,
     safeguard::arithmetic if always,
     safeguard::checks if always,
     optimize::hints if |v| v.driver.gains_by_hints,

@@ -56,6 +56,7 @@ impl Variant {
                         padded: usual,
                         views: if audit { Views::Unaligned } else { Views::None },
                         sanitize: if usual { Sanitize::NONE } else { Sanitize::ALL },
+                        spills_shadow: audit,
                     },
                     driver,
                     switches: Switches {
@@ -87,14 +88,8 @@ pub struct LaunchFacts {
     pub views: Views,
     /// The costly checks that it makes, of those in [`Plan::sanitizable`](crate::Plan::sanitizable).
     pub sanitize: Sanitize,
-}
-
-impl std::ops::Deref for LaunchFacts {
-    type Target = Sanitize;
-
-    fn deref(&self) -> &Sanitize {
-        &self.sanitize
-    }
+    /// The shadow of local memory lies in global memory, since it has no room beside its objects.
+    pub spills_shadow: bool,
 }
 
 /// The checks that cost too much for every launch.
@@ -173,6 +168,8 @@ pub struct Driver {
     pub masks_slowly: bool,
     /// It makes faster loops if `__builtin_expect` says that checks pass.
     pub gains_by_hints: bool,
+    /// How many work-items run in step, or 0 if none do.
+    pub warp_size: u32,
     /// Its bugs.
     pub workarounds: Workarounds,
 }

@@ -61,13 +61,21 @@ macro_rules! cases {
     )*};
 }
 
-cases!(indices ids pointers aggregates builtins barriers undefined stack fast_math images work_groups sub_groups refusals order contraction dead_code globals);
+cases!(indices ids pointers aggregates builtins barriers undefined stack fast_math images work_groups sub_groups refusals order contraction dead_code globals shadows);
 
 #[test]
 fn random_programs_do_what_the_interpreter_says() {
     if child().enter() {
         let seen = ["runs that are sound", "runs with an invalid access"];
         hold((1..12).map(Job::Random), Settings::default(), &seen);
+    }
+}
+
+#[test]
+fn the_sanitizer_finds_the_races_that_the_interpreter_does() {
+    if child().enter() {
+        let seen = ["runs that are sound", "races that the device finds"];
+        hold((1..7).map(Job::Racy), Settings::default(), &seen);
     }
 }
 

@@ -6,7 +6,12 @@ use clkernel_testkit::{ignore, role};
 
 use crate::{child, report_of};
 
-const CHECKS: [Check; 3] = [Check::Bounds, Check::ReadOnly, Check::Alignment];
+const CHECKS: [Check; 4] = [
+    Check::Bounds,
+    Check::ReadOnly,
+    Check::Alignment,
+    Check::Shadows,
+];
 
 #[test]
 fn a_case_fails_when_its_check_is_switched_off() {

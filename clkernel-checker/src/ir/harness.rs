@@ -1,6 +1,6 @@
 //! What a printed kernel has around its body. Lowering leaves it empty, and passes fill it in.
 
-use super::{ExprId, ObjectId};
+use super::{ExprId, ObjectId, Shadow};
 
 #[derive(Clone, Default)]
 pub struct Harness {
@@ -20,6 +20,8 @@ pub struct Harness {
     pub audits: bool,
     /// The global ids that the report of a fault gives, or `None` if the kernel cannot fault.
     pub reported_ids: Option<[ExprId; 3]>,
+    /// The shadows in which it looks for races.
+    pub shadows: Vec<Shadow>,
     /// The hidden numbers travel together in vectors, and not as one argument each.
     pub packs_numbers: bool,
 }

@@ -11,6 +11,7 @@ mod harness;
 mod jumps;
 mod memory;
 mod search;
+mod shadow;
 mod statement;
 mod text;
 mod types;
@@ -27,6 +28,7 @@ pub use harness::Harness;
 pub use jumps::{DeferredJumps, outward_jumps};
 pub use memory::{Access, Home, Object, ObjectId, Offset, Pixel, Site, SiteId, SiteKind, Term};
 pub use search::Search;
+pub use shadow::{Shadow, ShadowStep};
 pub use statement::{
     Arm, Barrier, Block, Builtin, Effect, Fault, Fences, Label, Loop, Operand, Statement,
     StatementKind, assigned_within, count, visit, visit_mut,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use clkernel_syntax::builtins::{Group, fence_names};
 use clkernel_syntax::typed::{Contraction, Extent, Unroll};
 
-use super::{Access, ExprId, FunctionId, ObjectId, Pixel, SiteId, Step, VariableId};
+use super::{Access, ExprId, FunctionId, ObjectId, Pixel, ShadowStep, SiteId, Step, VariableId};
 
 pub type Block = Vec<Statement>;
 
@@ -155,6 +155,7 @@ pub enum Effect {
     Memory(Access),
     Atomic(Access),
     Pixel(Pixel),
+    Shadow(ShadowStep),
     Other,
 }
 
@@ -260,6 +261,7 @@ impl Statement {
     /// Whether it is a safeguard that may note a fault.
     pub fn notes_fault(&self) -> bool {
         matches!(self.kind, StatementKind::Fault(_) | StatementKind::Vote(..))
+            || matches!(self.effect(), Some(Effect::Shadow(_)))
     }
 
     /// The group that must reach it together.

@@ -6,6 +6,7 @@ mod kind;
 mod race;
 mod report;
 mod sampling;
+mod shadow;
 pub(crate) mod slice;
 
 use nanoserde::{DeBin, SerBin};
@@ -20,6 +21,7 @@ pub(crate) use race::{Race, RacingAccess};
 pub(crate) use report::{Action, ObjectInfo, SiteInfo, word};
 pub use report::{Location, RECORD_WORDS, Report};
 pub use sampling::{Grid, Placement, RaceFinder};
+pub use shadow::{Shadow, ShadowNumber, Shadowed, Space};
 
 /// How to launch one [`Variant`](crate::Variant) of a kernel.
 ///
@@ -80,6 +82,8 @@ pub enum Hidden {
     /// A `global uint *` to records of [`RECORD_WORDS`] words, each all zero while it has no fault.
     /// A kernel without this argument cannot fault.
     Record,
+    /// Memory in which a sanitized kernel looks for races.
+    Shadow(Shadow),
 }
 
 /// What the host tells a printed kernel.
@@ -96,6 +100,8 @@ pub enum Number {
     Offset(u32),
     /// The size of the range in this dimension before padding, or 1 if it has none.
     GlobalSize(u8),
+    /// Of the [`Hidden::Shadow`] for this space.
+    Shadow(Space, ShadowNumber),
     /// The high half is the word at which this launch's record starts. The low half is not 0, and
     /// the first fault leaves it in that word.
     Tag,

@@ -18,9 +18,17 @@ pub(crate) mod word {
     pub const STOP: usize = 3;
     /// In the site's units.
     pub const INDEX: usize = 4;
+    pub const WORK_ITEM: usize = 6;
     /// The object's bytes, if it is an argument.
-    pub const BYTES: usize = 6;
-    pub const WORK_ITEM: usize = 8;
+    pub const BYTES: usize = 12;
+    /// For a race, in place of those: how far the other work-item is in each dimension, as an `int`.
+    pub const RIVAL_DISTANCE: usize = 12;
+    /// The other site of a race, as an index plus one with the two flags below. Else 0.
+    pub const RIVAL_SITE: usize = 15;
+
+    pub const RIVAL_IN_GROUP: u32 = 1 << 28;
+    /// The range is too large for the shadow to tell which work-item the other was.
+    pub const RIVAL_UNNAMED: u32 = 1 << 29;
 
     pub const AXIS_SHIFT: u32 = 28;
     pub const WAS_PROVED: u32 = 1 << 30;
@@ -128,6 +136,10 @@ impl Plan {
     /// cannot have written it. Any variant's plan reads any variant's record.
     pub fn report(&self, record: &[u32; RECORD_WORDS]) -> Option<Report> {
         let long = |at: usize| u64::from(record[at]) | u64::from(record[at + 1]) << 32;
+        let work_item = [0, 2, 4].map(|at| long(word::WORK_ITEM + at));
+        if record[word::RIVAL_SITE] != 0 {
+            return self.recorded_race(record, work_item);
+        }
         let flagged = record[word::SITE];
         let site = (flagged % (1 << word::AXIS_SHIFT)).checked_sub(1)?;
         let unit = self.sites.get(site as usize)?.unit;
@@ -138,7 +150,7 @@ impl Plan {
             axis: (flagged >> word::AXIS_SHIFT) as usize % 4,
             offset: i128::from(long(word::INDEX).cast_signed()) * i128::from(unit),
             limit: long(word::BYTES),
-            work_item: [0, 2, 4].map(|at| long(word::WORK_ITEM + at)),
+            work_item,
             was_proved: flagged & word::WAS_PROVED != 0,
         })
     }

@@ -1,6 +1,6 @@
 //! The parameters that a printed kernel has beside the user's.
 
-use super::Printer;
+use super::{Printer, shadow};
 use crate::plan::{Hidden, MOST_NUMBERS, Number};
 
 impl Printer<'_> {
@@ -14,6 +14,7 @@ impl Printer<'_> {
         if self.module.harness.saves_global_size {
             numbers.extend((0..3).map(Number::GlobalSize));
         }
+        numbers.extend(self.module.harness.shadows.iter().flat_map(shadow::numbers));
         numbers.extend(can_fault.then_some(Number::Tag));
 
         let shares = numbers.chunks(if self.module.harness.packs_numbers {
@@ -23,6 +24,7 @@ impl Printer<'_> {
         });
         let arguments = shares.map(|numbers| Hidden::Numbers(numbers.into()));
         arguments
+            .chain(self.planned_shadows().map(Hidden::Shadow))
             .chain(can_fault.then_some(Hidden::Record))
             .collect()
     }
@@ -30,6 +32,7 @@ impl Printer<'_> {
     pub(super) fn hidden_parameter(&mut self, index: usize, hidden: &Hidden) -> String {
         match hidden {
             Hidden::Record => "global uint *ck_record".into(),
+            Hidden::Shadow(shadow) => shadow::parameter(shadow),
             Hidden::Numbers(numbers) => match numbers.len().next_power_of_two() {
                 1 => format!("ulong {}", self.number_name(numbers[0])),
                 width => format!("ulong{width} ck_numbers{index}"),
@@ -59,6 +62,7 @@ impl Printer<'_> {
                 self.argument(self.memory_parameter(parameter)) + "_offset"
             }
             Number::GlobalSize(dimension) => format!("ck_size{dimension}"),
+            Number::Shadow(space, number) => shadow::number_name(space, number),
             Number::Tag => "ck_tag".into(),
         }
     }

@@ -27,6 +27,7 @@ impl Printer<'_> {
         self.text.open("");
         let declarations = self.open_body(function, &self.value_parameters());
         self.open_state(can_fault);
+        self.open_shadows();
         if !can_fault {
             self.place.jumps.push((function.exit, "return".into()));
         }
@@ -34,6 +35,7 @@ impl Printer<'_> {
         if let Some(ids) = module.harness.reported_ids {
             self.label(function.exit);
             self.report_at_end(ids);
+            self.report_race_at_end();
         }
         self.text.close("}");
 

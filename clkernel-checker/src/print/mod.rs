@@ -11,6 +11,7 @@ mod kernel;
 mod memory;
 mod names;
 mod scope;
+mod shadow;
 mod state;
 mod statement;
 mod text;

@@ -11,7 +11,8 @@ use crate::plan::word;
 
 impl Printer<'_> {
     pub(super) fn state_type(&mut self) -> String {
-        self.define(self.names.own("state"), |_, name| {
+        self.define(self.names.own("state"), |printer, name| {
+            let shadow = printer.shadow_field();
             format!(
                 "\
 typedef struct {{
@@ -25,7 +26,7 @@ typedef struct {{
     int sub_group_leaves;
     ulong size[3];
     size_t id[3];
-}} {name};"
+{shadow}}} {name};"
             )
         })
     }
@@ -149,7 +150,7 @@ static void {name}(private {state} *ck, uint site, uint choice) {{
     }
 
     /// PoCL 3.1 lacks `vstore2` in OpenCL C 2.0.
-    fn put(&mut self) -> String {
+    pub(super) fn put(&mut self) -> String {
         self.define(self.names.own("put"), |_, name| {
             format!(
                 "\

@@ -5,7 +5,7 @@ use clkernel_syntax::typed::{Contraction, Unroll};
 use super::Printer;
 use super::expression::Binding;
 use crate::ir::{
-    Arm, Barrier, Builtin, Clearing, ExprId, ExprKind, Label, Loop, Operand, Statement,
+    Arm, Barrier, Builtin, Clearing, Effect, ExprId, ExprKind, Label, Loop, Operand, Statement,
     StatementKind, Step, Type, VariableId,
 };
 
@@ -137,7 +137,11 @@ impl Printer<'_> {
                 (Operand::Address(atomic), Some(access)) => self.pointer(access, atomic.as_deref()),
                 (Operand::Address(_), None) => unreachable!("`{}` accesses nothing", call.name),
             });
-        format!("{}({})", call.name, operands.collect::<Vec<_>>().join(", "))
+        let operands: Vec<_> = operands.collect();
+        match call.effect {
+            Effect::Shadow(step) => self.shadow_step(step, operands),
+            _ => format!("{}({})", call.name, operands.join(", ")),
+        }
     }
 
     fn conditional(&mut self, mut statement: &Statement) {

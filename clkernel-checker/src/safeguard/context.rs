@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use super::clearance::Clearances;
+use super::shadow::{Participant, suspects};
 use crate::analysis::{Dataflow, Reach, Written};
 use crate::ir::{Access, ExprId, Module, Statement};
 use crate::proof::{ARITHMETIC_BIT, Proof};
@@ -17,6 +18,8 @@ pub struct Context<'a> {
     pub clearances: Clearances,
     /// Operations that a pass has added, and that are defined for all the operands that they get.
     pub defined: HashSet<ExprId>,
+    /// The accesses that may race, if the variant looks for races.
+    pub suspects: Vec<Participant>,
     dataflow: OnceCell<Dataflow>,
 }
 
@@ -31,6 +34,10 @@ impl<'a> Context<'a> {
             written: Written::of(module, |site| proof.origins(site), launch.disjoint),
             clearances: Clearances::of_proved(module, |site| proof.is_safe(site, launch.doubted)),
             defined: HashSet::new(),
+            suspects: match launch.sanitize.races {
+                true => suspects(module, proof, launch.disjoint),
+                false => Vec::new(),
+            },
             dataflow: OnceCell::new(),
         }
     }

@@ -16,8 +16,8 @@ use clkernel_syntax::typed::{BinaryOp, Extent};
 
 use crate::analysis::Reach;
 use crate::ir::{
-    Block, DeferredJumps, ExprKind, Label, Module, Pool, Statement, StatementKind, Type,
-    outward_jumps,
+    Block, DeferredJumps, Effect, ExprKind, Label, Module, Pool, ShadowStep, Statement,
+    StatementKind, Type, outward_jumps,
 };
 use crate::safeguard::Context;
 
@@ -191,7 +191,10 @@ impl Inserter<'_> {
         match statement.kind {
             Assign(_, _, value) if matches!(self.pool.ty(value), Type::Array(..)) => false,
             Assign(..) | Load(..) | Store(..) => !self.may_branch(statement),
-            _ => false,
+            _ => matches!(
+                statement.effect(),
+                Some(Effect::Shadow(ShadowStep::NextPhase))
+            ),
         }
     }
 

@@ -14,7 +14,9 @@ use clkernel_syntax::builtins::Query;
 use clkernel_syntax::typed::BinaryOp;
 
 use crate::analysis::Reach;
-use crate::ir::{Block, ExprKind, Module, Pool, Search, Statement, StatementKind, visit};
+use crate::ir::{
+    Block, Effect, ExprKind, Module, Pool, Search, ShadowStep, Statement, StatementKind, visit,
+};
 use crate::safeguard::Context;
 
 /// It follows `pocl_divergent_joins`, after which every jump over a barrier is a plain one that the
@@ -103,6 +105,9 @@ fn own_branches(statement: &Statement, pool: &Pool) -> usize {
     use StatementKind::{If, Switch};
 
     let mut count = usize::from(matches!(statement.kind, If(..) | Switch(..)));
+    if let Some(Effect::Shadow(ShadowStep::Clear | ShadowStep::Note(_))) = statement.effect() {
+        count += 2;
+    }
     for expression in statement.expressions() {
         pool.visit(expression, &mut |kind| {
             count += usize::from(matches!(kind, Select(_) | Binary(And | Or, ..)));

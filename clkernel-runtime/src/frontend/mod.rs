@@ -11,9 +11,10 @@ mod snippet;
 
 pub(crate) use clkernel_checker::{
     Alignment, Driver, Grid, Hidden, Input, LaunchFacts, MOST_NUMBERS, Number, Placement, Plan,
-    RECORD_WORDS, RaceFinder, Report, Switches, Variant, Verdict, Views, Workarounds, allows_flag,
+    RECORD_WORDS, RaceFinder, Report, Shadow, ShadowNumber, Shadowed, Space, Switches, Variant,
+    Verdict, Views, Workarounds, allows_flag,
 };
-pub use clkernel_checker::{FaultKind, Safeguard};
+pub use clkernel_checker::{FaultKind, Safeguard, Sanitize};
 pub use clkernel_syntax::LineRun;
 pub(crate) use clkernel_syntax::typed::Assumption;
 pub(crate) use clkernel_syntax::{
@@ -30,9 +31,6 @@ pub(crate) use snippet::excerpt;
 use clkernel_syntax::{Analysis, Diagnostic, Severity};
 
 use crate::{Error, ErrorKind, Result};
-
-/// The checks that cost too much for every launch.
-pub type Sanitize = <LaunchFacts as std::ops::Deref>::Target;
 
 /// Fails with the errors among `diagnostics`, if there are any. The message shows the first few.
 fn refuse<'a>(

@@ -2,6 +2,7 @@
 
 use super::argument::Argument;
 use super::binder::KernelObject;
+use super::shadow::Shadows;
 use super::shape::Shape;
 use super::views::ViewArguments;
 use crate::Result;
@@ -13,6 +14,8 @@ pub(super) struct HiddenArguments {
     kinds: Box<[Hidden]>,
     /// For each of them, the numbers that it last had.
     lanes: Box<[[u64; MOST_NUMBERS]]>,
+    /// Those of the launch that is being made. They have been set on the kernel object.
+    pub shadows: Shadows,
 }
 
 impl HiddenArguments {
@@ -20,6 +23,7 @@ impl HiddenArguments {
         Self {
             kinds: kinds.into(),
             lanes: vec![[0; MOST_NUMBERS]; kinds.len()].into(),
+            shadows: Shadows::default(),
         }
     }
 
@@ -40,9 +44,13 @@ impl HiddenArguments {
         for (index, (kind, lanes)) in
             (arguments.len()..).zip(self.kinds.iter().zip(&mut self.lanes))
         {
-            let Hidden::Numbers(numbers) = kind else {
-                object.mem(index, record.map(Claim::mem))?;
-                continue;
+            let numbers = match kind {
+                Hidden::Numbers(numbers) => numbers,
+                Hidden::Record => {
+                    object.mem(index, record.map(Claim::mem))?;
+                    continue;
+                }
+                Hidden::Shadow(_) => continue,
             };
             let mut is_changed = false;
             for (number, lane) in numbers.iter().zip(lanes.iter_mut()) {
@@ -52,6 +60,7 @@ impl HiddenArguments {
                     }
                     Number::Offset(parameter) => views.map_or(0, |views| views.offset(parameter)),
                     Number::GlobalSize(d) => shape.asked.global[usize::from(d)] as u64,
+                    Number::Shadow(space, number) => self.shadows.number(space, number),
                     Number::Tag => record.map_or(0, Claim::tag),
                 };
                 is_changed |= std::mem::replace(lane, value) != value;

@@ -30,6 +30,10 @@ impl LocalMemory {
         }
     }
 
+    pub(super) fn fixed_bytes(&self) -> usize {
+        self.fixed.in_all
+    }
+
     /// Starts to count a launch.
     #[inline(always)]
     pub(super) fn reset(&mut self) {

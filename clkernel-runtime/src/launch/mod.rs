@@ -7,7 +7,7 @@
 //! | Find or build the queue's entry for the kernel | `table`, `divert`, `entry`, `form`, `embedded` |
 //! | Shape the range, check the contract and pick a form | `shape`, `contract`, `planner`, `sanitizing` |
 //! | Refuse a race that is certain | `races`, `pace` |
-//! | Set the arguments | `binder`, `views`, `local`, `hidden` |
+//! | Set the arguments | `binder`, `views`, `local`, `hidden`, `shadow` |
 //! | Enqueue, or say why not | `enqueue`, `tried`, `explain` |
 //! | Pass poison on to what it writes | `flow` |
 //! | Log | `trace` |
@@ -35,6 +35,7 @@ mod races;
 mod range;
 mod request;
 mod sanitizing;
+mod shadow;
 mod shape;
 mod submit;
 mod table;

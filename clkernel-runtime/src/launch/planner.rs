@@ -89,6 +89,7 @@ impl Planner {
             padded: shape.is_padded,
             views,
             sanitize: Sanitize::NONE,
+            spills_shadow: false,
         })
     }
 

@@ -1,17 +1,24 @@
 //! Decides which launches of a kernel are sanitized.
 
 use std::collections::VecDeque;
+use std::fmt::Display;
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{mem, thread};
 
+use opencl_sys::{CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES};
+
+use super::form::FormObject;
 use super::planner::Planner;
 use super::request::Request;
+use super::shadow::{Shadows, Shortage};
+use super::shape::Shape;
 use crate::driver::Event;
 use crate::frontend::{LaunchFacts, Sanitize};
 use crate::program::Blueprint;
-use crate::{Result, variables};
+use crate::{DeviceKind, Error, ErrorKind, Result, variables};
 
 /// A debug build sanitizes a kernel until it has had this many launches, or they took this long.
 const TRIAL_LAUNCHES: u64 = 100;
@@ -21,6 +28,10 @@ const TRIAL_TIME: Duration = Duration::from_secs(1);
 const MOST_UNFINISHED: usize = 4;
 /// A launch that has not ended after such a wait ends the trial. It may be waiting for the caller.
 const LONGEST_WAIT: Duration = Duration::from_secs(3);
+
+/// The bytes that a device clears in a nanosecond. A launch's own time leaves out that of its shadow.
+const CPU_CLEARING_RATE: u64 = 4;
+const GPU_CLEARING_RATE: u64 = 100;
 
 /// What a kernel has used up of the launches that a debug build sanitizes, on all queues.
 #[derive(Default)]
@@ -44,15 +55,16 @@ impl Trial {
 /// The sanitizing of one kernel on one queue.
 pub(super) struct Sanitizing {
     checks: Sanitize,
-    /// Whether the form that was last chosen makes any.
-    is_active: bool,
+    /// A launch has had no room in local memory for its shadow.
+    spills_shadow: bool,
+    has_warned: bool,
     /// `None` if every launch is sanitized.
     trial: Option<Arc<Trial>>,
     /// The trial's launches whose time has not been counted, oldest first.
     unfinished: VecDeque<Event>,
 }
 
-type Launch<'a> = &'a mut dyn FnMut(&Request<'_>) -> Result<Option<Event>>;
+type Launch<'a> = &'a dyn Fn(&Request<'_>, &mut FormObject) -> Result<Option<Event>>;
 
 impl Sanitizing {
     /// `None` if no launch is to be sanitized.
@@ -60,12 +72,19 @@ impl Sanitizing {
         let asked = request.key.program.switches().sanitize;
         let (checks, trial) = match asked.or(variables::sanitize()?) {
             Some(checks) => (checks, None),
-            None if cfg!(debug_assertions) => (Sanitize::USUAL, Some(blueprint.trial.clone())),
+            None if cfg!(debug_assertions) => (
+                Sanitize {
+                    races: false,
+                    ..Sanitize::USUAL
+                },
+                Some(blueprint.trial.clone()),
+            ),
             None => return Ok(None),
         };
         Ok((checks & blueprint.plan.sanitizable).any().then(|| Self {
             checks,
-            is_active: false,
+            spills_shadow: false,
+            has_warned: false,
             trial,
             unfinished: VecDeque::new(),
         }))
@@ -73,33 +92,94 @@ impl Sanitizing {
 
     /// Adds the checks that the next launch is to make to the facts that `planner` has just given.
     #[inline(never)]
-    pub(super) fn add_to(&mut self, facts: &mut LaunchFacts, planner: &Planner) {
+    pub(super) fn add_to(
+        &mut self,
+        facts: &mut LaunchFacts,
+        request: &Request<'_>,
+        planner: &Planner,
+    ) {
         self.count_time();
         if self.trial.as_deref().is_some_and(Trial::is_over) {
             self.checks = Sanitize::NONE;
             self.unfinished.clear();
         }
         facts.sanitize = self.checks & planner.sanitizable();
-        self.is_active = facts.sanitize.any();
+        facts.sanitize.races &= !request.allows_races;
+        facts.spills_shadow = self.spills_shadow && facts.sanitize.races;
     }
 
-    /// Launches the form that was last chosen, and counts that against the trial.
+    /// Launches the form that was last chosen. If the device has no room for its checks, this asks
+    /// for another choice, since no sound launch may fail for them.
     #[inline(never)]
     pub(super) fn launch(
         &mut self,
         request: &Request<'_>,
+        form: &mut FormObject,
+        shape: &Shape,
         launch: Launch<'_>,
-    ) -> Result<Option<Event>> {
-        let Some(trial) = self.trial.as_ref().filter(|_| self.is_active) else {
-            return launch(request);
+    ) -> ControlFlow<Result<Option<Event>>> {
+        if !(form.checked.as_ref()).is_some_and(|form| form.facts.sanitize.any()) {
+            return Break(launch(request, form));
+        }
+        form.hidden.shadows = match Shadows::new(request, form, shape) {
+            Ok(shadows) => shadows,
+            Err(Shortage::LocalMemory) => {
+                self.spills_shadow = true;
+                return Continue(());
+            }
+            Err(Shortage::Other(error)) => return self.give_up(request, &error),
         };
-        let event = launch(&Request {
-            is_timed: true,
-            ..*request
-        })?;
+        let is_timed = request.is_timed || self.trial.is_some();
+        let result = launch(
+            &Request {
+                is_timed,
+                ..*request
+            },
+            form,
+        );
+        let shadows = mem::take(&mut form.hidden.shadows);
+        if shadows.is_partial() {
+            self.warn(
+                request,
+                "is searched for races only in part",
+                &"its memory is too large",
+            );
+        }
+        let cleared_bytes = shadows.cleared_bytes();
+        shadows.release(request.queue);
+
+        match result {
+            Err(error) if is_shortage(&error) => self.give_up(request, &error),
+            Err(error) => Break(Err(error)),
+            Ok(event) => {
+                self.count_launch(request, event.as_ref(), cleared_bytes);
+                Break(Ok(event.filter(|_| request.is_timed)))
+            }
+        }
+    }
+
+    fn give_up<T>(&mut self, request: &Request<'_>, cause: &Error) -> ControlFlow<T> {
+        self.checks = Sanitize::NONE;
+        self.warn(request, "is not sanitized", cause);
+        Continue(())
+    }
+
+    fn warn(&mut self, request: &Request<'_>, what: &str, cause: &dyn Display) {
+        if !mem::replace(&mut self.has_warned, true) {
+            let name = &request.key.spec().name;
+            tracing::warn!(target: "clkernel::check", "kernel `{name}` {what}: {cause}");
+        }
+    }
+
+    fn count_launch(&mut self, request: &Request<'_>, event: Option<&Event>, cleared_bytes: u64) {
+        let Some(trial) = &self.trial else { return };
+        let rate = match request.queue.device().kind() {
+            DeviceKind::Gpu => GPU_CLEARING_RATE,
+            _ => CPU_CLEARING_RATE,
+        };
         trial.launches.fetch_add(1, Relaxed);
-        (self.unfinished).extend(event.as_ref().map(Event::share).transpose()?);
-        Ok(event.filter(|_| request.is_timed))
+        trial.spend(Duration::from_nanos(cleared_bytes / rate));
+        (self.unfinished).extend(event.and_then(|event| event.share().ok()));
     }
 
     /// A launch that failed counts for nothing here. The caller's next wait reports it.
@@ -121,4 +201,13 @@ impl Sanitizing {
             }
         }
     }
+}
+
+/// Whether a launch was refused for what a smaller kernel might not need.
+fn is_shortage(error: &Error) -> bool {
+    error.kind() == ErrorKind::OutOfMemory
+        || matches!(
+            error.code(),
+            Some(CL_OUT_OF_RESOURCES | CL_INVALID_WORK_GROUP_SIZE)
+        )
 }

@@ -1,5 +1,7 @@
 //! The one path of every launch: look up, bind, enqueue, record and trace.
 
+use std::ops::ControlFlow::Break;
+
 use super::enqueue::enqueue;
 use super::entry::{Choice, Entry};
 use super::form::FormObject;
@@ -39,10 +41,13 @@ pub(super) unsafe fn submit(request: &Request<'_>) -> Result<Option<Event>> {
             // access but those that were proved, under conditions which `choose` found to hold.
             Choice::Form(index) => unsafe {
                 let (form, shape) = (&mut entry.forms[index], &entry.shaper.shape);
-                return match &mut entry.sanitizing {
-                    None => launch(request, form, shape),
-                    Some(sanitizing) => sanitizing.launch(request, &mut |r| launch(r, form, shape)),
+                let Some(sanitizing) = &mut entry.sanitizing else {
+                    return launch(request, form, shape);
                 };
+                let launch = |request: &Request<'_>, form: &mut _| launch(request, form, shape);
+                if let Break(result) = sanitizing.launch(request, form, shape, &launch) {
+                    return result;
+                }
             },
             Choice::Missing(kernel, facts) => {
                 drop(table);

@@ -41,6 +41,14 @@ impl Bench {
         self.oclgrind.is_some()
     }
 
+    /// Does some work with every launch sanitized.
+    pub(crate) fn sanitized<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let before = std::mem::replace(&mut self.settings.sanitize, true);
+        let result = work(self);
+        self.settings.sanitize = before;
+        result
+    }
+
     pub(crate) fn subject(
         &mut self,
         name: &str,

@@ -11,6 +11,8 @@ pub enum Job {
     Case(String),
     /// A random program, by its seed.
     Random(u64),
+    /// A random program that is likely to race, by its seed. It is sanitized.
+    Racy(u64),
     /// A shape of control around barriers, by its seed.
     Shape(u64),
     /// A kernel in a file.
@@ -55,6 +57,7 @@ impl Job {
                 None => Report::failed("there is no such case"),
             },
             Self::Random(seed) => random::try_program(bench, *seed),
+            Self::Racy(seed) => bench.sanitized(|bench| random::try_racy_program(bench, *seed)),
             Self::Shape(seed) => shapes::try_shape(bench, *seed),
             Self::Corpus {
                 path,
@@ -70,6 +73,7 @@ impl fmt::Display for Job {
         match self {
             Self::Case(name) => f.write_str(name),
             Self::Random(seed) => write!(f, "seed {seed}"),
+            Self::Racy(seed) => write!(f, "racy seed {seed}"),
             Self::Shape(seed) => write!(f, "shape {seed}"),
             Self::Corpus { path, kernel, .. } => write!(f, "{path}:{kernel}"),
         }

@@ -30,6 +30,8 @@ enum Command {
     Cases { filter: Option<String> },
     /// Random programs, against an interpreter
     Random(Seeds),
+    /// Random programs that are likely to race, sanitized, against the same interpreter
+    Races(Seeds),
     /// Random shapes of control around barriers, down each of their ways
     Shapes(Seeds),
     /// The kernels of the files in LIST, against their originals. A line is: path, tab, options.
@@ -41,7 +43,12 @@ enum Command {
     /// Switches off each kind of check in turn, and requires that a case then fails
     Sabotage,
     /// Prints the random program that a seed gives
-    Show { seed: u64 },
+    Show {
+        seed: u64,
+        /// The one that `races` tries
+        #[arg(long)]
+        racy: bool,
+    },
     #[command(hide = true)]
     Work,
 }
@@ -75,6 +82,7 @@ fn dispatch(arguments: Arguments) -> Passed {
     let jobs = match arguments.command {
         Command::Cases { filter } => Job::cases(&filter.unwrap_or_default()),
         Command::Random(seeds) => seeds.jobs(Job::Random),
+        Command::Races(seeds) => seeds.jobs(Job::Racy),
         Command::Shapes(seeds) => seeds.jobs(Job::Shape),
         Command::Corpus { list, filter } => {
             let (mut jobs, filter) = (
@@ -85,8 +93,8 @@ fn dispatch(arguments: Arguments) -> Passed {
             jobs
         }
         Command::Sabotage => return sabotage(arguments.limits),
-        Command::Show { seed } => {
-            print!("{}", random_source(seed));
+        Command::Show { seed, racy } => {
+            print!("{}", random_source(seed, racy));
             return Ok(true);
         }
         Command::Work => return Ok(supervisor::work().is_ok()),

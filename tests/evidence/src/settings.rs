@@ -1,7 +1,7 @@
 //! How a campaign departs from an ordinary `run`.
 
 use clap::ValueEnum;
-use clkernel::__private::{Safeguard, TestSwitches};
+use clkernel::__private::{Safeguard, Sanitize, TestSwitches};
 
 /// The options that every job obeys.
 #[derive(Clone, Copy, Debug, Default, clap::Args, serde::Deserialize, serde::Serialize)]
@@ -15,6 +15,9 @@ pub struct Settings {
     /// Print the forms that a GPU gets, so that Oclgrind can judge them
     #[arg(long, global = true)]
     pub as_for_gpu: bool,
+    /// Sanitize every launch. Racy programs and some cases always are.
+    #[arg(long, global = true)]
+    pub sanitize: bool,
     /// Switch off one kind of check. Kernels may then do harm.
     #[arg(long, global = true, value_name = "CHECK")]
     pub without: Option<Check>,
@@ -34,6 +37,7 @@ pub enum Check {
     Arithmetic,
     LoopExits,
     Stack,
+    Shadows,
 }
 
 impl Check {
@@ -49,6 +53,7 @@ impl Check {
             Self::Zeroing => "undefined.cl:unwritten",
             Self::Arithmetic => "undefined.cl:undefined_value",
             Self::LoopExits => "indices.cl:search",
+            Self::Shadows => "shadows.cl:scatters",
             Self::Stack => "stack.cl:large_private_array",
         }
     }
@@ -66,9 +71,18 @@ impl Settings {
             Check::Zeroing => Some(Safeguard::Zeroing),
             Check::Arithmetic => Some(Safeguard::Arithmetic),
             Check::LoopExits => Some(Safeguard::LoopExits),
-            Check::Stack => None,
+            Check::Stack | Check::Shadows => None,
         });
+        let checks = Sanitize {
+            races: self.without != Some(Check::Shadows),
+            ..Sanitize::USUAL
+        };
         TestSwitches {
+            sanitize: Some(if self.sanitize {
+                checks
+            } else {
+                Sanitize::NONE
+            }),
             audit: self.audit,
             validate: true,
             as_for_gpu: self.as_for_gpu,

@@ -143,7 +143,10 @@ pub(crate) fn serves(facts: &LaunchFacts, wanted: &LaunchFacts) -> bool {
         0 => facts.doubted == 0,
         doubted => facts.doubted & doubted == doubted,
     };
-    let rest = |facts: &LaunchFacts| (facts.padded, facts.disjoint, facts.views, facts.sanitize);
+    let rest = |facts: &LaunchFacts| LaunchFacts {
+        doubted: 0,
+        ..*facts
+    };
     covers && rest(facts) == rest(wanted)
 }
 

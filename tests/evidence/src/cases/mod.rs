@@ -17,7 +17,8 @@
 //! | `refused WORD` | `ErrorKind::Uncheckable`, with this word |
 //!
 //! `//! options …` gives a file's compiler options. With `//! optional`, its cases are ignored on a
-//! device that cannot build the original, and under Oclgrind, which cannot simulate them.
+//! device that cannot build the original, and under Oclgrind, which cannot simulate them. With
+//! `//! sanitized`, all its launches are.
 
 mod launch;
 
@@ -35,7 +36,7 @@ macro_rules! files {
 const FILES: &[(&str, &str)] = &files!(
     "indices.cl" "ids.cl" "pointers.cl" "aggregates.cl" "builtins.cl" "barriers.cl" "undefined.cl"
     "stack.cl" "fast_math.cl" "images.cl" "work_groups.cl" "sub_groups.cl" "refusals.cl"
-    "order.cl" "contraction.cl" "dead_code.cl" "globals.cl"
+    "order.cl" "contraction.cl" "dead_code.cl" "globals.cl" "shadows.cl"
 );
 
 const MARK: &str = "// <-";
@@ -92,6 +93,9 @@ impl Case {
 
     /// Makes each of its launches.
     pub fn run(&self, bench: &mut Bench) -> Report {
+        if self.setting("sanitized").is_some() && !bench.settings.sanitize {
+            return bench.sanitized(|bench| self.run(bench));
+        }
         let options = self.setting("options ").unwrap_or_default();
         let subject = match bench.subject(self.file, self.source, options) {
             Ok(subject) => subject,

@@ -6,6 +6,7 @@ mod judge;
 mod print;
 mod tree;
 
+use clkernel::{Fault, FaultKind};
 use fastrand::Rng;
 
 use self::input::Input;
@@ -20,16 +21,28 @@ const DRAWS: usize = 6;
 
 const OVERRUNS: &str = "runs with an invalid access";
 const DIVERGES: &str = "runs with a divergent barrier";
+const RACES: &str = "runs with a race";
 const OVERFLOWS: &str = "runs that overflow or are otherwise undefined as written";
 
 /// The text of the program that `seed` gives.
-pub fn source(seed: u64) -> String {
-    generate::generate(seed).to_string()
+pub fn source(seed: u64, is_racy: bool) -> String {
+    generate::generate(seed, is_racy).to_string()
 }
 
 /// Tries the program that `seed` gives, up to its first failure.
 pub fn try_program(bench: &mut Bench, seed: u64) -> Report {
-    let program = generate::generate(seed);
+    let program = generate::generate(seed, false);
+    try_inputs(bench, &program, inputs(&program, seed))
+}
+
+/// The same for a program that is careless about races, and careful otherwise.
+pub fn try_racy_program(bench: &mut Bench, seed: u64) -> Report {
+    let (program, mut rng) = (generate::generate(seed, true), Rng::with_seed(!seed));
+    let inputs = (0..DRAWS).map(|_| Input::roomy(&mut rng, &program.shape, false));
+    try_inputs(bench, &program, inputs.collect())
+}
+
+fn try_inputs(bench: &mut Bench, program: &Program, inputs: Vec<Input>) -> Report {
     let subject = match bench.subject("random.cl", &program.to_string(), "") {
         Ok(subject) => subject,
         Err(error) => return Report::failed(error),
@@ -37,12 +50,12 @@ pub fn try_program(bench: &mut Bench, seed: u64) -> Report {
     let mut report = Report::default();
     report.count("programs");
 
-    for input in inputs(&program, seed) {
+    for input in inputs {
         let mut trial = Trial {
             bench,
             subject: &subject,
             call: input.call(&program.shape),
-            judgement: judge(&program, &input),
+            judgement: judge(program, &input),
         };
         if let Err(failure) = trial.hold(&mut report) {
             report.fail(format!(
@@ -52,7 +65,7 @@ pub fn try_program(bench: &mut Bench, seed: u64) -> Report {
             break;
         }
     }
-    for runs in [OVERRUNS, DIVERGES, OVERFLOWS] {
+    for runs in [OVERRUNS, DIVERGES, RACES, OVERFLOWS] {
         if report.count_of(runs) > 0 {
             report.count(&format!("programs with {runs}"));
         }
@@ -101,7 +114,8 @@ fn label(verdict: &Verdict) -> &'static str {
         Verdict::Sound(_) => "runs that are sound",
         Verdict::Invalid(_) => OVERRUNS,
         Verdict::Divergent => DIVERGES,
-        Verdict::Open => "runs with a race or an unspecified index",
+        Verdict::Racy(_) => RACES,
+        Verdict::Open => "runs with an unspecified index",
     }
 }
 
@@ -127,6 +141,20 @@ impl Trial<'_> {
         if lost_a_vote && self.judgement.disagreed && matches!(verdict, Verdict::Sound(_)) {
             report.count("sound runs that fault on a vote, though no barrier diverges");
             return Ok(());
+        }
+        if is_race(&outcome.ending) {
+            report.count(match outcome.form {
+                None => "races that the host refuses",
+                Some(_) => "races that the device finds",
+            });
+            if self.judgement.stores_alike {
+                return Ok(());
+            }
+        }
+        if let (Verdict::Racy(words), Ending::Clean) = (verdict, &outcome.ending)
+            && self.bench.settings.sanitize
+        {
+            return Err(format!("no fault, though {words}"));
         }
         agrees(verdict, &outcome)?;
 
@@ -157,6 +185,10 @@ impl Trial<'_> {
         }
         Ok(())
     }
+}
+
+fn is_race(ending: &Ending) -> bool {
+    matches!(ending, Ending::Fault(error) if error.fault().map(Fault::kind) == Some(FaultKind::Race))
 }
 
 fn agrees(verdict: &Verdict, outcome: &Outcome) -> Result<(), String> {

@@ -64,7 +64,7 @@ pub enum Space {
 pub enum Object {
     Out,
     Work,
-    /// Only atomics touch it.
+    /// Nothing reads it, and but for a slip only atomics write it.
     Counts,
     In,
     Bytes,

@@ -145,13 +145,13 @@ impl Generator {
         if self.scope.in_helper || !self.may_wait() {
             return None;
         }
-        let (row, mine) = (self.local_row(), Expr::from(self.ids[1]));
+        let (row, mine) = (self.shared_row(), Expr::from(self.ids[1]));
         let write = Statement::Store(row.clone().at(mine), None, self.any(2));
         let theirs = row.at(self.below(self.shape.group_len() as i32, 1));
         let value = self.fresh(Int::Int);
         self.know(value, Kind::Free, false);
         let read = Statement::Declare(value, Some(Expr::Load(Box::new(theirs))));
-        Some(vec![write, Statement::Barrier, read, Statement::Barrier])
+        Some(self.losing_barriers(vec![write, Statement::Barrier, read, Statement::Barrier]))
     }
 
     /// The usual sum by halves in local memory.
@@ -159,7 +159,7 @@ impl Generator {
         if self.scope.in_helper || !self.may_wait() {
             return None;
         }
-        let (row, mine) = (self.local_row(), Expr::from(self.ids[1]));
+        let (row, mine) = (self.shared_row(), Expr::from(self.ids[1]));
         let (half, sum) = (self.fresh(Int::Int), self.fresh(Int::Int));
         let at = |index: Expr| row.clone().at(index);
         let partner = Expr::Load(Box::new(at(mine.clone().with(Add, half))));
@@ -174,10 +174,10 @@ impl Generator {
                 step: Box::new(Statement::Assign(half, Some(ShiftRight), 1.into())),
             },
             condition: Expr::from(half).with(Greater, 0),
-            body: vec![
+            body: self.losing_barriers(vec![
                 Statement::If(is_active, vec![add], Vec::new()),
                 Statement::Barrier,
-            ],
+            ]),
         };
         let block = vec![
             Statement::Store(at(mine), None, self.load(1)),
@@ -187,6 +187,6 @@ impl Generator {
             Statement::Barrier,
         ];
         self.know(sum, Kind::Free, false);
-        Some(block)
+        Some(self.losing_barriers(block))
     }
 }

@@ -31,7 +31,7 @@ impl Generator {
 
     /// Memory that only this work-item uses.
     fn owned(&mut self) -> Stretch {
-        let [global, local] = self.ids.map(Expr::from);
+        let [global, local] = self.claimed_ids();
         let [out, work] = [Object::Out, Object::Work].map(Pointer::Object);
         let start = global.with(Multiply, self.share);
         let buffer = match self.rng.u32(..10) {

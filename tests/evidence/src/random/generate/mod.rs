@@ -10,6 +10,7 @@ mod effects;
 mod expression;
 mod loops;
 mod memory;
+mod races;
 mod statement;
 
 use fastrand::Rng;
@@ -63,6 +64,8 @@ struct Generator {
     uses_barriers: bool,
     /// The chance of a barrier or a jump that may part the group, in percent.
     recklessness: u32,
+    /// The chance of each slip that may make a race, in percent.
+    raciness: u32,
     /// How many elements of `out` and of `work` belong to each work-item.
     share: i32,
     variables: usize,
@@ -72,7 +75,7 @@ struct Generator {
     ids: [Variable; 2],
 }
 
-pub fn generate(seed: u64) -> Program {
+pub fn generate(seed: u64, is_racy: bool) -> Program {
     let mut rng = Rng::with_seed(seed);
     let shape = shape(&mut rng);
     let id_type = [Int::Int, Int::Int, Int::Uint, Int::Ulong][rng.usize(..4)];
@@ -81,6 +84,7 @@ pub fn generate(seed: u64) -> Program {
         sloppiness: [0, 0, 3, 6, 15][rng.usize(..5)],
         uses_barriers: shape.observes_group && rng.u32(..4) > 0,
         recklessness: [0, 0, 30, 90][rng.usize(..4)],
+        raciness: 0,
         share: [1, 1, 2, 4][rng.usize(..4)],
         variables: SCALARS.len() + 2,
         helpers: Vec::new(),
@@ -91,6 +95,9 @@ pub fn generate(seed: u64) -> Program {
         }),
         rng,
     };
+    if is_racy {
+        generator.turn_to_races();
+    }
     let body = generator.kernel();
     Program {
         shape,

@@ -50,7 +50,10 @@ impl Generator {
             7..=10 => self.store(),
             11 if !self.scope.in_helper => {
                 let place = Pointer::Object(Object::Counts).at(self.natural(2));
-                Some(Statement::AtomicAdd(place, self.any(1)))
+                Some(match self.races() {
+                    true => Statement::Store(place, None, self.any(1)),
+                    false => Statement::AtomicAdd(place, self.any(1)),
+                })
             }
             12 => self.declare_pointer(),
             13 => self.move_pointer(),

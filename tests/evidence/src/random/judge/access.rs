@@ -1,6 +1,7 @@
 //! Expressions, pointers and accesses of one work-item.
 
-use super::memory::{Memory, Visitor};
+use super::history::{Clash, Deed, Visit};
+use super::memory::Memory;
 use super::value::Value;
 use super::{Address, Machine, Verdict};
 use crate::random::tree::{Binary, Expr, Int, Object, Place, Pointer, Space};
@@ -118,7 +119,7 @@ impl Machine<'_> {
         let bytes = lanes * element.size();
         let Address { object, offset } = self.address(item, &place.pointer);
         let start = offset + self.index(item, &place.index) * bytes as i128;
-        let len = self.memory(item, object).0.len();
+        let len = self.memory(item, object).len();
         let is_valid = |start: i128| {
             (0..=len as i128 - bytes as i128).contains(&start)
                 && start % element.size() as i128 == 0
@@ -140,34 +141,65 @@ impl Machine<'_> {
         Some(Spot { object, start })
     }
 
-    fn memory(&mut self, item: usize, object: Object) -> (&mut Memory, Visitor) {
-        let mut visitor = Visitor {
-            item: self.group * self.items.len() + item,
-            phase: 0,
-        };
+    fn memory(&mut self, item: usize, object: Object) -> &mut Memory {
         match object.ty().space {
-            Space::Private => return (&mut self.items[item].own, visitor),
-            Space::Local => visitor.phase = self.barriers_passed,
-            // Atomic additions commute, so they may as well come from one work-item.
-            _ if object == Object::Counts => visitor.item = 0,
-            _ => {}
+            Space::Private => &mut self.items[item].own,
+            _ => &mut self.memories[object as usize],
         }
-        (&mut self.memories[object as usize], visitor)
     }
 
     pub fn load(&mut self, item: usize, spot: Option<Spot>, lane: usize, ty: Int) -> Value {
         let Some(Spot { object, start }) = spot else {
             return Value::new(ty, 0);
         };
-        let (memory, visitor) = self.memory(item, object);
-        memory.read(start + lane * ty.size(), ty, visitor)
+        let start = start + lane * ty.size();
+        (start..start + ty.size()).for_each(|byte| self.visit(item, object, byte, Deed::Read));
+        self.memory(item, object).read(start, ty)
     }
 
     pub fn store(&mut self, item: usize, spot: Option<Spot>, lane: usize, value: Value) {
         self.undefined |= value.undefined;
         if let Some(Spot { object, start }) = spot {
-            let (memory, visitor) = self.memory(item, object);
-            memory.write(start + lane * value.ty.size(), value, visitor);
+            let start = start + lane * value.ty.size();
+            for (byte, new) in (start..start + value.ty.size()).zip(value.number.to_le_bytes()) {
+                let known = (!value.unspecified).then_some(new);
+                self.visit(item, object, byte, Deed::Write(known));
+            }
+            self.memory(item, object).write(start, value);
+        }
+    }
+
+    pub fn add_atomically(&mut self, item: usize, spot: Option<Spot>, value: Value) {
+        if let Some(Spot { object, start }) = spot {
+            (start..start + 4).for_each(|byte| self.visit(item, object, byte, Deed::Atomic));
+            let memory = self.memory(item, object);
+            let sum = memory.read(start, Int::Uint).binary(Binary::Add, value);
+            memory.write(start, sum);
+            self.undefined |= sum.undefined;
+        }
+    }
+
+    /// Holds an access to one byte against all earlier ones.
+    fn visit(&mut self, item: usize, object: Object, byte: usize, deed: Deed) {
+        let ty = object.ty();
+        if !ty.writable || ty.space == Space::Private {
+            return;
+        }
+        let visit = Visit {
+            group: self.group,
+            item,
+            phase: self.barriers_passed,
+            deed,
+        };
+        match self.memory(item, object).history(byte).add(visit) {
+            Clash::None => {}
+            Clash::Alike => self.stores_alike = true,
+            Clash::Unknown => self.open = true,
+            Clash::Race if self.open => {}
+            Clash::Race => {
+                let words = || format!("{visit:?} races at byte {byte} of `{object}`");
+                self.race.get_or_insert_with(|| Verdict::Racy(words()));
+            }
         }
     }
 }

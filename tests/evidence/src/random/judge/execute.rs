@@ -195,10 +195,7 @@ impl Machine<'_> {
             Statement::AtomicAdd(place, value) => {
                 let value = self.evaluate(item, value).cast(Int::Uint);
                 let spot = self.locate(item, place, 1, true);
-                let sum = self
-                    .load(item, spot, 0, Int::Uint)
-                    .binary(Binary::Add, value);
-                self.store(item, spot, 0, sum);
+                self.add_atomically(item, spot, value);
             }
             _ => unreachable!("`statement` runs those"),
         }

@@ -5,6 +5,7 @@
 
 mod access;
 mod execute;
+mod history;
 mod memory;
 mod value;
 
@@ -23,7 +24,9 @@ pub enum Verdict {
     Invalid(String),
     /// Report a fault, since a barrier is divergent.
     Divergent,
-    /// Do no harm. A race or an unspecified value decides the rest.
+    /// Report a fault if it is sanitized, and else do no harm. This describes one of the races.
+    Racy(String),
+    /// Do no harm. An unspecified value decides the rest.
     Open,
 }
 
@@ -35,6 +38,9 @@ pub struct Judgement {
     /// Whether a group disagreed on a condition that may lead to a barrier. `run` votes on those,
     /// so it may report a fault even if no barrier is reached in the end.
     pub disagreed: bool,
+    /// Whether two work-items stored equal values in one place, with nothing to order them. That is
+    /// a race unless the text shows that the values are equal.
+    pub stores_alike: bool,
     /// For each pointer parameter, the bytes up to the last one that was validly accessed.
     pub extents: [usize; 8],
 }
@@ -61,6 +67,8 @@ struct Machine<'a> {
     memories: Vec<Memory>,
     barriers_passed: usize,
     fault: Option<Verdict>,
+    race: Option<Verdict>,
+    stores_alike: bool,
     open: bool,
     disagreed: bool,
     undefined: bool,
@@ -79,6 +87,8 @@ pub fn judge(program: &Program, input: &Input) -> Judgement {
         memories,
         barriers_passed: 0,
         fault: None,
+        race: None,
+        stores_alike: false,
         open: false,
         disagreed: false,
         undefined: false,
@@ -90,10 +100,12 @@ pub fn judge(program: &Program, input: &Input) -> Judgement {
 
     let outputs = std::array::from_fn(|n| machine.memories[n].contents());
     Judgement {
-        verdict: match machine.open {
-            true => Verdict::Open,
-            false => machine.fault.unwrap_or(Verdict::Sound(outputs)),
+        verdict: match (machine.race, machine.open) {
+            (Some(race), _) => race,
+            (None, true) => Verdict::Open,
+            (None, false) => machine.fault.unwrap_or(Verdict::Sound(outputs)),
         },
+        stores_alike: machine.stores_alike,
         undefined: machine.undefined,
         disagreed: machine.disagreed,
         extents: machine.extents,
@@ -110,7 +122,6 @@ impl Machine<'_> {
         self.memories[Object::Tile as usize] = Memory::unwritten(2 * len * 4);
 
         self.function(&self.program.body, (0..len).collect());
-        self.open |= self.memories.iter().any(|memory| memory.raced);
     }
 
     fn new_item(&self, index: usize) -> Item {

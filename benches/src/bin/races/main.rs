@@ -1,0 +1,175 @@
+//! What the sanitizer costs, on seven kernels that each have a sound form and a racy one.
+//!
+//! `cargo run --release -p clkernel-bench --bin races [-- LOG2_N]` times them on 2^LOG2_N elements.
+//! Under Oclgrind it times the kernels as they are written, so set `OCLGRIND_DATA_RACES=1` there.
+//! `scripts/bench-racecheck` does the same for NVIDIA's tool.
+
+use std::env;
+use std::error::Error;
+use std::time::Duration;
+
+use clkernel::__private::{self as hidden, Argument, Sanitize, TestSwitches};
+use clkernel::{Buffer, Device, DeviceKind, NdRange, Program, Queue};
+use clkernel_bench::timed;
+use clkernel_syntax::{Guards, Input, analyze};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const KERNELS: [&str; 7] = [
+    "reduction",
+    "tiled_product",
+    "histogram",
+    "stencil",
+    "scatter",
+    "scan",
+    "bytes",
+];
+const ROUNDS: usize = 7;
+
+fn main() -> Result<()> {
+    let device = Device::preferred()?;
+    let is_oclgrind = device.platform() == "Oclgrind";
+    let log2_len = match env::args().nth(1) {
+        Some(text) => text.parse()?,
+        None if is_oclgrind => 14,
+        None if device.kind() == DeviceKind::Gpu => 24,
+        None => 22,
+    };
+    if !(12..=30).contains(&log2_len) {
+        return Err("LOG2_N must lie between 12 and 30".into());
+    }
+    println!(
+        "{device}, driver {}, 2^{log2_len} elements",
+        device.driver_version()
+    );
+    let mut bench = Bench::new(&device, log2_len)?;
+    if is_oclgrind {
+        simulate(&mut bench)
+    } else {
+        sanitize(&mut bench)
+    }
+}
+
+fn sanitize(bench: &mut Bench) -> Result<()> {
+    let [plain, sanitized] = [Sanitize::NONE, Sanitize::USUAL].map(|checks| program(false, checks));
+    let racy = program(true, Sanitize::USUAL);
+    println!(
+        "| Kernel | Time | Sanitized | Slowdown | The racy form |\n| --- | --- | --- | --- | --- |"
+    );
+
+    let mut slowdowns = Vec::new();
+    for kernel in KERNELS {
+        if bench.result(&plain, kernel)? != bench.result(&sanitized, kernel)? {
+            return Err(format!("`{kernel}` gives another result when it is sanitized").into());
+        }
+        let mut best = [Duration::MAX; 2];
+        for _ in 0..ROUNDS {
+            for (best, program) in best.iter_mut().zip([&plain, &sanitized]) {
+                *best = bench.run(program, kernel)?.min(*best);
+            }
+        }
+        let verdict = match bench.result(&racy, kernel) {
+            Ok(_) => "Missed".to_owned(),
+            Err(error) => error
+                .to_string()
+                .lines()
+                .next()
+                .unwrap_or_default()
+                .to_owned(),
+        };
+        let ([time, sanitized], slowdown) = (best, best[1].div_duration_f64(best[0]));
+        println!("| {kernel} | {time:.1?} | {sanitized:.1?} | {slowdown:.1} | {verdict} |");
+        slowdowns.push(slowdown);
+    }
+    let mean = slowdowns.iter().map(|each| each.ln()).sum::<f64>() / slowdowns.len() as f64;
+    println!("| Geometric mean | | | {:.1} | |", mean.exp());
+    Ok(())
+}
+
+/// Oclgrind prints what it finds in a racy form after that kernel's line.
+fn simulate(bench: &mut Bench) -> Result<()> {
+    let [sound, racy] = [false, true].map(|is_racy| program(is_racy, Sanitize::NONE));
+    for kernel in KERNELS {
+        sound.build(bench.queue.device())?;
+        println!("{kernel}: {:.1?}", bench.launch(&sound, kernel, false)?);
+        bench.launch(&racy, kernel, false)?;
+    }
+    Ok(())
+}
+
+fn program(is_racy: bool, checks: Sanitize) -> Program {
+    let source = format!(
+        "#define RACY {}\n{}",
+        u8::from(is_racy),
+        include_str!("kernels.cl")
+    );
+    let analysis = analyze(&Input::new("kernels.cl", &source, "."));
+    let switches = TestSwitches {
+        sanitize: Some(checks),
+        ..TestSwitches::default()
+    };
+    hidden::program_under_test(hidden::describe("races", &analysis, Guards::With), switches)
+}
+
+struct Bench {
+    queue: Queue,
+    log2_len: u32,
+    out: Buffer<u32>,
+    permutation: Buffer<u32>,
+}
+
+impl Bench {
+    fn new(device: &Device, log2_len: u32) -> Result<Self> {
+        let queue = Queue::new(device)?;
+        let mut permutation = Vec::from_iter(0..1u32 << log2_len);
+        fastrand::Rng::with_seed(1).shuffle(&mut permutation);
+        Ok(Self {
+            log2_len,
+            out: queue.zeros(permutation.len())?,
+            permutation: queue.upload(&permutation)?,
+            queue,
+        })
+    }
+
+    /// The argument `n`, and the range.
+    fn sizes(&self, kernel: &str) -> (u32, NdRange) {
+        let (len, order) = (1usize << self.log2_len, 1usize << (self.log2_len / 2 - 2));
+        match kernel {
+            "tiled_product" => (order as u32, NdRange::new([order, order]).local([16, 16])),
+            "histogram" => (len as u32, NdRange::new(len / 16).local(256)),
+            _ => (len as u32, NdRange::new(len).local(256)),
+        }
+    }
+
+    fn result(&mut self, program: &Program, kernel: &str) -> Result<Vec<u32>> {
+        self.run(program, kernel)?;
+        Ok(self.queue.download(&self.out)?)
+    }
+
+    fn run(&mut self, program: &Program, kernel: &str) -> Result<Duration> {
+        self.launch(program, kernel, true)
+    }
+
+    /// The time from the call to its end, so with the clearing of the shadow.
+    fn launch(&mut self, program: &Program, kernel: &str, is_checked: bool) -> Result<Duration> {
+        let ((n, range), queue) = (self.sizes(kernel), &self.queue);
+        queue.fill(&mut self.out, 0)?;
+        queue.finish()?;
+        let n = n.to_ne_bytes();
+        let arguments = [
+            Argument::buffer_mut(&mut self.out),
+            Argument::buffer(&self.permutation),
+            Argument::value(&n),
+        ];
+        let (launch, mut result) = (hidden::call(program, kernel, &arguments)?, Ok(()));
+        let time = timed(|| {
+            let enqueued = match is_checked {
+                true => launch.run(queue, range),
+                // SAFETY: with these sizes each kernel stays within its buffers, racy or not.
+                false => unsafe { launch.launch(queue, range) },
+            };
+            result = enqueued.and_then(|()| queue.finish());
+        });
+        Ok(result.map(|()| time)?)
+    }
+}

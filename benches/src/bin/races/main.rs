@@ -6,11 +6,10 @@
 
 use std::env;
 use std::error::Error;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use clkernel::__private::{self as hidden, Argument, Sanitize, TestSwitches};
+use clkernel::__private::{self as hidden, Argument, Safeguard, Sanitize, TestSwitches};
 use clkernel::{Buffer, Device, DeviceKind, NdRange, Program, Queue};
-use clkernel_bench::timed;
 use clkernel_syntax::{Guards, Input, analyze};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -106,6 +105,8 @@ fn program(is_racy: bool, checks: Sanitize) -> Program {
     let analysis = analyze(&Input::new("kernels.cl", &source, "."));
     let switches = TestSwitches {
         sanitize: Some(checks),
+        // The host would refuse most of the racy forms before the device saw them.
+        without: Some(Safeguard::CertainRaces),
         ..TestSwitches::default()
     };
     hidden::program_under_test(hidden::describe("races", &analysis, Guards::With), switches)
@@ -150,7 +151,7 @@ impl Bench {
         self.launch(program, kernel, true)
     }
 
-    /// The time from the call to its end, so with the clearing of the shadow.
+    /// The time from the call to its end, so with the clearing of the shadow. On a CPU it is CPU time.
     fn launch(&mut self, program: &Program, kernel: &str, is_checked: bool) -> Result<Duration> {
         let ((n, range), queue) = (self.sizes(kernel), &self.queue);
         queue.fill(&mut self.out, 0)?;
@@ -161,15 +162,28 @@ impl Bench {
             Argument::buffer(&self.permutation),
             Argument::value(&n),
         ];
-        let (launch, mut result) = (hidden::call(program, kernel, &arguments)?, Ok(()));
-        let time = timed(|| {
-            let enqueued = match is_checked {
-                true => launch.run(queue, range),
-                // SAFETY: with these sizes each kernel stays within its buffers, racy or not.
-                false => unsafe { launch.launch(queue, range) },
-            };
-            result = enqueued.and_then(|()| queue.finish());
-        });
-        Ok(result.map(|()| time)?)
+        let launch = hidden::call(program, kernel, &arguments)?;
+        let (start, cpu_start) = (Instant::now(), cpu_time());
+        match is_checked {
+            true => launch.run(queue, range)?,
+            // SAFETY: with these sizes each kernel stays within its buffers, racy or not.
+            false => unsafe { launch.launch(queue, range)? },
+        }
+        queue.finish()?;
+        Ok(match queue.device().kind() {
+            DeviceKind::Cpu => cpu_time() - cpu_start,
+            _ => start.elapsed(),
+        })
     }
+}
+
+/// That of all the process's threads, which other work on the machine disturbs less than the clock.
+fn cpu_time() -> Duration {
+    let mut time = libc::timespec {
+        tv_sec: 0,
+        tv_nsec: 0,
+    };
+    // SAFETY: it only writes `time`.
+    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }

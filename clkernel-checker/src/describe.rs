@@ -46,6 +46,7 @@ pub fn plan(
         conditions: proof.conditions.clone(),
         sweeps: proof.sweeps.clone(),
         slices: slicing::slices(proved, proof),
+        races: proof.races.conditions.clone(),
         locations: locate(&mut sites, &finished.pool, places),
         sites,
         objects: objects(pool),

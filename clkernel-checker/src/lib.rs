@@ -55,10 +55,10 @@ use transform::Transformed;
 
 pub use plan::{
     Alignment, FaultKind, Grid, Hidden, Input, Location, MOST_NUMBERS, Number, Placement, Plan,
-    RECORD_WORDS, RaceFinder, RaceNotes, Report, Shadow, ShadowNumber, Shadowed, Space, Verdict,
+    RECORD_WORDS, RaceFinder, RaceNotes, RacyObjects, Report, Shadow, ShadowNumber, Shadowed, Space, Verdict,
 };
 pub use print::allows_flag;
-pub use review::{Remaining, Review};
+pub use review::{PossibleRace, Remaining, Review};
 pub use transformation::{Candidate, Grouping, Mapping, Transformation, Workload};
 pub use variant::{
     Driver, LaunchFacts, Safeguard, Sanitize, Switches, Variant, Views, Workarounds,

@@ -1,11 +1,12 @@
-//! Which checks a kernel keeps, for its author to read.
+//! Which checks a kernel keeps and which races it may have, for its author to read.
 
 use std::collections::HashSet;
 
 use clkernel_syntax::typed::{Extent, Program};
 
+use crate::analysis::Origins;
 use crate::ir::Module;
-use crate::proof::Proof;
+use crate::proof::{Proof, Shared};
 
 /// What the proof makes of a kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,6 +15,19 @@ pub struct Review {
     pub accesses: usize,
     /// Those that the device still checks when the host's conditions hold, in the text's order.
     pub checks: Vec<Remaining>,
+    /// What is not proved free of races even then.
+    pub may_race: Vec<PossibleRace>,
+}
+
+/// A buffer, local array or image that work-items may race on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PossibleRace {
+    /// Its name.
+    pub object: String,
+    /// The one or two accesses at which the proof stopped, if it got to any.
+    pub accesses: Vec<Extent>,
+    /// Why it stopped, as a clause: "an index depends on data".
+    pub reason: &'static str,
 }
 
 /// An access that keeps its check.
@@ -53,6 +67,25 @@ impl Review {
         Self {
             accesses: places.len(),
             checks,
+            may_race: possible_races(module, proof),
         }
     }
+}
+
+fn possible_races(module: &Module, proof: &Proof) -> Vec<PossibleRace> {
+    let unproved = proof.races.unproved.iter().map(|(shared, obstacle)| {
+        let origins = match *shared {
+            Shared::Object(object) => Origins::Objects(vec![object]),
+            Shared::Image(parameter) => Origins::Image(parameter),
+        };
+        let sites = obstacle.sites.iter().flatten();
+        let mut accesses: Vec<_> = sites.map(|&site| module.pool.sites[site].extent).collect();
+        accesses.dedup();
+        PossibleRace {
+            object: origins.name(module).unwrap_or_default(),
+            accesses,
+            reason: obstacle.reason,
+        }
+    });
+    unproved.collect()
 }

@@ -4,6 +4,7 @@ mod certain;
 mod formula;
 mod kind;
 mod race;
+mod race_freedom;
 mod report;
 mod sampling;
 mod shadow;
@@ -18,6 +19,8 @@ pub(crate) use formula::{Formula, Operation, Sum};
 pub use kind::FaultKind;
 pub use race::RaceNotes;
 pub(crate) use race::{Race, RacingAccess};
+pub(crate) use race_freedom::RaceConditions;
+pub use race_freedom::RacyObjects;
 pub(crate) use report::{Action, ObjectInfo, SiteInfo, word};
 pub use report::{Location, RECORD_WORDS, Report};
 pub use sampling::{Grid, Placement, RaceFinder};
@@ -57,6 +60,7 @@ pub struct Plan {
     pub(crate) sweeps: Vec<Sweep>,
     /// What the host runs to find the races that are certain.
     pub(crate) slices: slice::Slices,
+    pub(crate) races: RaceConditions,
     pub(crate) locations: Vec<Location>,
     pub(crate) sites: Vec<SiteInfo>,
     pub(crate) objects: Vec<ObjectInfo>,

@@ -41,17 +41,29 @@ pub struct FoundSweep {
     pub bytes: Polynomial,
 }
 
+/// Where an access goes, as far as that could be followed.
+pub struct Accessed {
+    pub region: Value,
+    pub offset: Option<Integer>,
+    pub valid: Condition,
+}
+
 impl Walker<'_> {
-    /// Notes the condition under which an access is valid, and gives it.
-    pub fn access(&mut self, access: &Access) -> Condition {
+    /// Notes the condition under which an access is valid.
+    pub fn access(&mut self, access: &Access) -> Accessed {
         let (offset, parts) = self.offset(&access.offset).unzip();
-        let valid = self.validity(access, offset);
+        let region = self.evaluate(access.region);
+        let valid = self.validity(access, &region, offset.as_ref());
 
         let small = self.is_small(access, parts);
         if let Some(finding) = self.findings.sites.get_mut(&access.site) {
             finding.small = self.solver.conditions.both(finding.small, small);
         }
-        valid
+        Accessed {
+            region,
+            offset,
+            valid,
+        }
     }
 
     /// Whether the indices into an array of arrays are so small that no sum of them overflows.
@@ -88,8 +100,8 @@ impl Walker<'_> {
         small
     }
 
-    fn validity(&mut self, access: &Access, offset: Option<Integer>) -> Condition {
-        let Value::Region(objects, known) = self.evaluate(access.region) else {
+    fn validity(&mut self, access: &Access, region: &Value, offset: Option<&Integer>) -> Condition {
+        let &Value::Region(ref objects, known) = region else {
             return self.note(access.site, Condition::FALSE, UNKNOWN_OBJECT, Origins::Any);
         };
         let origins = match known {
@@ -107,16 +119,16 @@ impl Walker<'_> {
             return self.note(access.site, Condition::FALSE, READ_ONLY, origins);
         }
 
-        let mut within = self.at_least(&offset, 0);
+        let mut within = self.at_least(offset, 0);
         for &object in objects.iter() {
             let end = offset.polynomial.shifted(self.pool.extent(access).into());
             let excess = end.minus(&self.bytes(object));
             let below = self.at_most_zero(excess);
             within = self.both(within, below);
         }
-        let aligned = self.aligned(access, &offset.polynomial, &objects);
+        let aligned = self.aligned(access, &offset.polynomial, objects);
         if let ([object], Condition::TRUE, Condition::TRUE) = (&objects[..], known, aligned) {
-            self.sweep(access.site, *object, &offset, within);
+            self.sweep(access.site, *object, offset, within);
         } else {
             self.findings.leading.ended = true;
         }
@@ -131,6 +143,7 @@ impl Walker<'_> {
 
     pub fn pixel(&mut self, pixel: &Pixel, image: &Value, coordinate: &Value, ty: Type) {
         let (mut valid, mut reason) = (Condition::TRUE, UNBOUNDED);
+        let mut coordinates = Vec::new();
         for (lane, &axis) in (0..).zip(pixel.axes) {
             let position = match ty.lanes() {
                 1 => self.exact(coordinate, Scalar::Int),
@@ -146,7 +159,9 @@ impl Walker<'_> {
                 reason = FROM_DATA;
             }
             valid = self.both(valid, within);
+            coordinates.push(position);
         }
+        self.touch_pixel(pixel, image, coordinates);
         let origins = match image {
             Value::Image(parameter) => Origins::Image(*parameter),
             _ => Origins::Any,
@@ -235,7 +250,7 @@ impl Walker<'_> {
 
         let modulus = Polynomial::from(i128::from(modulus));
         let mut aligned = Condition::TRUE;
-        for factor in offset.known_factors() {
+        for (_, factor) in offset.factors(|atom| !atom.is_known()) {
             let whole = |term: &(_, i128)| modulus.as_constant().is_some_and(|m| term.1 % m == 0);
             if !factor.terms().iter().all(whole) {
                 let multiple = self.solver.atoms.floor(&factor, &modulus).times(&modulus);

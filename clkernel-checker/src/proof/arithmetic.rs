@@ -61,8 +61,8 @@ impl Walker<'_> {
     pub fn earlier_result(&mut self, computation: &Computation) -> Option<Integer> {
         let is_same = |entry: &&(Computation, Integer)| entry.0 == *computation;
         let mut result = self.path.computed.recent().find(is_same)?.1.clone();
-        for premise in computation.premises() {
-            result.provided = self.both(result.provided, premise);
+        for operand in computation.operands().unwrap_or_default() {
+            result.provided = self.both(result.provided, operand.provided);
         }
         Some(result)
     }
@@ -99,7 +99,12 @@ impl Walker<'_> {
         if let Some(value) = self.earlier_result(&computation) {
             return value;
         }
+        let since = self.solver.atoms.next();
         let value = compute(self);
+        if let Some(operands) = computation.operands() {
+            let operands = operands.into_iter().cloned().collect();
+            self.solver.atoms.derive(&value.polynomial, since, operands);
+        }
         self.path.computed.push((computation, value.clone()));
         value
     }

@@ -22,6 +22,22 @@ pub struct Fact {
     pub provided: Condition,
 }
 
+impl Fact {
+    pub fn certain(polynomial: Polynomial) -> Self {
+        Self {
+            polynomial,
+            provided: Condition::TRUE,
+        }
+    }
+
+    pub fn twin(&self, agreed: &[Atom]) -> Self {
+        Self {
+            polynomial: self.polynomial.twin(agreed),
+            provided: self.provided,
+        }
+    }
+}
+
 /// A number that can be worked out before the code in question runs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Known {
@@ -42,6 +58,8 @@ pub struct Unknown {
     /// Facts in which this is the newest atom.
     pub bounds: Vec<Fact>,
     pub meaning: Meaning,
+    /// If it is a function of these, the same in every work-item.
+    pub operands: Option<Vec<Integer>>,
 }
 
 #[derive(Clone)]
@@ -52,6 +70,8 @@ pub enum Meaning {
     Data,
     /// It equals this polynomial of older atoms, if its condition holds.
     Equals(Integer),
+    /// The same for a remainder, whose bounds already tell the solver so.
+    Remainder(Integer),
     /// It equals this sum of the group id and the local id. That is substituted only into a goal
     /// that already has one of those, where they may cancel.
     GlobalId(Polynomial),
@@ -75,6 +95,8 @@ pub struct Atoms {
     known: Vec<(Known, Range)>,
     index: HashMap<Known, Atom>,
     unknown: Vec<Unknown>,
+    /// The atoms that are their own twins in the current query.
+    pub agreed: Vec<Atom>,
 }
 
 impl Atoms {
@@ -106,6 +128,7 @@ impl Atoms {
             range,
             bounds: Vec::new(),
             meaning,
+            operands: None,
         });
         Atom::unknown(self.unknown.len() - 1)
     }
@@ -116,6 +139,46 @@ impl Atoms {
 
     pub fn about(&self, unknown: Atom) -> &Unknown {
         &self.unknown[unknown.index()]
+    }
+
+    /// The bounds of an unknown atom, which may be a twin.
+    pub fn bounds(&self, atom: Atom) -> Vec<Fact> {
+        let bounds = &self.about(atom).bounds;
+        if !atom.is_twin() {
+            return bounds.clone();
+        }
+        bounds.iter().map(|it| it.twin(&self.agreed)).collect()
+    }
+
+    /// The meaning of an unknown atom, which may be a twin.
+    pub fn meaning(&self, atom: Atom) -> Meaning {
+        let twin = |value: &Integer| Integer {
+            polynomial: value.polynomial.twin(&self.agreed),
+            ..*value
+        };
+        let twin_case = |case: &Case| Case {
+            value: twin(&case.value),
+            facts: case.facts.iter().map(|it| it.twin(&self.agreed)).collect(),
+        };
+        match &self.about(atom).meaning {
+            meaning if !atom.is_twin() => meaning.clone(),
+            Meaning::Equals(value) => Meaning::Equals(twin(value)),
+            Meaning::GlobalId(parts) => Meaning::GlobalId(parts.twin(&self.agreed)),
+            Meaning::Cases(cases) => Meaning::Cases(cases.iter().map(twin_case).collect()),
+            _ => Meaning::Bounded,
+        }
+    }
+
+    /// The atom that will be made next. Those made from now on are no less.
+    pub fn next(&self) -> Atom {
+        Atom::unknown(self.unknown.len())
+    }
+
+    /// Notes that a value is a function of `operands`, if it is an atom no older than `since`.
+    pub fn derive(&mut self, value: &Polynomial, since: Atom, operands: Vec<Integer>) {
+        if let Some(atom) = value.as_atom().filter(|&atom| atom >= since) {
+            self.unknown[atom.index()].operands = Some(operands);
+        }
     }
 
     /// Notes that `polynomial <= 0`, if it could be formed, with its newest atom.

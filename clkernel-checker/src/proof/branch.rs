@@ -205,6 +205,7 @@ impl Walker<'_> {
             joined.facts = joined.facts.shared(&path.facts);
             joined.computed = joined.computed.shared(&path.computed);
         }
+        joined.point = self.phases.join(paths.iter().map(|path| path.point));
         self.path = joined;
         if others
             .iter()

@@ -171,7 +171,11 @@ impl Walker<'_> {
                     _ => Type::limits(scalar),
                 };
                 let least = if natural == Condition::TRUE { 0 } else { least };
-                let remainder = walker.new_atom((least, greatest));
+                let meaning = left.clone().map_or(Meaning::Bounded, |left| {
+                    Meaning::Remainder(Integer::provided(left, equal))
+                });
+                let remainder = walker.solver.atoms.unknown((least, greatest), meaning);
+                let remainder = Polynomial::from(remainder);
 
                 let room = b.polynomial.shifted(-1);
                 let excess = left.and_then(|left| remainder.minus(&left));

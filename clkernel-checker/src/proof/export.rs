@@ -8,16 +8,18 @@ use super::atom::Known;
 use super::condition::{Condition, Node};
 use super::launch::Launch;
 use super::polynomial::{Atom, Polynomial};
+use super::races::Races;
 use super::solver::Solver;
 use super::walk::Walker;
 use super::{ARITHMETIC_BIT, Iterations, Proof, SiteProof};
-use crate::plan::{Formula, Input, Operation, Sum, Sweep};
+use crate::ir::ObjectId;
+use crate::plan::{Formula, Input, Operation, RaceConditions, Sum, Sweep};
 
 /// Marks a step's place until the number of inputs, which come before it, is known.
 const STEP: u32 = 1 << 31;
 
-struct Exporter {
-    solver: Solver,
+struct Exporter<'a> {
+    solver: &'a mut Solver,
     resolved: HashMap<Condition, Condition>,
     bits: Vec<(Condition, u8)>,
     needs: HashMap<Condition, u64>,
@@ -28,14 +30,14 @@ struct Exporter {
     atom_slots: HashMap<Atom, u32>,
 }
 
-pub fn proof(walker: Walker) -> Proof {
+pub fn proof(mut walker: Walker, races: Races) -> Proof {
     let complete = !walker.gave_up();
     let findings = if complete {
         walker.findings
     } else {
         Default::default()
     };
-    let mut exporter = Exporter::new(walker.solver);
+    let mut exporter = Exporter::new(&mut walker.solver);
 
     // Each variant of a kernel must give its conditions the same bits, so the order is fixed.
     let mut sites: Vec<_> = findings.sites.into_iter().collect();
@@ -83,30 +85,44 @@ pub fn proof(walker: Walker) -> Proof {
         .map(|(exit, bounded)| (exit, exporter.iterations(bounded)))
         .collect();
 
-    let inputs = exporter.inputs.len() as u32;
-    let slots = (exporter.steps.iter_mut().flat_map(Operation::operands_mut))
-        .chain(conditions.iter_mut().map(|condition| &mut condition.0))
+    let slots = (conditions.iter_mut().map(|condition| &mut condition.0))
         .chain(sweeps.iter_mut().flat_map(Sweep::slots_mut));
-    for slot in slots.filter(|slot| **slot >= STEP) {
-        *slot = *slot - STEP + inputs;
-    }
+    let (inputs, formula) = exporter.finish(slots);
 
     Proof {
         sites,
         arithmetic,
         small,
         loops,
-        inputs: exporter.inputs,
-        formula: Formula {
-            steps: exporter.steps,
-        },
+        inputs,
+        formula,
         conditions,
         sweeps,
+        races,
     }
 }
 
-impl Exporter {
-    fn new(solver: Solver) -> Self {
+/// The formula for the conditions under which these objects are free of races.
+pub fn race_conditions(
+    solver: &mut Solver,
+    objects: impl Iterator<Item = (ObjectId, Condition)>,
+) -> RaceConditions {
+    let mut exporter = Exporter::new(solver);
+    let objects = objects.map(|(object, free)| {
+        let free = exporter.resolve(free);
+        (object.index() as u32, exporter.condition(free))
+    });
+    let mut objects: Vec<_> = objects.collect();
+    let (inputs, formula) = exporter.finish(objects.iter_mut().map(|object| &mut object.1));
+    RaceConditions {
+        inputs,
+        formula,
+        objects,
+    }
+}
+
+impl<'a> Exporter<'a> {
+    fn new(solver: &'a mut Solver) -> Self {
         Self {
             solver,
             resolved: HashMap::new(),
@@ -118,6 +134,19 @@ impl Exporter {
             condition_slots: HashMap::new(),
             atom_slots: HashMap::new(),
         }
+    }
+
+    /// Gives the steps their final slots, also where `slots` refer to them.
+    fn finish<'s>(mut self, slots: impl Iterator<Item = &'s mut u32>) -> (Vec<Input>, Formula) {
+        let inputs = self.inputs.len() as u32;
+        let settle = |slot: &mut u32| {
+            if *slot >= STEP {
+                *slot = *slot - STEP + inputs;
+            }
+        };
+        slots.for_each(settle);
+        (self.steps.iter_mut().flat_map(Operation::operands_mut)).for_each(settle);
+        (self.inputs, Formula { steps: self.steps })
     }
 
     fn resolve(&mut self, condition: Condition) -> Condition {

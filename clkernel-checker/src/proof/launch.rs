@@ -17,16 +17,26 @@ pub const BYTES: Range = (0, 1 << 56);
 
 pub struct Launch {
     pub dimensions: [Dimension; 3],
+    pub sub_group: SubGroup,
+}
+
+/// The host does not know how a driver divides a group, but no part is larger than the whole.
+pub struct SubGroup {
+    pub id: Polynomial,
+    pub lane: Polynomial,
 }
 
 pub struct Dimension {
     pub offset: Polynomial,
     pub global_size: Polynomial,
     pub global_id: Polynomial,
-    local_size: Polynomial,
-    local_id: Polynomial,
+    pub local_size: Polynomial,
+    pub local_id: Polynomial,
     groups: Polynomial,
-    group_id: Polynomial,
+    pub group_id: Polynomial,
+    /// Whether the kernel tells apart the work-items of a group along it, and the groups.
+    pub asks_local: bool,
+    pub asks_group: bool,
 }
 
 impl Launch {
@@ -39,12 +49,28 @@ impl Launch {
             .integer()
             .unwrap_or(Scalar::Ulong);
         let required = module.kernel.attributes.required_size;
+        let dimensions = [0, 1, 2].map(|index: u8| {
+            let required = required.map(|sizes| i128::from(sizes[usize::from(index)]));
+            Dimension::new(index, Type::limits(size_t).1, required, atoms)
+        });
         Self {
-            dimensions: [0, 1, 2].map(|index: u8| {
-                let required = required.map(|sizes| i128::from(sizes[usize::from(index)]));
-                Dimension::new(index, Type::limits(size_t).1, required, atoms)
-            }),
+            sub_group: SubGroup::new(&dimensions, atoms),
+            dimensions,
         }
+    }
+}
+
+impl SubGroup {
+    fn new(dimensions: &[Dimension; 3], atoms: &mut Atoms) -> Self {
+        let mut sizes = dimensions.iter().map(|dimension| &dimension.local_size);
+        let items = sizes.try_fold(Polynomial::from(1), |items, size| items.times(size));
+        let [id, lane] = [(); 2].map(|()| {
+            let id = Polynomial::from(atoms.unknown((0, WORK_GROUP - 1), Meaning::Bounded));
+            let excess = items.as_ref().and_then(|items| id.shifted(1).minus(items));
+            atoms.bound(excess, Condition::TRUE);
+            id
+        });
+        Self { id, lane }
     }
 }
 
@@ -85,13 +111,17 @@ impl Dimension {
             local_id,
             groups,
             group_id,
+            asks_local: index == 0,
+            asks_group: index == 0,
         }
     }
 }
 
 impl Walker<'_> {
     pub fn query(&mut self, query: Query, dimension: u8, ty: Type) -> Value {
-        let dimension = &self.launch.dimensions[usize::from(dimension)];
+        let dimension = &mut self.launch.dimensions[usize::from(dimension)];
+        dimension.asks_local |= matches!(query, Query::GlobalId | Query::LocalId);
+        dimension.asks_group |= matches!(query, Query::GlobalId | Query::GroupId);
         let polynomial = match query {
             Query::GlobalId => &dimension.global_id,
             Query::GlobalSize => &dimension.global_size,
@@ -100,6 +130,8 @@ impl Walker<'_> {
             Query::LocalSize | Query::EnqueuedLocalSize => &dimension.local_size,
             Query::GroupId => &dimension.group_id,
             Query::NumGroups => &dimension.groups,
+            Query::SubGroupId => &self.launch.sub_group.id,
+            Query::SubGroupLocalId => &self.launch.sub_group.lane,
             _ => return self.data(ty),
         };
         Integer::exactly(polynomial.clone()).into()

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use clkernel_syntax::typed::{BinaryOp, UnaryOp};
 
-use crate::ir::{ExprId, ExprKind, Loop, Pool, Statement, StatementKind, VariableId, visit};
+use crate::ir::{
+    ExprId, ExprKind, Loop, Pool, Statement, StatementKind, VariableId, outward_jumps, visit,
+};
 
 /// The statements of a loop that change each variable, by its index.
 pub type Changes<'a> = BTreeMap<usize, (VariableId, Vec<&'a Statement>)>;
@@ -20,6 +22,49 @@ pub fn changes(repeat: &Loop) -> Changes<'_> {
         });
     }
     changes
+}
+
+/// The other variables that a variable's new value is computed from, if that happens once in every
+/// iteration, and the loop changes none of them.
+pub fn recurrence(
+    pool: &Pool,
+    repeat: &Loop,
+    changes: &Changes,
+    variable: VariableId,
+) -> Option<Vec<VariableId>> {
+    let [statement] = changes.get(&variable.index())?.1[..] else {
+        return None;
+    };
+    let StatementKind::Assign(_, _, value) = statement.kind else {
+        return None;
+    };
+    let is_it = |other: &Statement| std::ptr::eq(other, statement);
+    let is_never_skipped = match repeat.body.iter().position(is_it) {
+        Some(place) => {
+            let jumps = outward_jumps(&repeat.body[..place]);
+            jumps.iter().all(|jump| jump.0 != repeat.next)
+        }
+        None => repeat.step.iter().any(is_it),
+    };
+    let is_arithmetic = !pool.any(value, |kind| {
+        use ExprKind::{Binary, Convert, Integer, Max, Min, Read, Select, Unary};
+        !matches!(
+            kind,
+            Integer(_)
+                | Read(_)
+                | Unary(..)
+                | Binary(..)
+                | Select(_)
+                | Convert(_)
+                | Min(..)
+                | Max(..)
+        )
+    });
+
+    let mut reads = pool.reads(value);
+    reads.retain(|&read| read != variable);
+    let is_invariant = !reads.iter().any(|read| changes.contains_key(&read.index()));
+    (is_never_skipped && is_arithmetic && is_invariant).then_some(reads)
 }
 
 /// `variable op limit`, while which alone a loop goes on.

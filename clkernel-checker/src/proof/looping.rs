@@ -6,7 +6,7 @@ use clkernel_syntax::typed::BinaryOp;
 
 use super::atom::Meaning;
 use super::condition::Condition;
-use super::loop_form::{Changes, Test, change, changes, test};
+use super::loop_form::{Changes, Test, change, changes, recurrence, test};
 use super::polynomial::Polynomial;
 use super::value::{Integer, Value, distinct};
 use super::walk::Walker;
@@ -45,11 +45,10 @@ enum Claim {
 impl<'a> Walker<'a> {
     pub fn repeat(&mut self, repeat: &'a Loop) {
         let changes = changes(repeat);
-        let iteration = self
-            .solver
-            .atoms
-            .unknown((0, u64::MAX.into()), Meaning::Bounded)
-            .into();
+        let count = (self.solver.atoms).unknown((0, u64::MAX.into()), Meaning::Bounded);
+        let iteration = count.into();
+        let head = self.phases.enter_loop(self.path.point);
+        self.path.point = head;
         let (mut hypotheses, counters) = self.enter(repeat, &changes, &iteration);
         self.limit(repeat, &changes, &mut hypotheses, &counters);
 
@@ -61,6 +60,8 @@ impl<'a> Walker<'a> {
         self.block(&repeat.body);
         self.arrive(repeat.next);
         self.block(&repeat.step);
+        let end = self.reached.then_some(self.path.point);
+        self.phases.leave_loop(head, end, count);
 
         for hypothesis in hypotheses {
             let step = if self.reached {
@@ -113,7 +114,20 @@ impl<'a> Walker<'a> {
                     let value = match &counter {
                         Some(counter) => Integer::exactly(counter.current.clone()),
                         None => {
-                            self.monotonic(&mut hypotheses, *variable, &first, statements, scalar)
+                            let since = self.solver.atoms.next();
+                            let value = self.monotonic(
+                                &mut hypotheses,
+                                *variable,
+                                &first,
+                                statements,
+                                scalar,
+                            );
+                            if let Some(mut operands) = self.recurrence(repeat, changes, *variable)
+                            {
+                                operands.extend([first, Integer::exactly(iteration.clone())]);
+                                self.solver.atoms.derive(&value.polynomial, since, operands);
+                            }
+                            value
                         }
                     };
                     counters.extend(counter);
@@ -179,6 +193,21 @@ impl<'a> Walker<'a> {
             )),
             _ => None,
         }
+    }
+
+    /// If each iteration computes a variable from itself and from loop-invariant integers, gives those.
+    fn recurrence(
+        &mut self,
+        repeat: &Loop,
+        changes: &Changes,
+        variable: VariableId,
+    ) -> Option<Vec<Integer>> {
+        let reads = recurrence(self.pool, repeat, changes, variable)?.into_iter();
+        let values = reads.map(|read| match self.get(read) {
+            Value::Integer(value) => Some(Integer::clone(&value)),
+            _ => None,
+        });
+        values.collect()
     }
 
     /// The value of an integer expression, if it is loop-invariant.

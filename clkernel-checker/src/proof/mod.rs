@@ -3,7 +3,8 @@
 //! It executes the kernel symbolically. An integer is a polynomial over atoms, a branch adds facts
 //! about them, and at each access the `solver` is asked whether the offset lies within the object.
 //! A helper is executed anew for each call. A loop's body is executed once, under hypotheses about
-//! its variables that are then proved by induction.
+//! its variables that are then proved by induction. What the walk has seen also serves the proof of
+//! freedom from `races`.
 
 mod access;
 mod arithmetic;
@@ -19,6 +20,7 @@ mod loop_form;
 mod looping;
 mod path;
 mod polynomial;
+mod races;
 mod solver;
 mod value;
 mod walk;
@@ -30,6 +32,7 @@ use crate::ir::{ExprId, Label, Module, SiteId};
 use crate::plan::{Formula, Input, Sweep};
 
 pub use entry::{Factor, Test, guard};
+pub use races::{Races, Shared};
 
 /// The bit of all conditions that only let arithmetic be printed as it was written.
 pub const ARITHMETIC_BIT: u8 = 63;
@@ -48,6 +51,7 @@ pub struct Proof {
     /// The slot of each condition in the formula, and its bit.
     pub conditions: Vec<(u32, u8)>,
     pub sweeps: Vec<Sweep>,
+    pub races: Races,
 }
 
 enum SiteProof {
@@ -74,7 +78,9 @@ pub enum Iterations {
 }
 
 pub fn prove(module: &Module) -> Proof {
-    export::proof(walk::Walker::kernel(module))
+    let mut walker = walk::Walker::kernel(module);
+    let races = races::prove(&mut walker);
+    export::proof(walker, races)
 }
 
 impl Proof {

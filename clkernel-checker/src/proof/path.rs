@@ -7,7 +7,7 @@ use clkernel_syntax::Scalar;
 use clkernel_syntax::typed::{AddressSpace, BinaryOp};
 
 use super::atom::Fact;
-use super::condition::Condition;
+use super::races::Point;
 use super::value::{Integer, Value};
 use crate::ir::{ObjectId, VariableId};
 
@@ -22,6 +22,7 @@ pub struct Path {
     /// Earlier results. A repeated computation gets the same atom, so a guard on the first also
     /// bounds the second.
     pub computed: SharedList<(Computation, Integer)>,
+    pub point: Point,
 }
 
 #[derive(Clone, PartialEq)]
@@ -35,12 +36,12 @@ pub enum Computation {
 }
 
 impl Computation {
-    /// The conditions under which its operands are what their polynomials say.
-    pub fn premises(&self) -> [Condition; 2] {
+    /// The integers that it is a function of. An address is none.
+    pub fn operands(&self) -> Option<Vec<&Integer>> {
         match self {
-            Self::Wrap(value, _) => [value.provided, Condition::TRUE],
-            Self::Binary(_, a, b, _) | Self::Bits(_, a, b, _) => [a.provided, b.provided],
-            Self::Address(..) => [Condition::TRUE; 2],
+            Self::Wrap(value, _) => Some(vec![value]),
+            Self::Binary(_, a, b, _) | Self::Bits(_, a, b, _) => Some(vec![a, b]),
+            Self::Address(..) => None,
         }
     }
 }
@@ -69,6 +70,11 @@ impl<T> Default for SharedList<T> {
 impl<T> SharedList<T> {
     pub fn len(&self) -> usize {
         self.0.as_ref().map_or(0, |link| link.length)
+    }
+
+    /// A number that no other list has while this one lives.
+    pub fn identity(&self) -> usize {
+        self.0.as_ref().map_or(0, |link| Rc::as_ptr(link).addr())
     }
 
     pub fn push(&mut self, item: T) {

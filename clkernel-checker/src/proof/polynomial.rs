@@ -11,6 +11,7 @@ const TERMS: usize = 24;
 pub struct Atom(u32);
 
 const FIRST_UNKNOWN: u32 = 1 << 31;
+const TWIN: u32 = 1 << 30;
 
 impl Atom {
     const NONE: Self = Self(0);
@@ -29,7 +30,20 @@ impl Atom {
 
     /// Its place among the atoms of its kind.
     pub fn index(self) -> usize {
-        (self.0 - if self.is_known() { 1 } else { FIRST_UNKNOWN }) as usize
+        (self.original().0 - if self.is_known() { 1 } else { FIRST_UNKNOWN }) as usize
+    }
+
+    /// What an unknown atom is for a second work-item. Twins come after all other atoms.
+    pub fn twin(self) -> Self {
+        Self(self.0 | TWIN)
+    }
+
+    pub fn is_twin(self) -> bool {
+        self.0 & TWIN != 0
+    }
+
+    pub fn original(self) -> Self {
+        Self(self.0 & !TWIN)
     }
 }
 
@@ -52,6 +66,19 @@ impl Product {
         }
         product.0.sort_unstable_by(|a, b| b.cmp(a));
         Some(product)
+    }
+
+    /// What is left if it is divided by `other`.
+    fn without(&self, other: &Self) -> Option<Self> {
+        let mut atoms = self.atoms().to_vec();
+        for atom in other.atoms() {
+            atoms.remove(atoms.iter().position(|own| own == atom)?);
+        }
+        Self::of(atoms)
+    }
+
+    fn renamed(&self, rename: impl Fn(Atom) -> Atom) -> Self {
+        Self::of(self.atoms().iter().copied().map(rename)).expect("as many atoms as before")
     }
 
     fn filtered(&self, keep: impl Fn(Atom) -> bool) -> Self {
@@ -108,6 +135,16 @@ impl Polynomial {
             [(Product::ONE, value)] => Some(value),
             _ => None,
         }
+    }
+
+    /// The term without atoms.
+    pub fn constant(&self) -> i128 {
+        let last = self.0.last().filter(|term| term.0 == Product::ONE);
+        last.map_or(0, |term| term.1)
+    }
+
+    pub fn is_multiple_of(&self, unit: i128) -> bool {
+        self.0.iter().all(|term| term.1 % unit == 0)
     }
 
     pub fn as_atom(&self) -> Option<Atom> {
@@ -183,6 +220,42 @@ impl Polynomial {
         factor.times(value)?.plus(&rest)
     }
 
+    /// The same for a second work-item, which shares the known atoms and the `agreed` ones.
+    pub fn twin(&self, agreed: &[Atom]) -> Self {
+        let is_shared = |atom: Atom| atom.is_known() || agreed.contains(&atom);
+        let mut twin = self.clone();
+        for (product, _) in &mut twin.0 {
+            *product = product.renamed(|atom| if is_shared(atom) { atom } else { atom.twin() });
+        }
+        twin.0
+            .sort_unstable_by_key(|term| std::cmp::Reverse(term.0));
+        twin
+    }
+
+    /// With the twins of the `agreed` atoms replaced by those.
+    pub fn untwinned(&self, agreed: &[Atom]) -> Option<Self> {
+        let rename = |atom: Atom| match atom.original() {
+            original if agreed.contains(&original) => original,
+            _ => atom,
+        };
+        let terms = self.0.iter().map(|term| (term.0.renamed(rename), term.1));
+        Self::collect(terms.collect())
+    }
+
+    /// `(q, r)` such that it is `q * divisor + r`, and the divisor's greatest term divides none of `r`.
+    pub fn divided(&self, divisor: &Self) -> Option<(Self, Self)> {
+        let (leading, by) = divisor.0.first()?;
+        let (mut quotient, mut rest) = (Self::default(), self.clone());
+        while let Some(term) = rest.0.iter().find_map(|(product, coefficient)| {
+            (coefficient % by == 0).then_some((product.without(leading)?, coefficient / by))
+        }) {
+            let term = Self(vec![term]);
+            rest = rest.minus(&term.times(divisor)?)?;
+            quotient = quotient.plus(&term)?;
+        }
+        Some((quotient, rest))
+    }
+
     /// The sum of positive multiples of both that lacks the atom, if its factors are constants of
     /// opposite signs.
     pub fn cancelled(&self, other: &Self, atom: Atom) -> Option<Self> {
@@ -217,16 +290,16 @@ impl Polynomial {
         )
     }
 
-    /// For each product of unknown atoms, and for none, the known polynomial that multiplies it.
-    pub fn known_factors(&self) -> Vec<Self> {
-        let unknown = |term: &(Product, i128)| term.0.filtered(|atom| !atom.is_known());
+    /// For each product of the atoms that vary, and for none, the polynomial that multiplies it.
+    pub fn factors(&self, varies: impl Fn(Atom) -> bool) -> Vec<(Product, Self)> {
+        let varying = |term: &(Product, i128)| term.0.filtered(&varies);
         let mut terms = self.0.clone();
-        terms.sort_by_key(unknown);
+        terms.sort_by_key(varying);
 
-        let groups = terms.chunk_by(|a, b| unknown(a) == unknown(b));
-        let known = |term: &(Product, i128)| (term.0.filtered(Atom::is_known), term.1);
+        let groups = terms.chunk_by(|a, b| varying(a) == varying(b));
+        let fixed = |term: &(Product, i128)| (term.0.filtered(|atom| !varies(atom)), term.1);
         groups
-            .map(|group| Self(group.iter().map(known).collect()))
+            .map(|group| (varying(&group[0]), Self(group.iter().map(fixed).collect())))
             .collect()
     }
 

@@ -5,7 +5,8 @@
 
 use super::atom::{Atoms, Case, Fact, Meaning};
 use super::condition::{Condition, Conditions};
-use super::polynomial::{Atom, Polynomial};
+use super::polynomial::{Atom, Polynomial, Product};
+use super::races::is_degenerate;
 
 /// How many atoms one query may eliminate, over all branches of its search. The limit falls as the
 /// work adds up, so a huge kernel still has its plain accesses proved, in linear time.
@@ -24,6 +25,9 @@ const WIDE: u128 = 1 << 20;
 /// A larger coefficient comes from a hash rather than a stride, so its condition would never hold.
 const MAX_COEFFICIENT: i128 = 1 << 26;
 
+/// A constant offset may be as large as a real buffer.
+const MAX_CONSTANT: i128 = 1 << 38;
+
 /// The most upper bounds that are tried for one dividend.
 const UPPER_BOUNDS: usize = 3;
 
@@ -37,6 +41,8 @@ pub struct Solver {
     pub work: u64,
     /// Whether conditions may divide, which is cheap on the host alone.
     pub divides: bool,
+    /// Whether a comparison that only a degenerate launch meets is taken for false.
+    pub rejects_degenerate: bool,
     steps_left: u32,
     /// How many more atoms the current branch of the search may eliminate.
     depth_left: u32,
@@ -67,6 +73,7 @@ impl Solver {
             conditions: Conditions::new(),
             work: 0,
             divides: true,
+            rejects_degenerate: false,
             steps_left: 0,
             depth_left: 0,
         }
@@ -138,7 +145,13 @@ impl Solver {
         if excess.any(|excess| excess <= 0) {
             return Condition::TRUE;
         }
-        if goal.terms().iter().any(|term| term.1 > MAX_COEFFICIENT) {
+        let is_hash = |(product, coefficient): &(Product, i128)| match product.atoms() {
+            [] => *coefficient > MAX_CONSTANT,
+            _ => *coefficient > MAX_COEFFICIENT,
+        };
+        if goal.terms().iter().any(is_hash)
+            || self.rejects_degenerate && is_degenerate(&goal, &self.atoms)
+        {
             return Condition::FALSE;
         }
         let usual = self.atoms.usual_range(&goal).0 <= 0;
@@ -175,7 +188,7 @@ impl Solver {
         let Some(goal) = Linear::of(goal, atom, upward) else {
             return Condition::FALSE;
         };
-        let own = self.atoms.about(atom).bounds.clone();
+        let own = self.atoms.bounds(atom);
         let about_atom = facts
             .iter()
             .copied()
@@ -253,7 +266,7 @@ impl Solver {
         };
         self.steps_left -= 1;
 
-        let own = self.atoms.about(atom).bounds.clone();
+        let own = self.atoms.bounds(atom);
         let about_atom = facts
             .iter()
             .copied()
@@ -297,7 +310,7 @@ impl Solver {
         atom: Atom,
         facts: &[&Fact],
     ) -> Condition {
-        match self.atoms.about(atom).meaning.clone() {
+        match self.atoms.meaning(atom) {
             Meaning::Equals(value) => {
                 let holds = self.with(goal, atom, &value.polynomial, facts);
                 self.conditions.both(value.provided, holds)

@@ -12,6 +12,7 @@ use super::condition::Condition;
 use super::launch::Launch;
 use super::path::Path;
 use super::polynomial::Polynomial;
+use super::races::{Phases, Touch, Unfollowed};
 use super::solver::Solver;
 use super::value::{Integer, Value};
 use crate::ir::{
@@ -39,6 +40,7 @@ pub struct Walker<'a> {
     call_depth: u32,
     /// How many calls have returned so far.
     pub returned_calls: u64,
+    pub phases: Phases,
     pub findings: Findings,
 }
 
@@ -50,6 +52,8 @@ pub struct Findings {
     /// That a loop takes few iterations, and that the launch bounds them.
     pub loops: HashMap<Label, [Condition; 2]>,
     pub leading: LeadingAccesses,
+    pub touches: Vec<Touch>,
+    pub unfollowed: Vec<Unfollowed>,
 }
 
 pub struct SiteFinding {
@@ -75,6 +79,7 @@ impl<'a> Walker<'a> {
             temporaries: HashMap::new(),
             call_depth: 0,
             returned_calls: 0,
+            phases: Phases::new(),
             findings: Findings::default(),
         }
     }
@@ -91,8 +96,17 @@ impl<'a> Walker<'a> {
         if !walker.gave_up() {
             walker.solver.work = 0;
             walker.block(&module.entry().body);
+            walker.end_phase();
         }
         walker
+    }
+
+    /// Every way out of the kernel leads to its end, which ends a phase as a barrier does.
+    fn end_phase(&mut self) {
+        let returned = self.jumped.values().flatten().map(|path| path.point);
+        let last = self.reached.then_some(self.path.point);
+        let end = self.phases.join(returned.chain(last));
+        self.phases.barrier(end);
     }
 
     pub fn gave_up(&self) -> bool {
@@ -167,16 +181,18 @@ impl<'a> Walker<'a> {
         match &statement.kind {
             StatementKind::Assign(variable, path, value) => self.assign(*variable, path, *value),
             StatementKind::Load(variable, access) => {
-                self.access(access);
+                let accessed = self.access(access);
+                self.touch_memory(access, &accessed, false);
                 let value = self.loaded(access, self.pool.variables[*variable].ty);
                 self.set(*variable, value);
             }
             StatementKind::Store(access, value) => {
                 self.evaluate(*value);
-                self.access(access);
+                let accessed = self.access(access);
+                self.touch_memory(access, &accessed, false);
             }
             StatementKind::Point(variable, access, object) => {
-                let valid = self.access(access);
+                let valid = self.access(access).valid;
                 self.set(*variable, Value::Region([*object].into(), valid));
             }
             StatementKind::Call(result, function, arguments) => {
@@ -206,6 +222,9 @@ impl<'a> Walker<'a> {
             }
             StatementKind::Contract(_, body) => self.block(body),
             StatementKind::Exit(label) => self.jump(*label),
+            StatementKind::Barrier(_) if statement.is_barrier() => {
+                self.path.point = self.phases.barrier(self.path.point);
+            }
             StatementKind::Barrier(_) | StatementKind::Fault(_) | StatementKind::Vote(..) => {}
         }
     }
@@ -221,7 +240,10 @@ impl<'a> Walker<'a> {
     fn builtin(&mut self, call: &Builtin) {
         let operands: Vec<_> = call.values().map(|id| (id, self.evaluate(id))).collect();
         match &call.effect {
-            Effect::Memory(access) | Effect::Atomic(access) => drop(self.access(access)),
+            Effect::Memory(access) | Effect::Atomic(access) => {
+                let accessed = self.access(access);
+                self.touch_memory(access, &accessed, matches!(call.effect, Effect::Atomic(_)));
+            }
             Effect::Pixel(pixel) => {
                 let (coordinate, value) = &operands[1];
                 self.pixel(pixel, &operands[0].1, value, self.pool.ty(*coordinate));

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use clkernel_checker::{Remaining, Review};
+use clkernel_checker::{PossibleRace, Remaining, Review};
 use clkernel_syntax::Diagnostic;
 use clkernel_syntax::typed::{Place, Program};
 use serde_json::{Value, json};
@@ -46,12 +46,22 @@ fn kernel(program: &Program, name: &str, review: &Result<Review, String>) -> Val
         entry["object"] = json!(check.object);
         entry
     };
+    let races = review.as_ref().map_or(&[][..], |review| &review.may_race);
+    let race = |race: &PossibleRace| {
+        let accesses = race.accesses.iter().map(|&extent| {
+            let place = program.place(extent);
+            json!({ "file": place.file, "line": place.line, "column": place.column })
+        });
+        json!({ "object": race.object, "message": race.reason, "accesses": Vec::from_iter(accesses) })
+    };
     json!({
         "name": name,
         "uncheckable": review.as_ref().err(),
         "accesses": review.as_ref().map_or(0, |review| review.accesses),
         "checks": checks.len(),
         "remaining": checks.iter().map(remaining).collect::<Vec<_>>(),
+        "may_race": races.iter().map(|race| &race.object).collect::<Vec<_>>(),
+        "races": races.iter().map(race).collect::<Vec<_>>(),
     })
 }
 

@@ -1,0 +1,62 @@
+//! The conditions under which objects are free of races. They have a formula of their own, since
+//! most launches never ask.
+
+use nanoserde::{DeBin, SerBin};
+
+use super::{Formula, Input, Plan};
+
+#[derive(Clone, Debug, Default, PartialEq, SerBin, DeBin)]
+pub struct RaceConditions {
+    pub inputs: Vec<Input>,
+    pub formula: Formula,
+    /// Each object that work-items share, with the slot that is true if they cannot race on it.
+    pub objects: Vec<(u32, u32)>,
+}
+
+/// The objects that are not proved free of races in a launch.
+///
+/// All objects from the 64th on share one bit, so there it may contain more than it must.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct RacyObjects(u64);
+
+impl RacyObjects {
+    /// Every object.
+    pub const ALL: Self = Self(u64::MAX);
+
+    /// Whether the whole launch is free of races.
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// Whether it has the object with this index in the kernel's module.
+    pub fn contains(self, object: usize) -> bool {
+        self.0 & bit(object) != 0
+    }
+}
+
+fn bit(object: usize) -> u64 {
+    1 << object.min(63)
+}
+
+impl Plan {
+    /// What [`Plan::racy_objects`] asks of a launch.
+    pub fn race_inputs(&self) -> &[Input] {
+        &self.races.inputs
+    }
+
+    /// Judges a launch of at least one work-item. Nothing is proved of one whose buffers may be
+    /// `overlapping`.
+    pub fn racy_objects(&self, value: impl Fn(Input) -> i128, overlapping: bool) -> RacyObjects {
+        let RaceConditions {
+            inputs,
+            formula,
+            objects,
+        } = &self.races;
+        let mut slots: Vec<i128> = inputs.iter().copied().map(value).collect();
+        slots.resize(inputs.len() + formula.len(), 0);
+        formula.evaluate(&mut slots, inputs.len());
+
+        let racy = (objects.iter()).filter(|(_, free)| overlapping || slots[*free as usize] != 1);
+        RacyObjects(racy.fold(0, |all, (object, _)| all | bit(*object as usize)))
+    }
+}

@@ -55,7 +55,8 @@ use transform::Transformed;
 
 pub use plan::{
     Alignment, FaultKind, Grid, Hidden, Input, Location, MOST_NUMBERS, Number, Placement, Plan,
-    RECORD_WORDS, RaceFinder, RaceNotes, RacyObjects, Report, Shadow, ShadowNumber, Shadowed, Space, Verdict,
+    RECORD_WORDS, RaceFinder, RaceNotes, RacyObjects, Report, Shadow, ShadowNumber, Shadowed,
+    Space, Verdict,
 };
 pub use print::allows_flag;
 pub use review::{PossibleRace, Remaining, Review};

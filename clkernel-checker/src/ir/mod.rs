@@ -143,6 +143,9 @@ pub struct Kernel {
     pub extensions: Vec<String>,
     /// Whether the options leave the driver's optimiser on.
     pub optimized: bool,
+    /// The largest of a launch's numbers that has been written into the text, or 0. The proof takes
+    /// a constant of up to this size for a size or a stride.
+    pub scale: u64,
 }
 
 /// A parameter of the kernel.

@@ -104,6 +104,7 @@ impl Lowerer<'_> {
             parameters,
             attributes,
             optimized: self.program.optimized,
+            scale: 0,
             type_hint: type_hint.filter(|ty| matches!(ty, Type::Number(..))),
             extensions: self
                 .program

@@ -44,19 +44,18 @@ impl Plan {
         &self.races.inputs
     }
 
-    /// Judges a launch of at least one work-item. Nothing is proved of one whose buffers may be
-    /// `overlapping`.
-    pub fn racy_objects(&self, value: impl Fn(Input) -> i128, overlapping: bool) -> RacyObjects {
-        let RaceConditions {
-            inputs,
-            formula,
-            objects,
-        } = &self.races;
-        let mut slots: Vec<i128> = inputs.iter().copied().map(value).collect();
-        slots.resize(inputs.len() + formula.len(), 0);
-        formula.evaluate(&mut slots, inputs.len());
+    /// The length of the slice that [`Plan::racy_objects`] works in.
+    pub fn race_scratch_len(&self) -> usize {
+        self.races.inputs.len() + self.races.formula.len()
+    }
 
-        let racy = (objects.iter()).filter(|(_, free)| overlapping || slots[*free as usize] != 1);
+    /// Judges a launch of at least one work-item. Nothing is proved of one whose buffers may be
+    /// `overlapping`. `scratch` starts with the value of each of the inputs, and those stay as they are.
+    pub fn racy_objects(&self, scratch: &mut [i128], overlapping: bool) -> RacyObjects {
+        let races = &self.races;
+        races.formula.evaluate(scratch, races.inputs.len());
+        let objects = races.objects.iter();
+        let racy = objects.filter(|(_, free)| overlapping || scratch[*free as usize] != 1);
         RacyObjects(racy.fold(0, |all, (object, _)| all | bit(*object as usize)))
     }
 }

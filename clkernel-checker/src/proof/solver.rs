@@ -43,6 +43,8 @@ pub struct Solver {
     pub divides: bool,
     /// Whether a comparison that only a degenerate launch meets is taken for false.
     pub rejects_degenerate: bool,
+    /// The kernel's [`scale`](crate::ir::Kernel::scale), which raises the limits on constants.
+    scale: u64,
     steps_left: u32,
     /// How many more atoms the current branch of the search may eliminate.
     depth_left: u32,
@@ -67,8 +69,9 @@ impl Linear {
 }
 
 impl Solver {
-    pub fn new() -> Self {
+    pub fn new(scale: u64) -> Self {
         Self {
+            scale,
             atoms: Atoms::default(),
             conditions: Conditions::new(),
             work: 0,
@@ -146,8 +149,8 @@ impl Solver {
             return Condition::TRUE;
         }
         let is_hash = |(product, coefficient): &(Product, i128)| match product.atoms() {
-            [] => *coefficient > MAX_CONSTANT,
-            _ => *coefficient > MAX_COEFFICIENT,
+            [] => *coefficient > MAX_CONSTANT.max(self.scale.into()),
+            _ => *coefficient > MAX_COEFFICIENT.max(self.scale.into()),
         };
         if goal.terms().iter().any(is_hash)
             || self.rejects_degenerate && is_degenerate(&goal, &self.atoms)
@@ -212,7 +215,10 @@ impl Solver {
         let limit = if upward { greatest } else { -least };
         let by_range = goal.at(&limit.into()).map(|rest| self.solve(&rest, facts));
         match by_range {
-            Some(by_range) if by_range == Condition::TRUE || limit.unsigned_abs() <= WIDE => {
+            Some(by_range)
+                if by_range == Condition::TRUE
+                    || limit.unsigned_abs() <= WIDE.max(self.scale.into()) =>
+            {
                 self.conditions.either(any, by_range)
             }
             _ => any,

@@ -67,7 +67,7 @@ pub struct SiteFinding {
 
 impl<'a> Walker<'a> {
     pub fn new(module: &'a Module) -> Self {
-        let mut solver = Solver::new();
+        let mut solver = Solver::new(module.kernel.scale);
         Self {
             module,
             pool: &module.pool,

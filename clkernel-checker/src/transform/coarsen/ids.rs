@@ -93,9 +93,9 @@ impl Ids {
                 _ if self.group.is_some() => thread,
                 spacing => {
                     let warp = pool.binary_with(BinaryOp::Divide, thread, spacing);
-                    let skipped =
-                        pool.binary_with(BinaryOp::Multiply, warp, spacing * (factor - 1));
-                    pool.binary(BinaryOp::Add, thread, skipped)
+                    let start = pool.binary_with(BinaryOp::Multiply, warp, spacing * factor);
+                    let within = pool.binary_with(BinaryOp::Remainder, thread, spacing);
+                    pool.binary(BinaryOp::Add, start, within)
                 }
             };
             block.push(StatementKind::assign(self.first[users], first).at(extent));

@@ -49,7 +49,8 @@ pub struct Mapping {
 pub enum Grouping {
     /// Any group that divides [`Mapping::threads`]. The user's global sizes are constants.
     Dividing,
-    /// Any group, with the threads rounded up to a multiple of it.
+    /// Any group, with the threads rounded up to a multiple of it. Along a dimension whose size is
+    /// the constant 1, the group's size is 1 too.
     Padded,
     /// The user's own group, whose size is constant, divided by the factors.
     Shrunk,

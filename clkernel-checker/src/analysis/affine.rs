@@ -63,9 +63,12 @@ impl Affine {
         self.plus_times(other, -1)
     }
 
-    pub fn coefficient(&self, unknown: Unknown) -> i128 {
-        let term = self.terms.iter().find(|term| term.0 == unknown);
-        term.map_or(0, |term| term.1)
+    /// How much it changes, given [`Values::slopes`](super::Values::slopes).
+    pub fn slope(&self, slopes: &[f64]) -> f64 {
+        let terms = self.terms.iter();
+        terms
+            .map(|&(unknown, times)| slopes[unknown.0 as usize] * times as f64)
+            .sum()
     }
 
     /// The greatest number that divides `limit` and every coefficient.

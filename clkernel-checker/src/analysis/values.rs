@@ -40,6 +40,9 @@ enum Definition {
     Operation(BinaryOp, Affine, Affine, Type),
 }
 
+/// What a factor that is not a constant is taken to be: the length of a row.
+const UNKNOWN_FACTOR: f64 = 1024.0;
+
 const ANY: Interval = (i128::MIN, i128::MAX);
 
 /// The range of a scalar integer type.
@@ -163,6 +166,26 @@ impl Values {
                 .insert(variable, self.fresh(hull(a, b)).into()),
             None => joined.variables.remove(&variable),
         };
+    }
+
+    /// Roughly how much each unknown changes if `by` grows by 1, by the unknown's number.
+    pub fn slopes(&self, by: Unknown) -> Vec<f64> {
+        let mut definitions: Vec<_> = self.definitions.iter().collect();
+        definitions.sort_unstable_by_key(|definition| *definition.1);
+        let mut slopes = vec![0.0; self.limits.len()];
+        for (definition, unknown) in definitions {
+            let slope = |value: &Affine| value.slope(&slopes);
+            slopes[unknown.0 as usize] = match definition {
+                Definition::Query(..) => f64::from(*unknown == by),
+                Definition::Floor(value, divisor) => slope(value) / *divisor as f64,
+                Definition::Wrapped(value, _) => slope(value),
+                Definition::Product(a, b) => UNKNOWN_FACTOR * (slope(a) + slope(b)),
+                Definition::Min(a, b)
+                | Definition::Max(a, b)
+                | Definition::Operation(_, a, b, _) => slope(a) + slope(b),
+            };
+        }
+        slopes
     }
 
     /// The value of a scalar integer, or `None` for anything else.

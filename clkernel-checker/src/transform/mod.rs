@@ -12,6 +12,7 @@ mod inline;
 mod local_counts;
 mod simplify;
 mod specialize;
+mod traffic;
 mod unroll;
 mod unused;
 mod widen;
@@ -22,6 +23,7 @@ use clkernel_syntax::builtins::Query;
 
 pub use barrier_inputs::barrier_inputs;
 pub use candidates::candidates;
+pub use traffic::usual_width;
 
 use crate::ir::{ExprId, ExprKind, Module, ObjectId, Pool, SiteId, count};
 use crate::lower::dead_code;
@@ -129,6 +131,9 @@ fn id_limits(transformation: &Transformation) -> IdLimits {
     let limits = (0..3).flat_map(|dimension: u8| {
         let d = usize::from(dimension);
         match mapping.grouping {
+            Grouping::Padded if global[usize::from(mapping.order[d])] == 1 => {
+                vec![(Query::GlobalId, dimension, 1)]
+            }
             Grouping::Dividing => vec![(Query::GlobalId, dimension, threads[d])],
             Grouping::Padded => vec![(
                 Query::GlobalId,

@@ -10,8 +10,8 @@ use clkernel_syntax::typed::{BinaryOp, Extent};
 use super::unroll::{self, Unrolling};
 use crate::analysis::{Affine, CountedLoop, State, Values};
 use crate::ir::{
-    Access, Arm, Block, ExprId, ExprKind, Label, Loop, Module, Pool, SiteId, Statement, StatementKind,
-    Step, Type, VariableId, assigned_within,
+    Access, Arm, Block, ExprId, ExprKind, Label, Loop, Module, Pool, SiteId, Statement,
+    StatementKind, Step, Type, VariableId, assigned_within,
 };
 
 /// For some of the work-item functions, a value that no launch of this form reaches.
@@ -103,12 +103,19 @@ impl Simplifier<'_> {
         if let Some(access) = statement.access()
             && let Some(offset) = self.found.values.offset(&access.offset, self.pool)
         {
-            let entry = self.found.values.constant(&offset).and_then(|at| self.table_entry(access, at));
+            let entry = self
+                .found
+                .values
+                .constant(&offset)
+                .and_then(|at| self.table_entry(access, at));
             self.found.offsets.insert(access.site, offset);
             if let (Some(entry), StatementKind::Load(variable, access)) = (entry, &statement.kind) {
                 let (variable, value) = (*variable, self.pool.integer(entry, access.ty));
                 statement.kind = StatementKind::assign(variable, value);
-                return self.found.values.set(variable, Some(entry.into()), self.pool);
+                return self
+                    .found
+                    .values
+                    .set(variable, Some(entry.into()), self.pool);
             }
         }
         for variable in statement.assigned() {
@@ -121,12 +128,23 @@ impl Simplifier<'_> {
         let pool = &*self.pool;
         let table = &pool.objects[pool.object_of(access.region)?];
         let variable = &pool.variables[pool.variable_of(access.region)?];
-        let (Type::Array(element, length), ExprKind::Aggregate(parts)) = (variable.ty, pool.kind(variable.initial?)) else {
+        let (Type::Array(element, length), ExprKind::Aggregate(parts)) =
+            (variable.ty, pool.kind(variable.initial?))
+        else {
             return None;
         };
-        let size = i128::from(access.ty.integer().filter(|_| access.ty.lanes() == 1)?.size());
-        let index = u64::try_from(bytes / size).ok().filter(|&index| index < length && bytes % size == 0)?;
-        let is_fixed = !table.writable && !access.volatile && pool.types.element(element) == access.ty;
+        let size = i128::from(
+            access
+                .ty
+                .integer()
+                .filter(|_| access.ty.lanes() == 1)?
+                .size(),
+        );
+        let index = u64::try_from(bytes / size)
+            .ok()
+            .filter(|&index| index < length && bytes % size == 0)?;
+        let is_fixed =
+            !table.writable && !access.volatile && pool.types.element(element) == access.ty;
         match parts.iter().find(|part| part.0 == index) {
             _ if !is_fixed => None,
             Some(part) => pool.constant(part.1),

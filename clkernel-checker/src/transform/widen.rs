@@ -1,4 +1,5 @@
-//! Merges loads of one element, and makes one vector access of those to neighbouring elements.
+//! Works on accesses that lie constant distances apart: they share one address calculation, loads of
+//! one element are merged, and accesses to neighbouring elements become one of a vector.
 //!
 //! Buffers do not overlap, so only accesses to the same object can get in each other's way.
 
@@ -60,12 +61,16 @@ impl Widener<'_> {
             self.block(inner);
         }
         let mut replacements: HashMap<usize, Block> = HashMap::new();
+        let mut prefixes: HashMap<usize, Block> = HashMap::new();
         for family in self.families(block) {
+            let base = self.share_base(&family, block);
             for (start, lanes) in self.chunks(&family) {
                 self.merge(&family, start, lanes, block, &mut replacements);
             }
+            prefixes.extend(base);
         }
         for (place, statement) in mem::take(block).into_iter().enumerate() {
+            block.extend(prefixes.remove(&place).unwrap_or_default());
             block.extend(
                 replacements
                     .remove(&place)
@@ -150,6 +155,29 @@ impl Widener<'_> {
             };
         });
         ends
+    }
+
+    /// Gives all members the first one's indices, plus a constant, which costs an instruction nothing.
+    /// Returns the place of that member, and the statements that must precede it.
+    fn share_base(&mut self, family: &Family, block: &mut Block) -> Option<(usize, Block)> {
+        let members = || {
+            (family.members.iter())
+                .flat_map(|(&at, places)| places.iter().map(move |&place| (place, at)))
+        };
+        let (first, first_at) = members().min().filter(|_| family.members.len() > 1)?;
+        let mut base = block[first].access()?.offset.clone();
+        let mut prefix = Block::new();
+        for term in &mut base.terms {
+            let kept = self.pool.temporary("base", self.pool.ty(term.index));
+            prefix.push(StatementKind::assign(kept, term.index).at(block[first].extent));
+            term.index = self.pool.read(kept);
+        }
+        for (place, at) in members() {
+            let offset = &mut block[place].access_mut()?.offset;
+            offset.clone_from(&base);
+            offset.constant = base.constant.wrapping_add((at - first_at) as i64);
+        }
+        Some((first, prefix))
     }
 
     /// The start and the lanes of each access that takes the place of several.

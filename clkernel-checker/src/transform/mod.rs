@@ -12,6 +12,8 @@ mod inline;
 mod local_counts;
 mod simplify;
 mod specialize;
+#[cfg(test)]
+mod tests;
 mod traffic;
 mod unroll;
 mod unused;

@@ -30,6 +30,10 @@ pub fn run(module: &mut Module, constants: &[(Input, i128)]) {
         function.body = module.pool.copy_block(&function.body, &mut replacer);
     }
     module.start_with(prologue);
+    let magnitudes = constants
+        .iter()
+        .filter_map(|constant| u64::try_from(constant.1.abs()).ok());
+    module.kernel.scale = magnitudes.max().unwrap_or(0);
 }
 
 /// The integers that a kernel takes by value, and that it does not reach through a pointer.

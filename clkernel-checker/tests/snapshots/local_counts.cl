@@ -1,0 +1,3 @@
+kernel void k(global uint *bins, constant uchar *bytes) {
+    atomic_inc(&bins[bytes[get_global_id(0)]]);
+}

@@ -120,6 +120,7 @@ fn sites(module: &Module, finished: &Module, proof: &Proof) -> Vec<SiteInfo> {
                 Action::Agree("sub-group".into(), name.clone())
             }
             SiteKind::LoopLimit => Action::Finish,
+            SiteKind::Loop => Action::Loop,
             _ => Action::None,
         })
         .map(info)

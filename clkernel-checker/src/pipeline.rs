@@ -28,6 +28,7 @@ pub const PASSES: &[Pass] = passes![
     workaround::pocl_partial_sub_groups if |v| v.driver.workarounds.follows_first_item,
     optimize::restrict if |v| v.launch.disjoint && !v.driver.avoids_restrict,
     safeguard::loop_exits if |v| v.has(Safeguard::LoopExits),
+    safeguard::cancellation if |v| v.driver.cancels,
     safeguard::votes if |v| v.has(Safeguard::Votes),
     workaround::llvmpipe_loop_limit if |v| v.driver.workarounds.limits_loops,
 
@@ -45,6 +46,7 @@ pub const PASSES: &[Pass] = passes![
     safeguard::zeroing if always,
     optimize::padding if |v| v.launch.padded,
     safeguard::report if always,
+    optimize::rare_polls if |v| v.driver.cancels,
     optimize::packed_numbers if |v| !v.driver.cpu,
 
     workaround::pocl_divergent_joins if follows_first_item,

@@ -22,6 +22,7 @@ impl Variant {
     pub fn samples() -> impl Iterator<Item = Self> {
         let pocl = Driver {
             cpu: true,
+            cancels: true,
             masks_slowly: true,
             gains_by_hints: true,
             workarounds: Workarounds {
@@ -161,6 +162,8 @@ pub enum Views {
 pub struct Driver {
     /// The device is a CPU, where other forms of a check are fastest.
     pub cpu: bool,
+    /// The host passes a [`Hidden::CancelFlag`](crate::Hidden::CancelFlag) to a kernel that asks.
+    pub cancels: bool,
     /// `restrict` slows its kernels down.
     pub avoids_restrict: bool,
     /// A test in every work-item slows its stores, so only the groups at the edge of a padded range

@@ -56,6 +56,8 @@ pub enum ErrorKind {
     /// A kernel was stopped from doing harm, or the memory depends on one that was;
     /// [`Error::fault`] has the details.
     Fault,
+    /// [`Queue::finish_timeout`](crate::Queue::finish_timeout) gave up, and the work goes on.
+    Timeout,
     /// What this device's preprocessor or these defines make of a kernel cannot be checked.
     Uncheckable,
 }

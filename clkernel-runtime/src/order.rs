@@ -43,6 +43,8 @@ pub(crate) struct Timeline {
     is_busy: AtomicBool,
     /// How many threads are waiting for the queue, which is busy for as long as they do.
     waiters: AtomicUsize,
+    /// Whether a wait has timed out, and none has succeeded since.
+    has_timed_out: AtomicBool,
 }
 
 /// A point in a queue. The records of the launches before it have been read when it is reached.
@@ -71,6 +73,7 @@ impl Timeline {
             ended_below: AtomicU64::new(0),
             is_busy: AtomicBool::new(false),
             waiters: AtomicUsize::new(0),
+            has_timed_out: AtomicBool::new(false),
         }
     }
 
@@ -81,6 +84,7 @@ impl Timeline {
         let horizon = self.faults.before_wait()?;
         self.block_on(call)?;
         self.queue.note_wait();
+        self.set_timed_out(false);
         // SAFETY: the call has waited for all that was enqueued before it.
         unsafe { self.faults.after_wait(horizon) };
         Ok(horizon)
@@ -105,6 +109,15 @@ impl Timeline {
             self.ended_below.fetch_max(next, SeqCst);
         }
         Ok(())
+    }
+
+    pub(crate) fn has_timed_out(&self) -> bool {
+        self.has_timed_out.load(Relaxed)
+    }
+
+    #[inline]
+    pub(crate) fn set_timed_out(&self, has_timed_out: bool) {
+        self.has_timed_out.store(has_timed_out, Relaxed);
     }
 
     /// Comes after a command that the host does not wait for.

@@ -27,6 +27,7 @@ mod releases;
 #[cfg(unix)]
 mod remote;
 mod run;
+mod stopping;
 mod streaming;
 mod threads;
 mod transfers;

@@ -3,7 +3,7 @@
 use clkernel_syntax::builtins::{Group, Query, Rounding};
 use clkernel_syntax::typed::{BinaryOp, Id, UnaryOp};
 
-use super::{ObjectId, Type, VariableId};
+use super::{ObjectId, SiteId, Type, VariableId};
 
 pub type ExprId = Id<Expr>;
 
@@ -104,6 +104,9 @@ pub enum Flag {
     Faulted,
     /// It has faulted, or learns from the record that another has.
     Stopped,
+    /// The host has cancelled the launch, which is then noted as a fault of this loop. Asking counts
+    /// as so many iterations, and the host's flag is read only after enough of them.
+    Cancelled(SiteId, u32),
     /// A vote has failed, and the whole group is returning from the kernel.
     Leaving(Group),
 }

@@ -16,6 +16,8 @@ pub struct Harness {
     pub saves_global_ids: bool,
     /// Some loop waits for other work-items, so each fault is announced to all of them at once.
     pub broadcasts_faults: bool,
+    /// After how many iterations a work-item reads the host's flag, if any loop can be cancelled.
+    pub poll_interval: Option<u32>,
     /// The record also tells whether a check failed that the proof would have removed.
     pub audits: bool,
     /// The global ids that the report of a fault gives, or `None` if the kernel cannot fault.

@@ -45,6 +45,8 @@ pub enum SiteKind {
     Pixel,
     /// A read through a sampler, which cannot leave its image.
     Sample,
+    /// A loop that is not known to end.
+    Loop,
     /// With the function that the group must reach together.
     Vote(Group, String),
     /// A loop, or a call that reaches one, on a driver that limits their iterations.

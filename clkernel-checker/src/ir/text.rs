@@ -61,6 +61,9 @@ impl Writer<'_> {
         for (_, flag) in flags.into_iter().filter(|flag| flag.0) {
             self.line(format_args!("harness {flag}"));
         }
+        if let Some(interval) = harness.poll_interval {
+            self.line(format_args!("harness polls every {interval}"));
+        }
         if let Some(ids) = harness.reported_ids {
             self.line(format_args!("harness reports {}", self.expressions(&ids)));
         }

@@ -5,4 +5,5 @@ pub mod hoist;
 pub mod invariant_loads;
 pub mod packed_numbers;
 pub mod padding;
+pub mod rare_polls;
 pub mod restrict;

@@ -88,6 +88,9 @@ pub enum Hidden {
     Record,
     /// Memory in which a sanitized kernel looks for races.
     Shadow(Shadow),
+    /// A `volatile global const uint *`. Loops that are not known to end stop once its word differs
+    /// from bits 8 to 31 of [`Number::Tag`].
+    CancelFlag,
 }
 
 /// What the host tells a printed kernel.

@@ -96,6 +96,8 @@ pub enum Action {
     Agree(String, String),
     /// A loop runs to its end.
     Finish,
+    /// A loop that can be cancelled.
+    Loop,
     /// Nothing that can fault.
     None,
 }
@@ -176,6 +178,9 @@ impl Plan {
                  in all, so give each work-item less to do"
                     .into(),
             ),
+            Action::Loop => {
+                Account::plain(FaultKind::Cancelled, "was cancelled in this loop".into())
+            }
             Action::None => return None,
         };
 

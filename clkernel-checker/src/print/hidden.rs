@@ -26,6 +26,12 @@ impl Printer<'_> {
         arguments
             .chain(self.planned_shadows().map(Hidden::Shadow))
             .chain(can_fault.then_some(Hidden::Record))
+            .chain(
+                self.module
+                    .harness
+                    .poll_interval
+                    .map(|_| Hidden::CancelFlag),
+            )
             .collect()
     }
 
@@ -33,6 +39,7 @@ impl Printer<'_> {
         match hidden {
             Hidden::Record => "global uint *ck_record".into(),
             Hidden::Shadow(shadow) => shadow::parameter(shadow),
+            Hidden::CancelFlag => "volatile global const uint *ck_cancels".into(),
             Hidden::Numbers(numbers) => match numbers.len().next_power_of_two() {
                 1 => format!("ulong {}", self.number_name(numbers[0])),
                 width => format!("ulong{width} ck_numbers{index}"),

@@ -165,6 +165,9 @@ impl Printer<'_> {
         if can_fault {
             fields.push(".record = ck_record + (ck_tag >> 32), .tag = ck_tag");
         }
+        if self.module.harness.poll_interval.is_some() {
+            fields.push(".cancels = ck_cancels");
+        }
         if votes {
             self.text.line("local uint ck_ballot[2];");
             fields.push(".ballot = ck_ballot");

@@ -11,6 +11,10 @@ use crate::plan::word;
 
 impl Printer<'_> {
     pub(super) fn state_type(&mut self) -> String {
+        let polling = match self.module.harness.poll_interval {
+            Some(_) => "    volatile global const uint *cancels;\n    uint iterations;\n",
+            None => "",
+        };
         self.define(self.names.own("state"), |printer, name| {
             let shadow = printer.shadow_field();
             format!(
@@ -26,7 +30,7 @@ typedef struct {{
     int sub_group_leaves;
     ulong size[3];
     size_t id[3];
-{shadow}}} {name};"
+{shadow}{polling}}} {name};"
             )
         })
     }
@@ -35,6 +39,9 @@ typedef struct {{
         match flag {
             Flag::Faulted => "ck->site != 0".into(),
             Flag::Stopped => format!("{}(ck)", self.stopped()),
+            Flag::Cancelled(site, weight) => {
+                format!("{}(ck, {}u, {weight}u)", self.cancelled(), site_word(site))
+            }
             Flag::Leaving(Group::WorkGroup) => "ck->work_group_leaves".into(),
             Flag::Leaving(Group::SubGroup) => "ck->sub_group_leaves".into(),
         }
@@ -92,6 +99,26 @@ static void {name}(private {state} *ck, uint site, uint object, ulong index) {{
 static int {name}(private {state} *ck) {{
     if (ck->site == 0 && ((volatile global uint *)ck->record)[{stop}] == ck->tag) ck->site = {stopped}u;
     return ck->site != 0;
+}}"
+            )
+        })
+    }
+
+    /// After a cancellation the count stays full, so that each enclosing loop ends at once too.
+    fn cancelled(&mut self) -> String {
+        self.define(self.names.own("cancelled"), |printer, name| {
+            let (state, note) = (printer.state_type(), printer.note());
+            let interval = printer.module.harness.poll_interval.unwrap_or(0);
+            format!(
+                "\
+static int {name}(private {state} *ck, uint site, uint weight) {{
+    ck->iterations += weight;
+    if (ck->iterations < {interval}u) return 0;
+    ck->iterations = 0;
+    if (*ck->cancels == ck->tag >> 8) return 0;
+    ck->iterations = {interval}u;
+    {note}(ck, site, 0, 0);
+    return 1;
 }}"
             )
         })

@@ -12,7 +12,7 @@ use super::races::Races;
 use super::solver::Solver;
 use super::walk::Walker;
 use super::{ARITHMETIC_BIT, Iterations, Proof, SiteProof};
-use crate::ir::ObjectId;
+use crate::ir::{ObjectId, StatementKind};
 use crate::plan::{Formula, Input, Operation, RaceConditions, Sum, Sweep};
 
 /// Marks a step's place until the number of inputs, which come before it, is known.
@@ -71,6 +71,18 @@ pub fn proof(mut walker: Walker, races: Races) -> Proof {
     let arithmetic = exporter.arithmetic(arithmetic);
     let small = exporter.arithmetic(small);
 
+    let mut endings = Vec::new();
+    walker.module.visit(|statement| {
+        // A loop that a complete walk has not found is never reached.
+        if let StatementKind::Loop(repeat) = &statement.kind
+            && complete
+        {
+            let found = findings.endings.get(&repeat.exit).copied();
+            endings.push((repeat.exit, found.unwrap_or(Condition::TRUE)));
+        }
+    });
+    let endings = exporter.arithmetic(endings);
+
     let bits = exporter.bits.clone();
     let mut conditions: Vec<_> = bits
         .iter()
@@ -96,6 +108,7 @@ pub fn proof(mut walker: Walker, races: Races) -> Proof {
         loops,
         inputs,
         formula,
+        endings,
         conditions,
         sweeps,
         races,

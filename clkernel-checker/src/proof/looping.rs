@@ -51,6 +51,7 @@ impl<'a> Walker<'a> {
         self.path.point = head;
         let (mut hypotheses, counters) = self.enter(repeat, &changes, &iteration);
         self.limit(repeat, &changes, &mut hypotheses, &counters);
+        let candidates = self.candidates(repeat, &changes);
 
         // The safeguards may add an exit at the start of any iteration.
         self.jumped
@@ -73,6 +74,8 @@ impl<'a> Walker<'a> {
             self.solver.conditions.confirm(hypothesis.condition, holds);
         }
         self.note_iterations(repeat, &iteration);
+        let [_, is_short] = self.findings.loops[&repeat.exit];
+        self.note_ending(repeat, &candidates, is_short);
         self.reached = false;
         self.arrive(repeat.exit);
     }

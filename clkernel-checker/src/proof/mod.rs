@@ -12,6 +12,7 @@ mod atom;
 mod branch;
 mod condition;
 mod division;
+mod ending;
 mod entry;
 mod evaluate;
 mod export;
@@ -34,7 +35,7 @@ use crate::plan::{Formula, Input, Sweep};
 pub use entry::{Factor, Test, guard};
 pub use races::{Races, Shared};
 
-/// The bit of all conditions that only let arithmetic be printed as it was written.
+/// The bit of all conditions that only let arithmetic and loops be printed as they were written.
 pub const ARITHMETIC_BIT: u8 = 63;
 
 /// What was proved of one module. Whatever that module lacked is unproved, so a site, an operation
@@ -46,6 +47,8 @@ pub struct Proof {
     /// The same for the sites whose offsets can be summed in an `int`.
     small: HashMap<SiteId, u64>,
     loops: HashMap<Label, Iterations>,
+    /// The loops that are known to end, with their needs.
+    endings: HashMap<Label, u64>,
     pub inputs: Vec<Input>,
     pub formula: Formula,
     /// The slot of each condition in the formula, and its bit.
@@ -126,6 +129,11 @@ impl Proof {
     /// Whether a site's offset can be summed in an `int`.
     pub fn is_small(&self, site: SiteId, doubted: u64) -> bool {
         (self.small.get(&site)).is_some_and(|needs| needs & doubted == 0)
+    }
+
+    /// Whether a loop is known to end in a launch that doubts only these conditions.
+    pub fn ends(&self, exit: Label, doubted: u64) -> bool {
+        (self.endings.get(&exit)).is_some_and(|needs| needs & doubted == 0)
     }
 
     pub fn iterations(&self, exit: Label) -> Iterations {

@@ -51,6 +51,8 @@ pub struct Findings {
     pub arithmetic: HashMap<ExprId, Condition>,
     /// That a loop takes few iterations, and that the launch bounds them.
     pub loops: HashMap<Label, [Condition; 2]>,
+    /// For each loop, what it takes to be sure that it ends.
+    pub endings: HashMap<Label, Condition>,
     pub leading: LeadingAccesses,
     pub touches: Vec<Touch>,
     pub unfollowed: Vec<Unfollowed>,

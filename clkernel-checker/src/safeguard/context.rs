@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::clearance::Clearances;
 use super::shadow::{Participant, suspects};
 use crate::analysis::{Dataflow, Reach, Written};
-use crate::ir::{Access, ExprId, Module, Statement};
+use crate::ir::{Access, ExprId, Label, Module, Statement};
 use crate::proof::{ARITHMETIC_BIT, Proof};
 use crate::variant::Variant;
 
@@ -20,6 +20,8 @@ pub struct Context<'a> {
     pub defined: HashSet<ExprId>,
     /// The accesses that may race, if the variant looks for races.
     pub suspects: Vec<Participant>,
+    /// The loops with a barrier that learn of a cancellation only through a vote.
+    pub cancellable_loops: HashSet<Label>,
     dataflow: OnceCell<Dataflow>,
 }
 
@@ -38,6 +40,7 @@ impl<'a> Context<'a> {
                 true => suspects(module, proof, launch.disjoint),
                 false => Vec::new(),
             },
+            cancellable_loops: HashSet::new(),
             dataflow: OnceCell::new(),
         }
     }

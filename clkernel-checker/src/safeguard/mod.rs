@@ -1,6 +1,7 @@
 //! The passes that make a kernel safe where the proof does not.
 
 pub mod arithmetic;
+pub mod cancellation;
 pub mod checks;
 mod clearance;
 mod context;

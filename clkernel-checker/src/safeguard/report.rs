@@ -11,7 +11,9 @@ use crate::ir::{
 
 /// It must follow every pass that adds a check or a vote.
 pub fn run(module: &mut Module, context: &mut Context) {
-    if !module.harness.broadcasts_faults && !module.any(Statement::notes_fault) {
+    let can_be_cancelled = module.harness.poll_interval.is_some();
+    if !can_be_cancelled && !module.harness.broadcasts_faults && !module.any(Statement::notes_fault)
+    {
         return;
     }
     let pool = &mut module.pool;

@@ -14,8 +14,8 @@ use clkernel_syntax::typed::{BinaryOp, Extent};
 use super::{Context, loop_exits};
 use crate::analysis::{Segment, SegmentKind, Segments, divergent_decisions};
 use crate::ir::{
-    Arm, Block, DeferredJumps, ExprId, ExprKind, Flag, Label, Module, Pool, Search, Site, SiteId,
-    SiteKind, Statement, StatementKind, Type, visit,
+    Arm, Block, DeferredJumps, ExprId, ExprKind, Flag, Label, Loop, Module, Pool, Search, Site,
+    SiteId, SiteKind, Statement, StatementKind, Type, outward_jumps, visit,
 };
 use crate::variant::Safeguard;
 
@@ -70,7 +70,7 @@ fn add_sites(module: &mut Module, group: Group, decisions: &[Extent]) -> Vec<Sit
 /// The loops that, if they have a barrier, vote in each iteration only to learn of faults. A loop
 /// whose end depends on data votes on that anyway.
 fn polling_loops(module: &Module, context: &Context) -> HashSet<Label> {
-    let mut loops = HashSet::new();
+    let mut loops = context.cancellable_loops.clone();
     if !context.is_fallback() || !context.variant.has(Safeguard::LoopExits) {
         return loops;
     }
@@ -154,7 +154,7 @@ impl Rewriter<'_> {
                 let arm = self.arm_number(*value, arms);
                 self.vote(site, arm, out);
             }
-            (StatementKind::Loop(repeat), Some(site)) => {
+            (StatementKind::Loop(repeat), Some(site)) if !self.always_votes(repeat) => {
                 let (mut start, same) = (Block::new(), self.pool.zero(Type::UINT));
                 self.vote(site, same, &mut start);
                 repeat.body.splice(..0, start);
@@ -167,6 +167,18 @@ impl Rewriter<'_> {
         if may_leave {
             self.leave_if_failed(extent, out);
         }
+    }
+
+    /// Whether every iteration already has a vote of the group.
+    fn always_votes(&self, repeat: &Loop) -> bool {
+        let is_vote = |statement: &Statement| matches!(statement.kind, StatementKind::Vote(_, group, _) if group == self.group);
+        let may_skip = |before| {
+            outward_jumps(before)
+                .iter()
+                .any(|jump| jump.0 == repeat.next)
+        };
+        let first = repeat.body.iter().position(is_vote);
+        repeat.step.iter().any(is_vote) || first.is_some_and(|at| !may_skip(&repeat.body[..at]))
     }
 
     /// The place of the arm that a value selects, counted from 1, or 0 for the default.

@@ -16,8 +16,8 @@ use super::call::busy;
 use super::process::{self, ExitRole};
 use crate::lock::lock;
 
-/// The longest that an exit is delayed, as it is by a kernel that never ends.
-const LIMIT: Duration = Duration::from_secs(10);
+/// The longest that an exit is delayed, as it is by a kernel that cannot be cancelled.
+pub(crate) const LIMIT: Duration = Duration::from_secs(10);
 const POLL: Duration = Duration::from_millis(1);
 
 /// Registrations cannot be withdrawn. By this many, the compiler has long made its globals.
@@ -25,6 +25,7 @@ const MAX_REGISTRATIONS: usize = 4096;
 
 static REGISTRATIONS: AtomicUsize = AtomicUsize::new(0);
 static QUEUES: Mutex<Vec<Weak<Queue>>> = Mutex::new(Vec::new());
+static CANCEL_ALL: OnceLock<fn()> = OnceLock::new();
 static LAST_WORDS: OnceLock<fn()> = OnceLock::new();
 
 /// `exit` destroys the calling thread's locals before it runs any handler, so this destructor is
@@ -63,6 +64,11 @@ pub(crate) fn wait_for(queue: &Arc<Queue>) {
     queues.push(Arc::downgrade(queue));
 }
 
+/// Has the exit call `cancel` before it waits for anything.
+pub(crate) fn begin_with(cancel: fn()) {
+    CANCEL_ALL.get_or_init(|| cancel);
+}
+
 /// Has the exit call `report` last, on a thread that may still use the driver.
 pub(crate) fn end_with(report: fn()) {
     LAST_WORDS.get_or_init(|| report);
@@ -87,6 +93,9 @@ fn finish(queues: &[Arc<Queue>]) {
     process::take_exit_role(ExitRole::Admitted);
     // The second round catches a launch that was already on its way in during the first.
     for _ in 0..2 {
+        if let Some(cancel) = CANCEL_ALL.get() {
+            cancel();
+        }
         while busy() {
             thread::sleep(POLL);
         }

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 use std::mem;
-use std::ptr::null_mut;
+use std::ptr::{NonNull, null_mut};
 use std::sync::Arc;
 
 use opencl_sys::{self as cl, cl_buffer_region, cl_image_format};
@@ -55,6 +55,13 @@ impl Mem {
                 clCreateBuffer(context.raw(), cl::CL_MEM_READ_WRITE, bytes, null_mut())
             ),
         }
+    }
+
+    /// A buffer of zeros in memory of ours, which is aligned to its size, and the start of that.
+    pub(super) fn in_host_memory(context: &Context, bytes: usize) -> Result<(Self, NonNull<u8>)> {
+        let block = Arc::new(HostBlock::new(bytes, bytes, Contents::Zeros)?);
+        let start = block.start();
+        Ok((Self::buffer_in(context, block, 0, bytes)?, start))
     }
 
     /// A buffer whose memory is a range of `block`. The caller has checked the range.

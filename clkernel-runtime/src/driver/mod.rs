@@ -93,6 +93,7 @@ mod process;
 mod program;
 mod queue;
 mod queue_handle;
+mod shared_word;
 
 use std::ffi::c_void;
 
@@ -111,6 +112,7 @@ pub(crate) use process::at_exit;
 pub(crate) use process::gone;
 pub(crate) use queue::{Box3, Pitched, WorkSize};
 pub(crate) use queue_handle::Queue;
+pub(crate) use shared_word::{SharedWord, Sharing};
 
 use self::api::Api;
 use crate::{Error, ErrorKind, Result};

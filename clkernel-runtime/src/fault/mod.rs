@@ -14,9 +14,11 @@
 //! | `taint` | The faults and the suspects that some bytes depend on |
 //! | `marks` | The taint of each range of an allocation |
 //! | `failures` | Launches that the driver itself failed to run |
+//! | `cancel` | The flag that stops a queue's loops |
 //! | `watch` | What a queue's waits look at and report |
 
 mod batch;
+mod cancel;
 mod copies;
 mod failures;
 mod incident;
@@ -27,6 +29,7 @@ mod taint;
 mod watch;
 
 pub(crate) use batch::Suspects;
+pub(crate) use cancel::CancelFlag;
 pub(crate) use failures::Failures;
 pub(crate) use log::{Claim, Log};
 pub(crate) use marks::{Footprint, Marks, Snapshot};

@@ -3,6 +3,7 @@
 use std::panic::Location;
 use std::sync::Arc;
 
+use super::cancel::REPORTER_BITS;
 use crate::frontend::{Plan, RECORD_WORDS, Report, excerpt};
 use crate::{Error, ErrorKind, FaultKind};
 
@@ -15,7 +16,7 @@ pub(crate) struct Reporter {
     pub plan: Arc<Plan>,
 }
 
-/// The reporters in one launch. A record's first word counts them from 1.
+/// The reporters in one launch. The lowest bits of a record's first word count them from 1.
 pub(crate) type Reporters = Arc<[Reporter]>;
 
 /// What a kernel was stopped from doing, from [`Error::fault`].
@@ -117,7 +118,8 @@ pub(super) fn explain(
     reporters: &[Reporter],
     caller: &'static Location<'static>,
 ) -> Error {
-    let reporter = (record[0].checked_sub(1)).and_then(|index| reporters.get(index as usize));
+    let reporter = ((record[0] % (1 << REPORTER_BITS)).checked_sub(1))
+        .and_then(|index| reporters.get(index as usize));
     match reporter.and_then(|reporter| Some((reporter, reporter.plan.report(record)?))) {
         Some((reporter, report)) => error(&reporter.name, report, caller),
         None => Error::new(

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use once_cell::sync::OnceCell;
 
+use super::cancel::CancelFlag;
 use super::failures::Failures;
 use super::incident::print;
 use super::log::Log;
@@ -19,6 +20,8 @@ static LOGS: Mutex<Vec<Weak<Log>>> = Mutex::new(Vec::new());
 pub(crate) struct Watch {
     /// Made for the first kernel that can fault.
     log: OnceCell<Arc<Log>>,
+    /// Made for the first kernel that can be cancelled.
+    cancel_flag: OnceCell<Arc<CancelFlag>>,
     pub failures: Arc<Failures>,
     /// How many of those came before the queue, or have been reported by it.
     failures_seen: AtomicUsize,
@@ -32,6 +35,7 @@ impl Watch {
     pub(crate) fn new(failures: Arc<Failures>) -> Self {
         Self {
             log: OnceCell::new(),
+            cancel_flag: OnceCell::new(),
             failures_seen: AtomicUsize::new(failures.count()),
             failures,
         }
@@ -46,6 +50,21 @@ impl Watch {
             driver::exit::end_with(print_at_exit);
             Ok(log)
         })
+    }
+
+    pub(crate) fn cancel_flag(
+        &self,
+        make: impl FnOnce() -> Result<driver::SharedWord>,
+    ) -> Result<&Arc<CancelFlag>> {
+        self.cancel_flag
+            .get_or_try_init(|| make().map(CancelFlag::new))
+    }
+
+    /// Stops the loops of the launches so far.
+    pub(crate) fn cancel(&self) {
+        if let Some(flag) = self.cancel_flag.get() {
+            flag.raise();
+        }
     }
 
     /// Whether any launch has yet to be judged. It takes no lock.

@@ -37,7 +37,7 @@ pub(super) fn excess(request: &Request<'_>, hidden: &[Hidden]) -> Option<String>
     });
     let added = hidden.iter().map(|hidden| match hidden {
         Hidden::Numbers(numbers) => size_of::<u64>() * numbers.len().next_power_of_two(),
-        Hidden::Record | Hidden::Shadow(_) => pointer,
+        _ => pointer,
     });
     let (given, added) = (given.sum::<usize>(), added.sum::<usize>());
 

@@ -81,7 +81,7 @@ impl FormObject {
         let (queue, count) = (request.queue, request.arguments.len() + hidden.len());
         Ok(Self {
             object: KernelObject::new(kernel, count, ballot_bytes, queue.device())?,
-            hidden: HiddenArguments::new(hidden),
+            hidden: HiddenArguments::new(hidden, queue)?,
             flow: Flow::default(),
             views: None,
             faults: hidden.contains(&Hidden::Record).then_some(reporters),

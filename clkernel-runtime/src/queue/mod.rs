@@ -5,6 +5,7 @@ mod map;
 mod outbox;
 mod profiled;
 mod rect;
+mod stop;
 mod transfer;
 
 use std::fmt;
@@ -33,7 +34,7 @@ use crate::{Device, Error, ErrorKind, Event, Result, driver};
 ///
 /// Commands on different queues may overlap, except that those on one buffer or image take
 /// effect in program order. Dropping the last clone waits for its commands, and prints each fault
-/// that nothing has reported.
+/// that nothing has reported. After a timeout or in a panic, it [cancels](Self::cancel) them first.
 ///
 /// ```
 /// use clkernel::{Device, Queue};
@@ -290,8 +291,8 @@ impl Drop for Lifetime {
         if driver::gone() {
             return self.outbox.leak();
         }
-        match self.timeline.drain(driver::Queue::finish) {
-            Ok(_) => _ = self.context.queues.fetch_sub(1, Ordering::Release),
+        match stop::finish_for_good(&self.timeline) {
+            Ok(()) => _ = self.context.queues.fetch_sub(1, Ordering::Release),
             // It stays counted, so that the other queues go on waiting for its commands.
             Err(error) => {
                 self.outbox.leak();

@@ -50,6 +50,8 @@ pub(super) fn for_device(device: &Device, switches: &TestSwitches) -> Variant {
     Variant {
         driver: Driver {
             cpu: device.kind() == DeviceKind::Cpu && !switches.as_for_gpu,
+            // A driver that cuts every loop short leaves nothing to cancel.
+            cancels: !profile.limits_loops,
             avoids_restrict: profile.stumbles_on_restrict || switches.without_restrict,
             masks_slowly: profile.masks_slowly,
             gains_by_hints: profile.gains_by_hints,

@@ -1,65 +1,71 @@
-//! Pinned memory for copies of records. NVIDIA's driver reads into it four times as fast.
+//! Host memory for copies of records.
+//!
+//! Pinning waits for the device, which may be busy with a kernel that never ends. So what is pinned
+//! is pinned before the first launch, and further copies go to ordinary memory.
 
 use std::ptr::{self, NonNull};
-use std::sync::Arc;
 
 use super::batch::BATCH_LEN;
 use super::report::Record;
-use crate::Result;
 use crate::staging::PinnedBlock;
 
-const PAGE: usize = 4096;
-const SIZE_CLASSES: usize = BATCH_LEN.ilog2() as usize + 1;
+/// Room for four full batches and some small ones.
+pub(crate) const PINNED_BYTES: usize = (4 * BATCH_LEN + 64) * size_of::<Record>();
 
-/// Gives zeroed, pinned memory of this many bytes.
-pub(super) type Pin = Box<dyn Fn(usize) -> Result<PinnedBlock> + Send>;
+const SIZE_CLASSES: usize = BATCH_LEN.ilog2() as usize + 1;
 
 /// Room for `len` records, which nothing else points to.
 pub(super) struct HostCopy {
     start: NonNull<Record>,
     len: usize,
-    _block: Arc<PinnedBlock>,
+    /// The room, unless that is in the pinned block. It is reached only through `start`.
+    _ordinary: Vec<Record>,
 }
 
-// SAFETY: the copy is the only owner of its bytes, like a `Box`.
+// SAFETY: the copy is the only user of its bytes, like a `Box`.
 unsafe impl Send for HostCopy {}
 
-/// The copies that are not in use, by the power of two that they have room for.
+/// It must outlive the copies that it gives out.
 pub(super) struct Copies {
+    /// Those that are not in use, by the power of two that they have room for.
     free: [Vec<HostCopy>; SIZE_CLASSES],
-    pin: Pin,
+    /// The part of the pinned block that no copy has yet.
+    unused: NonNull<[Record]>,
+    _pinned: Option<PinnedBlock>,
 }
 
+// SAFETY: `unused` points into the block, which it owns.
+unsafe impl Send for Copies {}
+
 impl Copies {
-    pub(super) fn new(pin: Pin) -> Self {
+    pub(super) fn new(mut pinned: Option<PinnedBlock>) -> Self {
+        let bytes = pinned.as_mut().map_or(&mut [][..], PinnedBlock::bytes_mut);
+        let len = bytes.len() / size_of::<Record>();
         Self {
             free: Default::default(),
-            pin,
+            unused: NonNull::slice_from_raw_parts(NonNull::from(bytes).cast(), len),
+            _pinned: pinned,
         }
     }
 
-    pub(super) fn take(&mut self, len: usize) -> Result<HostCopy> {
-        let free = &mut self.free[size_class(len)];
-        if let Some(copy) = free.pop() {
-            return Ok(HostCopy { len, ..copy });
+    pub(super) fn take(&mut self, len: usize) -> HostCopy {
+        if let Some(copy) = self.free[size_class(len)].pop() {
+            return HostCopy { len, ..copy };
         }
-        let room = len.next_power_of_two();
-        let bytes = PAGE.max(room * size_of::<Record>());
-        let mut block = (self.pin)(bytes)?;
-        let first = NonNull::from(block.bytes_mut()).cast::<Record>();
-        let block = Arc::new(block);
-        let copy_at = |index| HostCopy {
-            // SAFETY: each index below is of a record within the block.
-            start: unsafe { first.add(index) },
+        let (room, mut ordinary) = (len.next_power_of_two(), Vec::new());
+        let mut start = self.unused.cast::<Record>();
+        if let Some(left) = self.unused.len().checked_sub(room) {
+            // SAFETY: that many records are unused.
+            self.unused = NonNull::slice_from_raw_parts(unsafe { start.add(room) }, left);
+        } else {
+            ordinary = vec![Record::default(); room];
+            start = NonNull::from(&mut ordinary[..]).cast();
+        }
+        HostCopy {
+            start,
             len,
-            _block: block.clone(),
-        };
-        free.extend(
-            (room..bytes / size_of::<Record>())
-                .step_by(room)
-                .map(copy_at),
-        );
-        Ok(copy_at(0))
+            _ordinary: ordinary,
+        }
     }
 
     pub(super) fn put_back(&mut self, copy: HostCopy) {
@@ -82,7 +88,7 @@ impl HostCopy {
     /// # Safety
     /// No command is still writing to the copy.
     pub(super) unsafe fn take_faults(&mut self) -> Vec<(usize, Record)> {
-        // SAFETY: the block is initialised and alive, and the caller rules out a race.
+        // SAFETY: the memory is initialised and alive, and the caller rules out a race.
         let bytes = unsafe { &mut *self.as_raw() };
         let mut faults = Vec::new();
         for (place, bytes) in bytes.chunks_exact_mut(size_of::<Record>()).enumerate() {

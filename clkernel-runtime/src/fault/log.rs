@@ -11,12 +11,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::{mem, ptr};
 
 use super::batch::{BATCH_LEN, Batch, Reader, Suspects};
-use super::copies::{Copies, HostCopy, Pin};
+use super::copies::{Copies, HostCopy};
 use super::incident::{Incident, Unreported, now};
 use super::report::{Record, Reporters, explain};
 use crate::driver::{self, Event, Mem};
 use crate::frontend::RECORD_WORDS;
 use crate::lock::lock;
+use crate::staging::PinnedBlock;
 use crate::{Error, Result};
 
 /// With this many launches or readings unfinished, the host is far enough ahead of the device to
@@ -83,7 +84,7 @@ impl Log {
     pub(crate) fn new(
         context: &driver::Context,
         queue: Arc<driver::Queue>,
-        pin: Pin,
+        pinned: Option<PinnedBlock>,
     ) -> Result<Self> {
         Ok(Self {
             has_unjudged: AtomicBool::new(false),
@@ -94,7 +95,7 @@ impl Log {
                 unfinished: 0,
                 dirty: 0,
                 spare: Vec::new(),
-                copies: Copies::new(pin),
+                copies: Copies::new(pinned),
                 unreported: Unreported::default(),
             }),
             mem: Mem::copy_of(context, &vec![0; 2 * RECORDS_BYTES])?,
@@ -186,7 +187,7 @@ impl Log {
             return Ok(());
         };
 
-        let copy = state.copies.take(len)?;
+        let copy = state.copies.take(len);
         // SAFETY: the copy stays in `readings`, untouched, until the command is known to have ended.
         let event = unsafe {
             if with_event {
@@ -369,6 +370,7 @@ impl Drop for Log {
         // The driver may still write to these.
         if !state.readings.is_empty() && (driver::gone() || self.queue.finish().is_err()) {
             mem::forget(mem::take(&mut state.readings));
+            mem::forget(mem::replace(&mut state.copies, Copies::new(None)));
         }
     }
 }

@@ -30,6 +30,7 @@ mod watch;
 
 pub(crate) use batch::Suspects;
 pub(crate) use cancel::CancelFlag;
+pub(crate) use copies::PINNED_BYTES;
 pub(crate) use failures::Failures;
 pub(crate) use log::{Claim, Log};
 pub(crate) use marks::{Footprint, Marks, Snapshot};

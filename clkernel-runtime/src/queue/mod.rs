@@ -19,13 +19,13 @@ pub(crate) use transfer::{host_vec, same_length};
 
 use self::outbox::Outbox;
 use crate::context::Context;
-use crate::fault::Log;
+use crate::fault::{Log, PINNED_BYTES};
 use crate::launch::KernelTable;
 use crate::library::Slate;
 use crate::memory::Allocation;
 use crate::order::{Access, Checkpoint, Timeline};
 use crate::profile::{self, Recorder};
-use crate::{Device, Error, ErrorKind, Event, Result, driver};
+use crate::{Device, Error, Event, Result, driver};
 
 /// Runs commands on a device, one after another.
 ///
@@ -124,7 +124,7 @@ impl Queue {
     /// Waits for all commands so far.
     ///
     /// # Errors
-    /// [`ErrorKind::Fault`] if a launch of this queue had a fault that no call has returned yet. Of
+    /// [`ErrorKind::Fault`](crate::ErrorKind::Fault) if a launch of this queue had a fault that no call has returned yet. Of
     /// several it gives the first, with a count of the rest.
     pub fn finish(&self) -> Result<()> {
         driver::usable()?;
@@ -166,18 +166,13 @@ impl Queue {
 
     #[cold]
     fn new_fault_log(&self) -> Result<Log> {
-        let context = Arc::downgrade(&self.context);
-        let pin = move |bytes| match context.upgrade() {
-            Some(context) => context.pin(bytes),
-            None => Err(Error::new(
-                ErrorKind::Driver,
-                "the queue's context has been released",
-            )),
-        };
+        // NVIDIA's driver reads into pinned memory four times as fast.
+        let gains_by_pinning = self.device.profile().staging_threads.is_some();
+        let pinned = gains_by_pinning.then(|| self.context.pin(PINNED_BYTES));
         Log::new(
             &self.context.handle,
             self.timeline.queue.clone(),
-            Box::new(pin),
+            pinned.transpose()?,
         )
     }
 

@@ -10,7 +10,7 @@ use crate::ir::{Axis, Effect, Home, Module, Pixel, Pool, SiteKind, Statement, St
 use crate::places::Places;
 use crate::plan::{Action, Alignment, Location, ObjectInfo, Plan, SiteInfo};
 use crate::proof::Proof;
-use crate::safeguard::shadow::suspects;
+use crate::safeguard::shadow::suspect_objects;
 use crate::slicing;
 use crate::variant::Sanitize;
 
@@ -26,6 +26,7 @@ pub fn plan(
     let pool = &proved.pool;
     let mut sites = sites(proved, finished, proof);
     let buffers = pool.objects.iter().filter(|(id, _)| pool.is_buffer(*id));
+    let suspects = [true, false].map(|disjoint| suspect_objects(proved, proof, disjoint));
     Plan {
         entry: String::new(),
         hidden: Vec::new(),
@@ -33,7 +34,7 @@ pub fn plan(
         paddable: !observes_work_group(proved, reach),
         uses_disjoint: buffers.count() > 1,
         sanitizable: Sanitize {
-            races: !suspects(proved, proof, false).is_empty(),
+            races: suspects.iter().any(|objects| !objects.is_empty()),
             ..Sanitize::NONE
         },
         private_bytes: stack::private_bytes(proved, reach),
@@ -49,6 +50,7 @@ pub fn plan(
         races: proof.races.conditions.clone(),
         locations: locate(&mut sites, &finished.pool, places),
         sites,
+        suspects,
         objects: objects(pool),
     }
 }

@@ -4,6 +4,8 @@ use std::ops::BitAnd;
 
 use nanoserde::{DeBin, SerBin};
 
+use crate::plan::RacyObjects;
+
 /// Which form of a proved kernel is printed. The default is right for a driver without bugs, and
 /// any launch whose [`Verdict`](crate::Verdict) is `Holds`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -57,6 +59,7 @@ impl Variant {
                         padded: usual,
                         views: if audit { Views::Unaligned } else { Views::None },
                         sanitize: if usual { Sanitize::NONE } else { Sanitize::ALL },
+                        racy: RacyObjects::ALL,
                         spills_shadow: audit,
                     },
                     driver,
@@ -89,6 +92,8 @@ pub struct LaunchFacts {
     pub views: Views,
     /// The costly checks that it makes, of those in [`Plan::sanitizable`](crate::Plan::sanitizable).
     pub sanitize: Sanitize,
+    /// The objects that get a shadow, if it looks for races.
+    pub racy: RacyObjects,
     /// The shadow of local memory lies in global memory, since it has no room beside its objects.
     pub spills_shadow: bool,
 }

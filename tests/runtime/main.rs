@@ -27,6 +27,7 @@ mod releases;
 #[cfg(unix)]
 mod remote;
 mod run;
+mod sanitizer;
 mod stopping;
 mod streaming;
 mod threads;

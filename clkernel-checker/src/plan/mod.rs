@@ -61,6 +61,8 @@ pub struct Plan {
     /// What the host runs to find the races that are certain.
     pub(crate) slices: slice::Slices,
     pub(crate) races: RaceConditions,
+    /// The objects that the sanitizer can shadow, if the buffers are disjoint and if they overlap.
+    pub(crate) suspects: [RacyObjects; 2],
     pub(crate) locations: Vec<Location>,
     pub(crate) sites: Vec<SiteInfo>,
     pub(crate) objects: Vec<ObjectInfo>,

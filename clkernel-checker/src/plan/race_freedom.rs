@@ -16,7 +16,7 @@ pub struct RaceConditions {
 /// The objects that are not proved free of races in a launch.
 ///
 /// All objects from the 64th on share one bit, so there it may contain more than it must.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, SerBin, DeBin)]
 pub struct RacyObjects(u64);
 
 impl RacyObjects {
@@ -31,6 +31,12 @@ impl RacyObjects {
     /// Whether it has the object with this index in the kernel's module.
     pub fn contains(self, object: usize) -> bool {
         self.0 & bit(object) != 0
+    }
+}
+
+impl FromIterator<usize> for RacyObjects {
+    fn from_iter<I: IntoIterator<Item = usize>>(objects: I) -> Self {
+        Self(objects.into_iter().fold(0, |all, object| all | bit(object)))
     }
 }
 
@@ -56,6 +62,11 @@ impl Plan {
         races.formula.evaluate(scratch, races.inputs.len());
         let objects = races.objects.iter();
         let racy = objects.filter(|(_, free)| overlapping || scratch[*free as usize] != 1);
-        RacyObjects(racy.fold(0, |all, (object, _)| all | bit(*object as usize)))
+        racy.map(|(object, _)| *object as usize).collect()
+    }
+
+    /// Those of the objects on which the sanitizer could find a race.
+    pub fn worth_shadowing(&self, racy: RacyObjects, overlapping: bool) -> RacyObjects {
+        RacyObjects(racy.0 & self.suspects[usize::from(overlapping)].0)
     }
 }

@@ -37,7 +37,7 @@ impl<'a> Context<'a> {
             clearances: Clearances::of_proved(module, |site| proof.is_safe(site, launch.doubted)),
             defined: HashSet::new(),
             suspects: match launch.sanitize.races {
-                true => suspects(module, proof, launch.disjoint),
+                true => suspects(module, proof, launch.disjoint, launch.racy),
                 false => Vec::new(),
             },
             cancellable_loops: HashSet::new(),

@@ -11,8 +11,8 @@ mod snippet;
 
 pub(crate) use clkernel_checker::{
     Alignment, Driver, Grid, Hidden, Input, LaunchFacts, MOST_NUMBERS, Number, Placement, Plan,
-    RECORD_WORDS, RaceFinder, Report, Shadow, ShadowNumber, Shadowed, Space, Switches, Variant,
-    Verdict, Views, Workarounds, allows_flag,
+    RECORD_WORDS, RaceFinder, RacyObjects, Report, Shadow, ShadowNumber, Shadowed, Space, Switches,
+    Variant, Verdict, Views, Workarounds, allows_flag,
 };
 pub use clkernel_checker::{FaultKind, Safeguard, Sanitize};
 pub use clkernel_syntax::LineRun;

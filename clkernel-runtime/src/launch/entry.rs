@@ -115,7 +115,7 @@ impl Entry {
             races.check(request, wanted.disjoint)?;
         }
         if let Some(sanitizing) = &mut self.sanitizing {
-            sanitizing.add_to(&mut wanted, request, planner);
+            sanitizing.add_to(&mut wanted, request, shape);
         }
         let fits = |form: &FormObject| {
             (form.checked.as_ref()).is_some_and(|form| serves(&form.facts, &wanted))
@@ -155,7 +155,7 @@ fn first_facts(request: &Request<'_>, blueprint: &Blueprint) -> Option<LaunchFac
     planner.take_shape(&shaper.shape);
     let mut facts = planner.facts(request, &shaper.shape).ok()?;
     if let Some(mut sanitizing) = Sanitizing::new(request, blueprint).ok()? {
-        sanitizing.add_to(&mut facts, request, &planner);
+        sanitizing.add_to(&mut facts, request, &shaper.shape);
     }
     Some(facts)
 }

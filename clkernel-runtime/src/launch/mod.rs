@@ -5,7 +5,7 @@
 //! | Step | Modules |
 //! | --- | --- |
 //! | Find or build the queue's entry for the kernel | `table`, `divert`, `entry`, `form`, `embedded` |
-//! | Shape the range, check the contract and pick a form | `shape`, `contract`, `planner`, `sanitizing` |
+//! | Shape the range, check the contract and pick a form | `shape`, `contract`, `planner`, `sanitizing`, `racy` |
 //! | Refuse a race that is certain | `races`, `pace` |
 //! | Set the arguments | `binder`, `views`, `local`, `hidden`, `shadow` |
 //! | Enqueue, or say why not | `enqueue`, `tried`, `explain` |
@@ -32,6 +32,7 @@ mod pace;
 mod padding;
 mod planner;
 mod races;
+mod racy;
 mod range;
 mod request;
 mod sanitizing;

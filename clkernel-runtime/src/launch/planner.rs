@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::argument::Argument;
 use super::request::Request;
 use super::shape::Shape;
-use crate::frontend::{Alignment, Input, LaunchFacts, Plan, Sanitize, Verdict, Views};
+use crate::frontend::{Alignment, Input, LaunchFacts, Plan, RacyObjects, Sanitize, Verdict, Views};
 use crate::memory::Region;
 use crate::program::Blueprint;
 use crate::{Result, fault};
@@ -48,15 +48,10 @@ impl Planner {
 
     /// Comes whenever the shape has changed.
     pub(super) fn take_shape(&mut self, shape: &Shape) {
-        let offset = shape.asked.offset.unwrap_or([0; 3]);
-        let local = shape.launched.local.unwrap_or([1; 3]);
         for (input, place) in self.plan.inputs.iter().zip(&mut self.scratch) {
-            let value = match *input {
-                Input::GlobalSize(d) | Input::AskedSize(d) => shape.asked.global[usize::from(d)],
-                Input::GlobalOffset(d) => offset[usize::from(d)],
-                Input::LocalSize(d) => local[usize::from(d)],
-                _ => continue,
-            } as i128;
+            let Some(value) = value_of_shape(shape, input) else {
+                continue;
+            };
             if std::mem::replace(place, value) != value {
                 self.doubted = None;
             }
@@ -89,13 +84,9 @@ impl Planner {
             padded: shape.is_padded,
             views,
             sanitize: Sanitize::NONE,
+            racy: RacyObjects::default(),
             spills_shadow: false,
         })
-    }
-
-    /// The checks that could find something in the launch that [`Self::facts`] was last asked about.
-    pub(super) fn sanitizable(&self) -> Sanitize {
-        self.plan.sanitizable
     }
 
     fn judge(&mut self, request: &Request<'_>) -> Result<u64> {
@@ -125,6 +116,16 @@ fn placement(region: &Region, alignment: &Alignment) -> Views {
     } else {
         Views::Unaligned
     }
+}
+
+pub(super) fn value_of_shape(shape: &Shape, input: &Input) -> Option<i128> {
+    let (sizes, dimension) = match *input {
+        Input::GlobalSize(d) | Input::AskedSize(d) => (shape.asked.global, d),
+        Input::GlobalOffset(d) => (shape.asked.offset.unwrap_or([0; 3]), d),
+        Input::LocalSize(d) => (shape.launched.local.unwrap_or([1; 3]), d),
+        _ => return None,
+    };
+    Some(sizes[usize::from(dimension)] as i128)
 }
 
 pub(super) fn parameter_of(input: &Input) -> Option<u32> {

@@ -11,7 +11,7 @@ use std::{mem, thread};
 use opencl_sys::{CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES};
 
 use super::form::FormObject;
-use super::planner::Planner;
+use super::racy::RacyFinder;
 use super::request::Request;
 use super::shadow::{Shadows, Shortage};
 use super::shape::Shape;
@@ -55,6 +55,7 @@ impl Trial {
 /// The sanitizing of one kernel on one queue.
 pub(super) struct Sanitizing {
     checks: Sanitize,
+    racy: RacyFinder,
     /// A launch has had no room in local memory for its shadow.
     spills_shadow: bool,
     has_warned: bool,
@@ -72,17 +73,13 @@ impl Sanitizing {
         let asked = request.key.program.switches().sanitize;
         let (checks, trial) = match asked.or(variables::sanitize()?) {
             Some(checks) => (checks, None),
-            None if cfg!(debug_assertions) => (
-                Sanitize {
-                    races: false,
-                    ..Sanitize::USUAL
-                },
-                Some(blueprint.trial.clone()),
-            ),
+            None if cfg!(debug_assertions) => (Sanitize::USUAL, Some(blueprint.trial.clone())),
             None => return Ok(None),
         };
-        Ok((checks & blueprint.plan.sanitizable).any().then(|| Self {
+        let checks = checks & blueprint.plan.sanitizable;
+        Ok(checks.any().then(|| Self {
             checks,
+            racy: RacyFinder::new(&blueprint.plan),
             spills_shadow: false,
             has_warned: false,
             trial,
@@ -90,21 +87,21 @@ impl Sanitizing {
         }))
     }
 
-    /// Adds the checks that the next launch is to make to the facts that `planner` has just given.
+    /// Adds the checks that the next launch is to make.
     #[inline(never)]
-    pub(super) fn add_to(
-        &mut self,
-        facts: &mut LaunchFacts,
-        request: &Request<'_>,
-        planner: &Planner,
-    ) {
+    pub(super) fn add_to(&mut self, facts: &mut LaunchFacts, request: &Request<'_>, shape: &Shape) {
         self.count_time();
         if self.trial.as_deref().is_some_and(Trial::is_over) {
             self.checks = Sanitize::NONE;
             self.unfinished.clear();
         }
-        facts.sanitize = self.checks & planner.sanitizable();
-        facts.sanitize.races &= !request.allows_races;
+        if self.checks.races && !request.allows_races {
+            facts.racy = self.racy.objects(request, shape, facts.disjoint);
+        }
+        facts.sanitize = Sanitize {
+            races: !facts.racy.is_empty(),
+            ..self.checks
+        };
         facts.spills_shadow = self.spills_shadow && facts.sanitize.races;
     }
 
@@ -158,7 +155,8 @@ impl Sanitizing {
         }
     }
 
-    fn give_up<T>(&mut self, request: &Request<'_>, cause: &Error) -> ControlFlow<T> {
+    /// Leaves this and all later launches unsanitized.
+    pub(super) fn give_up<T>(&mut self, request: &Request<'_>, cause: &Error) -> ControlFlow<T> {
         self.checks = Sanitize::NONE;
         self.warn(request, "is not sanitized", cause);
         Continue(())

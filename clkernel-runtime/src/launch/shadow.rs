@@ -140,13 +140,25 @@ impl Shadows {
         shape: &Shape,
     ) -> Result<Self, Shortage> {
         let (queue, mut shadows) = (request.queue, Self::default());
+        // Other checks declare local memory of their own, which the host cannot leave out.
+        let has_own = (form.checked.as_ref()).is_some_and(|form| form.facts.sanitize.elements);
+        if has_own
+            && taken_local_bytes(request, &form.object, 0) > queue.device().local_memory_size()
+        {
+            let cause = Error::invalid("it leaves no local memory for that");
+            return Err(Shortage::Other(cause));
+        }
         for (index, hidden) in (request.arguments.len()..).zip(form.hidden.kinds()) {
             let Hidden::Shadow(shadow) = hidden else {
                 continue;
             };
             let mut layout = Layout::new(shadow, request.arguments, shape);
             let region = if shadow.is_local {
-                if layout.bytes() > spare_local_bytes(request, &form.object) {
+                let taken = taken_local_bytes(request, &form.object, LOCAL_ALIGNMENT);
+                let spare = library::traits(queue.device())
+                    .local_memory
+                    .saturating_sub(taken);
+                if layout.bytes() > spare as u64 {
                     return Err(Shortage::LocalMemory);
                 }
                 None
@@ -202,16 +214,12 @@ fn zeros(queue: &Queue, bytes: usize) -> Result<Region> {
     Ok(whole)
 }
 
-/// What the kernel and its arguments leave of local memory, however the driver aligns them.
-fn spare_local_bytes(request: &Request<'_>, object: &KernelObject) -> u64 {
+/// What the kernel and its arguments take of local memory, with this much padding after each.
+fn taken_local_bytes(request: &Request<'_>, object: &KernelObject, padding: usize) -> usize {
     let is_local = |argument: &&Argument<'_>| matches!(argument, Argument::Local { .. });
-    let given = request
-        .arguments
-        .iter()
-        .filter(is_local)
-        .map(Argument::memory_bytes);
-    let available = library::traits(request.queue.device()).local_memory;
-    let taken = given.chain([object.local.fixed_bytes()]);
-    let take = |spare: usize, bytes| spare.saturating_sub(bytes).saturating_sub(LOCAL_ALIGNMENT);
-    taken.fold(available, take) as u64
+    let given = request.arguments.iter().filter(is_local);
+    let parts = (given.map(Argument::memory_bytes)).chain([object.local.fixed_bytes()]);
+    parts.fold(0, |sum: usize, bytes| {
+        sum.saturating_add(bytes).saturating_add(padding)
+    })
 }

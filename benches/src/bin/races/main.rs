@@ -25,6 +25,14 @@ const KERNELS: [&str; 7] = [
 ];
 const ROUNDS: usize = 7;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Plain,
+    Sanitized,
+    /// Even the objects that are proved free of races have a shadow.
+    AllShadowed,
+}
+
 fn main() -> Result<()> {
     let device = Device::preferred()?;
     let is_oclgrind = device.platform() == "Oclgrind";
@@ -50,44 +58,45 @@ fn main() -> Result<()> {
 }
 
 fn sanitize(bench: &mut Bench) -> Result<()> {
-    let [plain, sanitized] = [Sanitize::NONE, Sanitize::USUAL].map(|checks| program(false, checks));
-    let racy = program(true, Sanitize::USUAL);
-    println!(
-        "| Kernel | Time | Sanitized | Slowdown | The racy form |\n| --- | --- | --- | --- | --- |"
-    );
+    let programs = [Way::Plain, Way::Sanitized, Way::AllShadowed].map(|way| program(false, way));
+    let racy = program(true, Way::Sanitized);
+    println!("| Kernel | Time | Slowdown | Without the proof | The racy form |");
+    println!("| --- | --- | --- | --- | --- |");
 
-    let mut slowdowns = Vec::new();
+    let mut rows = Vec::new();
     for kernel in KERNELS {
-        if bench.result(&plain, kernel)? != bench.result(&sanitized, kernel)? {
-            return Err(format!("`{kernel}` gives another result when it is sanitized").into());
+        let expected = bench.result(&programs[0], kernel)?;
+        for program in &programs[1..] {
+            if bench.result(program, kernel)? != expected {
+                return Err(format!("`{kernel}` gives another result when it is sanitized").into());
+            }
         }
-        let mut best = [Duration::MAX; 2];
+        let mut best = [Duration::MAX; 3];
         for _ in 0..ROUNDS {
-            for (best, program) in best.iter_mut().zip([&plain, &sanitized]) {
+            for (best, program) in best.iter_mut().zip(&programs) {
                 *best = bench.run(program, kernel)?.min(*best);
             }
         }
         let verdict = match bench.result(&racy, kernel) {
             Ok(_) => "Missed".to_owned(),
-            Err(error) => error
-                .to_string()
-                .lines()
-                .next()
-                .unwrap_or_default()
-                .to_owned(),
+            Err(error) => error.to_string().lines().take(1).collect(),
         };
-        let ([time, sanitized], slowdown) = (best, best[1].div_duration_f64(best[0]));
-        println!("| {kernel} | {time:.1?} | {sanitized:.1?} | {slowdown:.1} | {verdict} |");
-        slowdowns.push(slowdown);
+        let [time, others @ ..] = best;
+        let [usual, worst] = others.map(|other| other.div_duration_f64(time));
+        println!("| {kernel} | {time:.1?} | {usual:.1} | {worst:.1} | {verdict} |");
+        rows.push([usual, worst]);
     }
-    let mean = slowdowns.iter().map(|each| each.ln()).sum::<f64>() / slowdowns.len() as f64;
-    println!("| Geometric mean | | | {:.1} | |", mean.exp());
+    let [usual, worst] = [0, 1].map(|column| {
+        let logarithms = rows.iter().map(|row| row[column].ln());
+        (logarithms.sum::<f64>() / rows.len() as f64).exp()
+    });
+    println!("| Geometric mean | | {usual:.1} | {worst:.1} | |");
     Ok(())
 }
 
 /// Oclgrind prints what it finds in a racy form after that kernel's line.
 fn simulate(bench: &mut Bench) -> Result<()> {
-    let [sound, racy] = [false, true].map(|is_racy| program(is_racy, Sanitize::NONE));
+    let [sound, racy] = [false, true].map(|is_racy| program(is_racy, Way::Plain));
     for kernel in KERNELS {
         sound.build(bench.queue.device())?;
         println!("{kernel}: {:.1?}", bench.launch(&sound, kernel, false)?);
@@ -96,7 +105,7 @@ fn simulate(bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
-fn program(is_racy: bool, checks: Sanitize) -> Program {
+fn program(is_racy: bool, way: Way) -> Program {
     let source = format!(
         "#define RACY {}\n{}",
         u8::from(is_racy),
@@ -104,7 +113,12 @@ fn program(is_racy: bool, checks: Sanitize) -> Program {
     );
     let analysis = analyze(&Input::new("kernels.cl", &source, "."));
     let switches = TestSwitches {
-        sanitize: Some(checks),
+        sanitize: Some(if way == Way::Plain {
+            Sanitize::NONE
+        } else {
+            Sanitize::USUAL
+        }),
+        without_race_proof: way == Way::AllShadowed,
         // The host would refuse most of the racy forms before the device saw them.
         without: Some(Safeguard::CertainRaces),
         ..TestSwitches::default()

@@ -1,13 +1,9 @@
-// The global id of the work-item with this linear id, which counts group by group.
-static ulong3 ck_global_ids(ulong id, uint items) {
-    ulong group = id / items, item = id % items;
-    ulong width = get_local_size(0), height = get_local_size(1);
-    ulong columns = get_num_groups(0), rows = get_num_groups(1);
-    ulong3 ids;
-    ids.x = get_global_offset(0) + group % columns * width + item % width;
-    ids.y = get_global_offset(1) + group / columns % rows * height + item / width % height;
-    ids.z = get_global_offset(2) + group / columns / rows * get_local_size(2) + item / width / height;
-    return ids;
+// How far the id `to` lies from `from` in each dimension, if both count through this width and height.
+// Intel's CPU compiler divides for every work-item, raced or not, so these are only 32 bits wide.
+static uint3 ck_distance(uint from, uint to, uint width, uint height) {
+    uint from_row = from / width, to_row = to / width;
+    uint3 start = (uint3)(from % width, from_row % height, from_row / height);
+    return (uint3)(to % width, to_row % height, to_row / height) - start;
 }
 
 __attribute__((always_inline)) static void ck_report_race(private ck_shadow *shadow, global uint *record, uint tag) {
@@ -18,21 +14,24 @@ __attribute__((always_inline)) static void ck_report_race(private ck_shadow *sha
     } else {
         $DECODE_GLOBAL
     }
-    ulong id = shadow->scope == ck_in_launch ? ticket : shadow->first + ticket % shadow->items;
-    if (id - shadow->first < shadow->items) site |= $RIVAL_IN_GROUP;
+    uint group = (uint)shadow->first / shadow->items;
+    uint rival_group = shadow->scope == ck_in_launch ? ticket / shadow->items : group;
     ulong all = (ulong)get_num_groups(0) * get_num_groups(1) * get_num_groups(2) * shadow->items;
+    if (rival_group == group) site |= $RIVAL_IN_GROUP;
     if (shadow->scope != ck_in_local && all > $NAMED_ITEMS) site |= $RIVAL_UNNAMED;
 
-    ulong3 own = ck_global_ids(shadow->first + shadow->item, shadow->items);
-    ulong3 rival = ck_global_ids(id, shadow->items);
+    uint3 size = (uint3)(get_local_size(0), get_local_size(1), get_local_size(2));
+    uint3 apart = ck_distance(shadow->item, ticket % shadow->items, size.x, size.y)
+        + size * ck_distance(group, rival_group, get_num_groups(0), get_num_groups(1));
+
     atomic_or(record + $SITE_WORD, shadow->site);
     record[$OBJECT_WORD] = shadow->object;
     $PUT(record + $INDEX_WORD, shadow->offset);
-    $PUT(record + $WORK_ITEM_WORD, own.x);
-    $PUT(record + $WORK_ITEM_WORD + 2, own.y);
-    $PUT(record + $WORK_ITEM_WORD + 4, own.z);
-    record[$DISTANCE_WORD] = (uint)(rival.x - own.x);
-    record[$DISTANCE_WORD + 1] = (uint)(rival.y - own.y);
-    record[$DISTANCE_WORD + 2] = (uint)(rival.z - own.z);
+    $PUT(record + $WORK_ITEM_WORD, get_global_offset(0) + get_group_id(0) * size.x + get_local_id(0));
+    $PUT(record + $WORK_ITEM_WORD + 2, get_global_offset(1) + get_group_id(1) * size.y + get_local_id(1));
+    $PUT(record + $WORK_ITEM_WORD + 4, get_global_offset(2) + get_group_id(2) * size.z + get_local_id(2));
+    record[$DISTANCE_WORD] = apart.x;
+    record[$DISTANCE_WORD + 1] = apart.y;
+    record[$DISTANCE_WORD + 2] = apart.z;
     record[$RIVAL_SITE_WORD] = site;
 }

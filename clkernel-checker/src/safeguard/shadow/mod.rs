@@ -14,7 +14,7 @@ use clkernel_syntax::typed::{AddressSpace, BinaryOp};
 
 pub use self::roles::Participant;
 use self::roles::Role;
-pub use self::suspects::suspects;
+pub use self::suspects::{suspect_objects, suspects};
 use super::Context;
 use crate::ir::{
     Access, Block, Builtin, Effect, ExprId, ExprKind, Module, ObjectId, Operand, Pool, RegionPart,

@@ -18,6 +18,8 @@ pub struct TestSwitches {
     pub as_for_gpu: bool,
     /// Lets private memory overflow the stack.
     pub without_stack_limit: bool,
+    /// Shadows even the objects that are proved free of races.
+    pub without_race_proof: bool,
     /// Takes the place of `CLKERNEL_SANITIZE`.
     pub sanitize: Option<Sanitize>,
 }
@@ -30,6 +32,7 @@ impl TestSwitches {
         without_restrict: false,
         as_for_gpu: false,
         without_stack_limit: false,
+        without_race_proof: false,
         sanitize: None,
     };
 }

@@ -187,12 +187,17 @@ impl ProvedKernel {
 
     /// Prints one variant.
     pub fn print(&self, variant: &Variant) -> Result<Checked, Refusal> {
+        self.print_with_prefix(variant, "")
+    }
+
+    /// The same, with `prefix` before each name, so that the text can share a program with others.
+    pub fn print_with_prefix(&self, variant: &Variant, prefix: &str) -> Result<Checked, Refusal> {
         on_deep_stack(self.module.entry().extent, || {
             if !variant.driver.cpu {
                 lower::require_literal_strings(&self.module)?;
             }
             let (module, mut plan) = self.finish(variant)?;
-            let printed = Printer::new(&module, &self.places, "").program();
+            let printed = Printer::new(&module, &self.places, prefix).program();
             (plan.entry, plan.hidden) = (printed.entry, printed.hidden);
             Ok(Checked {
                 text: printed.text,

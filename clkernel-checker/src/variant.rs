@@ -78,7 +78,7 @@ impl Variant {
 }
 
 /// What a form may rely on in each launch that it serves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, SerBin, DeBin)]
 pub struct LaunchFacts {
     /// The conditions that may not be relied on, as [`Verdict::Doubted`](crate::Verdict::Doubted)
     /// gives them. A form serves every launch that doubts no others, so `u64::MAX` serves all.
@@ -149,7 +149,7 @@ impl BitAnd for Sanitize {
 }
 
 /// Whether the buffers of a launch are parts of the driver's memory objects.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, SerBin, DeBin)]
 pub enum Views {
     /// Each is a whole memory object.
     #[default]

@@ -1,6 +1,6 @@
 //! `clkernel build`: a file through the same pipeline as a program of the macro's.
 
-use clkernel_runtime::__private::{describe, program};
+use clkernel_runtime::__private::{build_as_written, describe, program};
 use clkernel_runtime::Device;
 use clkernel_syntax::Guards;
 
@@ -14,7 +14,7 @@ pub fn run(file: &File) -> Result<String, String> {
         Guards::With,
     ));
     let device = Device::preferred().map_err(|error| error.to_string())?;
-    let report = program.build(&device).map_err(|error| error.to_string())?;
+    let report = build_as_written(&program, &device).map_err(|error| error.to_string())?;
     Ok(format!(
         "{}built {} for {device} from {} in {:.1?}\n",
         report.log(),

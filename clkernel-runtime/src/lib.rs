@@ -60,7 +60,7 @@ pub mod __private {
     pub use crate::launch::{
         Argument, Checked, Contract, Geometry, Sound, Value, call, checked, launch,
     };
-    pub use crate::program::{TestSwitches, program, program_under_test};
+    pub use crate::program::{TestSwitches, build_as_written, program, program_under_test};
     pub use crate::spec::{
         IncludedFile, KernelSpec, LineRun, Original, ParamSpec, ProgramSpec, Text,
     };

@@ -8,6 +8,7 @@ mod defines;
 mod export;
 mod faults;
 mod files;
+mod first_start;
 mod folder;
 mod logs;
 mod modules;

@@ -3,7 +3,7 @@
 
 use nanoserde::{DeBin, SerBin};
 
-use super::{Formula, Input, Plan};
+use super::{Formula, Input, Operation, Plan};
 
 #[derive(Clone, Debug, Default, PartialEq, SerBin, DeBin)]
 pub struct RaceConditions {
@@ -63,6 +63,17 @@ impl Plan {
         let objects = races.objects.iter();
         let racy = objects.filter(|(_, free)| overlapping || scratch[*free as usize] != 1);
         racy.map(|(object, _)| *object as usize).collect()
+    }
+
+    /// The objects that get a shadow in a launch whose conditions hold wherever they can.
+    pub fn usually_racy(&self) -> RacyObjects {
+        let races = &self.races;
+        let never_holds = |slot: u32| {
+            let step = (slot as usize).checked_sub(races.inputs.len());
+            step.is_some_and(|step| races.formula.steps[step] == Operation::Constant(0))
+        };
+        let racy = races.objects.iter().filter(|(_, free)| never_holds(*free));
+        self.worth_shadowing(racy.map(|(object, _)| *object as usize).collect(), false)
     }
 
     /// Those of the objects on which the sanitizer could find a race.

@@ -4,7 +4,6 @@ use clkernel_syntax::typed::AddressSpace;
 
 use super::Printer;
 use super::function::listed;
-use super::names::stem;
 use super::types::space_prefix;
 use crate::ir::{ExprId, ObjectId, Parameter, Type, VariableId};
 use crate::plan::Hidden;
@@ -46,7 +45,7 @@ impl Printer<'_> {
             parameters.push(self.hidden_parameter(index, hidden));
             lanes.extend(self.named_lanes(index, hidden));
         }
-        let name = format!("{}_checked", stem(&function.name));
+        let name = self.names.kernel(&function.name);
         self.text.rewrite(
             signature,
             format!("kernel void {name}({}) {{", listed(&parameters)),

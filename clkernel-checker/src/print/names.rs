@@ -34,6 +34,10 @@ impl<'a> Names<'a> {
         format!("{}ck_{name}", self.prefix)
     }
 
+    pub fn kernel(&self, name: &str) -> String {
+        format!("{}{}_checked", self.prefix, stem(name))
+    }
+
     pub fn fresh(&mut self, hint: &str) -> String {
         let stem = stem(hint);
         let count = self.counts.entry(stem.clone()).or_default();

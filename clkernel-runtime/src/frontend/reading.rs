@@ -1,6 +1,8 @@
 //! One kernel as one device would read it, and its checked text.
 
-use clkernel_checker::{Checked, Plan, ProvedKernel, Variant};
+use clkernel_checker::{
+    Checked, Driver, LoweredKernel, Plan, ProvedKernel, Transformation, Variant,
+};
 use clkernel_syntax::typed::{Assumption, FunctionId, Program};
 use clkernel_syntax::{Bodies, Diagnostic, GUARD_FILE, Input, OVERRIDE_ERROR, Options};
 use nanoserde::{DeBin, SerBin};
@@ -22,6 +24,32 @@ pub struct Printout {
     pub plan: Plan,
     /// What `reqd_work_group_size` asks for.
     pub required_group: Option<[u64; 3]>,
+}
+
+impl Printout {
+    fn new(Checked { text, lines, plan }: Checked, required_group: Option<[u64; 3]>) -> Self {
+        let lines = (lines.into_iter()).map(|run| (run.start, run.file.into_owned(), run.line));
+        Self {
+            text,
+            lines: lines.collect(),
+            plan,
+            required_group,
+        }
+    }
+}
+
+/// A kernel that can be printed into one program with others.
+pub(crate) struct Shareable {
+    proved: ProvedKernel,
+    required_group: Option<[u64; 3]>,
+}
+
+impl Shareable {
+    /// Every name in the text starts with `prefix`.
+    pub(crate) fn print(&self, variant: &Variant, prefix: &str) -> Option<Printout> {
+        let checked = self.proved.print_with_prefix(variant, prefix).ok()?;
+        Some(Printout::new(checked, self.required_group))
+    }
 }
 
 pub(crate) struct Reading<'a> {
@@ -64,7 +92,7 @@ impl<'a> Reading<'a> {
         let kernel = self.sound_kernel(declared)?;
         let checked =
             ProvedKernel::new(&self.program, kernel).and_then(|proved| proved.print(variant));
-        let Checked { text, lines, plan } = checked.map_err(|refusal| {
+        let checked = checked.map_err(|refusal| {
             let place = located(self.program.place(refusal.extent));
             let message = format!(
                 "it cannot be checked, because it uses {}\n{}\n\
@@ -74,16 +102,24 @@ impl<'a> Reading<'a> {
             );
             Error::new(ErrorKind::Uncheckable, message)
         })?;
-        let lines = lines
-            .into_iter()
-            .map(|run| (run.start, run.file.into_owned(), run.line));
-        let attributes = self.program.functions[kernel].kernel.unwrap_or_default();
-        Ok(Printout {
-            text,
-            lines: lines.collect(),
-            plan,
-            required_group: attributes.required_size,
+        Ok(Printout::new(checked, self.required_group(kernel)))
+    }
+
+    /// The kernel, proved, unless it is refused or could hold up the others in its program.
+    pub(crate) fn shareable(&self, declared: &KernelSpec, driver: &Driver) -> Option<Shareable> {
+        let kernel = self.sound_kernel(declared).ok()?;
+        let lowered = LoweredKernel::new(&self.program, kernel).ok()?;
+        if !lowered.barrier_inputs(driver).ok()?.is_empty() {
+            return None;
+        }
+        Some(Shareable {
+            proved: lowered.prove(&Transformation::default()).ok()?,
+            required_group: self.required_group(kernel),
         })
+    }
+
+    fn required_group(&self, kernel: FunctionId) -> Option<[u64; 3]> {
+        self.program.functions[kernel].kernel?.required_size
     }
 
     /// The kernel, if it reaches no mistake and has the interface that Rust was compiled with.

@@ -12,7 +12,7 @@ use super::request::Request;
 use super::sanitizing::Sanitizing;
 use super::shape::{GroupChoice, Shaper};
 use super::{embedded, trace};
-use crate::frontend::{Input, LaunchFacts};
+use crate::frontend::LaunchFacts;
 use crate::program::{Blueprint, SafeKernel, check_address_bits, serves};
 use crate::{Device, Result};
 
@@ -82,7 +82,7 @@ impl Entry {
         let (key, device) = (&request.key, request.queue.device());
         let first = |blueprint: &Blueprint| first_facts(request, blueprint).unwrap_or_default();
         let products = key.program.products(device, key.options())?;
-        let kernel = products.checked(key.program, device, key.kernel, &first)?;
+        let kernel = products.checked(key.program.spec(), device, key.kernel, &first)?;
         let planner = Planner::new(&kernel.blueprint);
         Ok(Self {
             shaper: checked_shaper(request, &kernel.blueprint),
@@ -162,8 +162,7 @@ fn first_facts(request: &Request<'_>, blueprint: &Blueprint) -> Option<LaunchFac
 
 fn checked_shaper(request: &Request<'_>, blueprint: &Blueprint) -> Shaper {
     let (plan, device) = (&blueprint.plan, request.queue.device());
-    let needs_size = |input: &Input| matches!(input, Input::LocalSize(_));
-    let (choice, limit) = if plan.paddable && !plan.inputs.iter().any(needs_size) {
+    let (choice, limit) = if blueprint.is_paddable() {
         (GroupChoice::Padded, usize::MAX)
     } else {
         (GroupChoice::Dividing, MODEST_GROUP)

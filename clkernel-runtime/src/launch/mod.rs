@@ -60,7 +60,6 @@ pub use list::{ArgList, IntoArg};
 pub(crate) use list::{ListItem, RustType};
 pub(crate) use range::padded;
 pub use range::{Dims, NdRange};
-pub(crate) use sanitizing::Trial;
 pub(crate) use table::KernelTable;
 
 use self::args::{Arguments, Tree};
@@ -272,6 +271,31 @@ impl<'a, A: Args> Launch<'a, A> {
         duration(queue, event)
     }
 
+    /// Builds all that [`run`](Self::run) would with these arguments and this range, stores it in
+    /// the cache, and runs nothing. It moves the wait for the compiler to a time of your choice.
+    ///
+    /// ```
+    /// clkernel::cl_kernel! {
+    ///     kernel void twice(global int *x) { x[get_global_id(0)] *= 2; }
+    /// }
+    /// # let queue = clkernel::Queue::new(&clkernel::Device::preferred()?)?;
+    /// let mut x = queue.upload(&[1, 3])?;
+    /// twice(&mut x).prepare(&queue, 2)?;
+    /// assert_eq!(queue.download(&x)?, [1, 3]);
+    /// # Ok::<(), clkernel::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the kernel does not build or cannot be checked, the range does not suit the device, or
+    /// the host can tell that `run` would fault.
+    #[track_caller]
+    pub fn prepare(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<()>
+    where
+        A: Runnable,
+    {
+        self.with_request(queue, &range.into(), Mode::Checked, false, submit::prepare)
+    }
+
     /// Enqueues the kernel over `range` as it is written, unchecked and without waiting for it.
     ///
     /// # Errors
@@ -352,6 +376,21 @@ impl<'a, A: Args> Launch<'a, A> {
         mode: Mode,
         is_timed: bool,
     ) -> Result<Option<driver::Event>> {
+        // SAFETY: the caller's conditions are passed on.
+        let submit = |request: &Request<'_>| unsafe { submit::submit(request) };
+        self.with_request(queue, range, mode, is_timed, submit)
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn with_request<T>(
+        &self,
+        queue: &Queue,
+        range: &NdRange,
+        mode: Mode,
+        is_timed: bool,
+        act: impl FnOnce(&Request<'_>) -> T,
+    ) -> T {
         let caller = Location::caller();
         self.args.lend(|typed, contract| {
             let request = Request {
@@ -368,8 +407,7 @@ impl<'a, A: Args> Launch<'a, A> {
                 allows_races: self.allows_races,
                 caller,
             };
-            // SAFETY: the caller's conditions are passed on.
-            unsafe { submit::submit(&request) }
+            act(&request)
         })
     }
 }
@@ -398,6 +436,18 @@ impl<'a, A: Args> CheckedLaunch<'a, A> {
         A: Runnable,
     {
         self.0.run_timed(queue, range)
+    }
+
+    /// Like [`Launch::prepare`], after checking the contract.
+    ///
+    /// # Errors
+    /// Those of [`Launch::prepare`], or the contract is broken.
+    #[track_caller]
+    pub fn prepare(&self, queue: &Queue, range: impl Into<NdRange>) -> Result<()>
+    where
+        A: Runnable,
+    {
+        self.0.prepare(queue, range)
     }
 
     /// Checks the contract, and enqueues the kernel over `range` without waiting for it.

@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::fmt::Display;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 use std::{mem, thread};
 
@@ -17,12 +16,8 @@ use super::shadow::{Shadows, Shortage};
 use super::shape::Shape;
 use crate::driver::Event;
 use crate::frontend::{LaunchFacts, Sanitize};
-use crate::program::Blueprint;
-use crate::{DeviceKind, Error, ErrorKind, Result, variables};
-
-/// A debug build sanitizes a kernel until it has had this many launches, or they took this long.
-const TRIAL_LAUNCHES: u64 = 100;
-const TRIAL_TIME: Duration = Duration::from_secs(1);
+use crate::program::{Blueprint, Trial, first_checks};
+use crate::{DeviceKind, Error, ErrorKind, Result};
 
 /// A launch's time is known only once it has ended, so the host may run just this far ahead.
 const MOST_UNFINISHED: usize = 4;
@@ -32,25 +27,6 @@ const LONGEST_WAIT: Duration = Duration::from_secs(3);
 /// The bytes that a device clears in a nanosecond. A launch's own time leaves out that of its shadow.
 const CPU_CLEARING_RATE: u64 = 4;
 const GPU_CLEARING_RATE: u64 = 100;
-
-/// What a kernel has used up of the launches that a debug build sanitizes, on all queues.
-#[derive(Default)]
-pub(crate) struct Trial {
-    launches: AtomicU64,
-    nanoseconds: AtomicU64,
-}
-
-impl Trial {
-    fn is_over(&self) -> bool {
-        self.launches.load(Relaxed) >= TRIAL_LAUNCHES
-            || Duration::from_nanos(self.nanoseconds.load(Relaxed)) >= TRIAL_TIME
-    }
-
-    fn spend(&self, time: Duration) {
-        let nanoseconds = time.min(TRIAL_TIME).as_nanos() as u64;
-        self.nanoseconds.fetch_add(nanoseconds, Relaxed);
-    }
-}
 
 /// The sanitizing of one kernel on one queue.
 pub(super) struct Sanitizing {
@@ -70,12 +46,8 @@ type Launch<'a> = &'a dyn Fn(&Request<'_>, &mut FormObject) -> Result<Option<Eve
 impl Sanitizing {
     /// `None` if no launch is to be sanitized.
     pub(super) fn new(request: &Request<'_>, blueprint: &Blueprint) -> Result<Option<Self>> {
-        let asked = request.key.program.switches().sanitize;
-        let (checks, trial) = match asked.or(variables::sanitize()?) {
-            Some(checks) => (checks, None),
-            None if cfg!(debug_assertions) => (Sanitize::USUAL, Some(blueprint.trial.clone())),
-            None => return Ok(None),
-        };
+        let (checks, ends) = first_checks(request.key.program.switches())?;
+        let trial = ends.then(|| blueprint.trial.clone());
         let checks = checks & blueprint.plan.sanitizable;
         Ok(checks.any().then(|| Self {
             checks,
@@ -175,7 +147,7 @@ impl Sanitizing {
             DeviceKind::Gpu => GPU_CLEARING_RATE,
             _ => CPU_CLEARING_RATE,
         };
-        trial.launches.fetch_add(1, Relaxed);
+        trial.count_launch();
         trial.spend(Duration::from_nanos(cleared_bytes / rate));
         (self.unfinished).extend(event.and_then(|event| event.share().ok()));
     }

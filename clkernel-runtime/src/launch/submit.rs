@@ -17,6 +17,20 @@ use crate::fault::Claim;
 /// # Safety
 /// Unless the request is checked, it meets the conditions of `Launch::launch`.
 pub(super) unsafe fn submit(request: &Request<'_>) -> Result<Option<Event>> {
+    // SAFETY: the caller's condition is passed on.
+    unsafe { follow::<true>(request) }
+}
+
+/// Builds and stores all that `submit` would, and stops there.
+pub(super) fn prepare(request: &Request<'_>) -> Result<()> {
+    // SAFETY: nothing is launched.
+    unsafe { follow::<false>(request) }.map(drop)
+}
+
+/// # Safety
+/// As for `submit`, if it launches.
+#[inline(always)]
+unsafe fn follow<const LAUNCHES: bool>(request: &Request<'_>) -> Result<Option<Event>> {
     driver::usable()?;
     let (key, kernels) = (&request.key, request.queue.kernels());
     let refused = |cause| request.refused(cause);
@@ -27,7 +41,8 @@ pub(super) unsafe fn submit(request: &Request<'_>) -> Result<Option<Event>> {
             drop(table);
             // SAFETY: a diverted request is checked, or has the body that the caller vouches for,
             // with the edits of whoever set `CLKERNEL_RELOAD`.
-            if let Some(result) = divert::divert(request, &|other| unsafe { submit(other) }) {
+            let again = |other: &Request<'_>| unsafe { follow::<LAUNCHES>(other) };
+            if let Some(result) = divert::divert(request, &again) {
                 return result;
             }
             let entry = Entry::new(request)?;
@@ -37,6 +52,12 @@ pub(super) unsafe fn submit(request: &Request<'_>) -> Result<Option<Event>> {
 
         match entry.choose(request).map_err(refused)? {
             Choice::Nothing => return Ok(None),
+            Choice::Form(index) if !LAUNCHES => {
+                let form = entry.forms[index].checked.clone();
+                drop(table);
+                form.inspect(|form| form.finish_export(request.queue.device()));
+                return Ok(None);
+            }
             // SAFETY: the caller vouches for a kernel as it is written. Any other form checks each
             // access but those that were proved, under conditions which `choose` found to hold.
             Choice::Form(index) => unsafe {
@@ -51,7 +72,7 @@ pub(super) unsafe fn submit(request: &Request<'_>) -> Result<Option<Event>> {
             },
             Choice::Missing(kernel, facts) => {
                 drop(table);
-                let form = (kernel.form(key.program, request.queue.device(), facts))
+                let form = (kernel.form(key.program.spec(), request.queue.device(), facts))
                     .and_then(|form| FormObject::checked(request, form, &kernel.blueprint.plan))
                     .map_err(refused)?;
                 if let Some(entry) = kernels.lock().find(key) {

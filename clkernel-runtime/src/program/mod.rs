@@ -28,7 +28,7 @@ use std::sync::{Arc, Mutex};
 use once_cell::sync::OnceCell;
 
 pub use checked::TestSwitches;
-pub(crate) use checked::{Blueprint, Form, SafeKernel, serves};
+pub(crate) use checked::{Blueprint, Form, SafeKernel, Trial, first_checks, serves};
 pub(crate) use id::{Keeper, ProgramId};
 pub(crate) use kernels::{check_address_bits, disagreement};
 pub use options::BuildOptions;
@@ -91,10 +91,20 @@ pub fn program_under_test(spec: ProgramSpec, switches: TestSwitches) -> Program 
     }
 }
 
+/// Like [`Program::build`], but only for `launch`. It is for tools that ask about the text itself.
+pub fn build_as_written(program: &Program, device: &Device) -> Result<BuildReport> {
+    program.build_ahead(device, &BuildOptions::new(), false)
+}
+
 impl Program {
-    /// Builds the program for a device now, and stores its binary in the cache.
+    /// Builds the program for a device now, and stores its binaries in the cache: the text as it is
+    /// written, for `launch`, and the usual form of each kernel, for `run`.
+    ///
+    /// That form serves whole buffers over a range that names no work-group which the kernel could
+    /// do without. [`Launch::prepare`](crate::Launch::prepare) builds the form for any other launch.
     ///
     /// A program is built once for each device. Later calls give the first build's report or error.
+    /// The report is about the text as it is written.
     ///
     /// # Errors
     /// [`ErrorKind::Build`](crate::ErrorKind::Build), with the compiler's messages at their places,
@@ -108,10 +118,22 @@ impl Program {
     /// # Errors
     /// As for `build`, or if an option is refused or changes the interface.
     pub fn build_with(&self, device: &Device, options: &BuildOptions) -> Result<BuildReport> {
+        self.build_ahead(device, options, true)
+    }
+
+    fn build_ahead(
+        &self,
+        device: &Device,
+        options: &BuildOptions,
+        for_run: bool,
+    ) -> Result<BuildReport> {
         let build = |edited: Option<&BuildOptions>| {
             let products = self.products(device, edited.unwrap_or(options))?;
             let built = products.plain(&self.spec, device, Purpose::AheadOfTime)?;
             built.finish_export(device);
+            if for_run {
+                products.build_usual_forms(&self.spec, device)?;
+            }
             Ok(built.report.clone())
         };
         driver::usable()?;
@@ -159,7 +181,8 @@ impl Program {
     ) -> Result<Arc<Products>> {
         let builds = device.context()?.extension::<Builds>();
         self.id().kept_by(&builds);
-        Ok(builds.products(self.id().number, options, self.spec.kernels.len()))
+        let kernels = self.spec.kernels.len();
+        Ok(builds.products(self.id().number, options, &self.switches, kernels))
     }
 
     /// `None` unless `CLKERNEL_RELOAD` applies to the program.

@@ -6,11 +6,15 @@ use std::sync::{Arc, Mutex};
 use once_cell::sync::OnceCell;
 
 use super::cell::{BuildCell, lasting};
-use super::checked::{Answers, Blueprint, SafeKernel, Source, check_function};
+use super::checked::{
+    Blueprint, Pick, SafeKernel, Shared, Source, TestSwitches, check_function, first_checks,
+    is_verdict,
+};
+use super::id::Keeper;
+use super::options::BuildOptions;
 use super::pipeline::{self, Built, Purpose};
 use super::recipe::Recipe;
-use super::{BuildOptions, Keeper, Program};
-use crate::frontend::{self, CheckedFunction, LaunchFacts};
+use crate::frontend::{self, CheckedFunction};
 use crate::lock::lock;
 use crate::recent::Recent;
 use crate::spec::ProgramSpec;
@@ -25,12 +29,13 @@ pub(crate) struct Builds(Mutex<HashMap<usize, Recent<Arc<Products>>>>);
 /// What one set of options makes of one program, or why it makes nothing.
 pub(crate) struct Products {
     options: BuildOptions,
+    switches: TestSwitches,
     /// The description with the options' files in it.
     replaced: BuildCell<ProgramSpec>,
     plain: BuildCell<Built>,
     /// One for each kernel.
     checked: Box<[BuildCell<SafeKernel>]>,
-    macros: Mutex<Answers>,
+    shared: Shared,
     /// Exported functions, by name and prefix.
     functions: Mutex<HashMap<[&'static str; 2], Arc<CheckedFunction>>>,
 }
@@ -40,6 +45,7 @@ impl Builds {
         &self,
         program: usize,
         options: &BuildOptions,
+        switches: &TestSwitches,
         kernels: usize,
     ) -> Arc<Products> {
         let mut programs = lock(&self.0);
@@ -49,10 +55,11 @@ impl Builds {
         }
         let products = Arc::new(Products {
             options: options.clone(),
+            switches: *switches,
             replaced: OnceCell::new(),
             plain: OnceCell::new(),
             checked: (0..kernels).map(|_| OnceCell::new()).collect(),
-            macros: Mutex::default(),
+            shared: Shared::default(),
             functions: Mutex::default(),
         });
         recent.insert(options, products.clone());
@@ -113,19 +120,47 @@ impl Products {
     /// The checked forms of the kernel at `index`. `first` picks the one to build at once.
     pub(crate) fn checked(
         &self,
-        program: &Program,
+        own: &ProgramSpec,
         device: &Device,
         index: usize,
-        first: &dyn Fn(&Blueprint) -> LaunchFacts,
+        first: Pick,
+    ) -> Result<Arc<SafeKernel>> {
+        self.start(own, device, index, first, false)
+    }
+
+    /// Builds and stores the usual form of each kernel. One that `run` refuses is passed over,
+    /// since it may be meant for `launch` or for another device.
+    pub(super) fn build_usual_forms(&self, own: &ProgramSpec, device: &Device) -> Result<()> {
+        let (checks, _) = first_checks(&self.switches)?;
+        let usual = |blueprint: &Blueprint| blueprint.usual_facts(checks);
+        for index in 0..self.checked.len() {
+            let kernel = self.start(own, device, index, &usual, true);
+            match kernel.and_then(|kernel| kernel.form(own, device, usual(&kernel.blueprint))) {
+                Ok(form) => form.finish_export(device),
+                Err(error) if is_verdict(&error) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    fn start(
+        &self,
+        own: &ProgramSpec,
+        device: &Device,
+        index: usize,
+        first: Pick,
+        with_all: bool,
     ) -> Result<Arc<SafeKernel>> {
         let kernel = lasting(&self.checked[index], || {
-            self.spec(program.spec())?;
+            self.spec(own)?;
             let source = Source {
                 replaced: self.replaced.get().cloned().transpose()?,
                 options: self.options.clone(),
+                switches: self.switches,
                 index,
             };
-            SafeKernel::new(program, source, device, &self.macros, first)
+            SafeKernel::new(own, source, device, &self.shared, first, with_all)
         });
         kernel.cloned()
     }

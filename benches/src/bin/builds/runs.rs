@@ -72,7 +72,9 @@ pub fn clkernel(kernels: usize, run: usize) -> Result<()> {
         } else {
             &twenty::PROGRAM
         };
-        if program.build(&device)?.origin() != Origin::Cache && run > 2 {
+        if clkernel::__private::build_as_written(program, &device)?.origin() != Origin::Cache
+            && run > 2
+        {
             return Err("a warm run did not load from the cache".into());
         }
     }

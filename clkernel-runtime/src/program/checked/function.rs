@@ -1,7 +1,7 @@
 //! An exported function as one device reads it.
 
 use super::macros::{self, Answers};
-use super::printer::printed_flags;
+use super::target::printed_flags;
 use crate::frontend::{CheckedFunction, Reading};
 use crate::program::recipe::Recipe;
 use crate::spec::ProgramSpec;

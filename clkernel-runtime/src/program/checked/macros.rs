@@ -22,7 +22,7 @@ const ROOM: usize = 1024;
 const STAND_IN: &str = "clkernel_other_macros";
 
 /// What the device has said of its macros: the value of each, if it is defined.
-pub(in crate::program) type Answers = BTreeMap<String, Option<String>>;
+pub(super) type Answers = BTreeMap<String, Option<String>>;
 
 /// What the device has said, and what its queries suggest of the rest.
 pub(super) fn expected(device: &Device, answers: &Answers) -> Vec<Macro> {

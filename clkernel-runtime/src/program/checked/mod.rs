@@ -1,65 +1,88 @@
-//! The checked forms of a kernel, each printed as a program of its own and built like any other.
+//! The checked forms of a program's kernels, which are printed as programs and built like any other.
 //!
 //! | Module | Job |
 //! | --- | --- |
-//! | `printer` | From the user's source to a built variant |
+//! | `printer` | From the user's source to a built variant of one kernel |
+//! | `batch` | The first forms of several kernels in one program |
+//! | `target` | What those two share: reading the source, and building printed text |
+//! | `form` | What they give |
 //! | `variant` | What the checker is told of a driver and of a test |
+//! | `trial` | Which launches are sanitized |
 //! | `function` | An exported function's text, for the algorithms |
 //! | `macros` | Guessing the device's macros, and asking for them |
 //! | `store` | Printed text and plans in the cache, so that a warm start reads no C |
 
+mod batch;
+mod form;
 mod function;
 mod macros;
 mod printer;
 mod store;
+mod target;
+mod trial;
 mod variant;
 
 use std::sync::{Arc, Mutex};
 
 use once_cell::sync::OnceCell;
 
+use self::batch::{Batches, Wanted};
+pub(crate) use self::form::{Blueprint, Form, serves};
 pub(super) use self::function::check_function;
-pub(super) use self::macros::Answers;
-use self::printer::Printer;
+use self::macros::Answers;
+pub(crate) use self::printer::Pick;
+pub(super) use self::printer::is_verdict;
+use self::printer::{Printer, Start};
+use self::target::Target;
+pub(crate) use self::trial::{Trial, first_checks};
 pub use self::variant::TestSwitches;
 use super::cell::{BuildCell, lasting};
-use super::pipeline::Built;
-use super::{BuildOptions, Program, kernels};
-use crate::frontend::{Hidden, LaunchFacts, Plan};
-use crate::launch::Trial;
+use super::options::BuildOptions;
+use crate::frontend::LaunchFacts;
 use crate::lock::lock;
 use crate::spec::ProgramSpec;
-use crate::{Device, Result, driver};
+use crate::{Device, Result};
 
 /// After this many sets of failed conditions, one variant serves all further ones.
 const MAX_FALLBACKS: usize = 3;
-
-/// What all forms of a kernel have in common.
-#[derive(Clone)]
-pub(crate) struct Blueprint {
-    pub plan: Arc<Plan>,
-    pub required_group: Option<[usize; 3]>,
-    pub trial: Arc<Trial>,
-}
 
 /// Which kernel, of which text.
 pub(super) struct Source {
     /// The program's description, if the options replace files in it.
     pub replaced: Option<Arc<ProgramSpec>>,
     pub options: BuildOptions,
+    pub switches: TestSwitches,
     pub index: usize,
 }
 
 impl Source {
-    fn printer<'a>(
-        &'a self,
-        program: &'a Program,
-        device: &'a Device,
-        answers: Answers,
-    ) -> Result<Printer<'a>> {
-        let spec = self.replaced.as_deref().unwrap_or(program.spec());
-        let base = variant::for_device(device, program.switches());
-        Printer::new(spec, self.index, device, &self.options, base, answers)
+    fn target<'a>(&'a self, own: &'a ProgramSpec, device: &'a Device) -> Result<Target<'a>> {
+        let spec = self.replaced.as_deref().unwrap_or(own);
+        let base = variant::for_device(device, &self.switches);
+        Target::new(spec, device, &self.options, base)
+    }
+}
+
+/// What the kernels of one program share, under one set of options on one device.
+#[derive(Default)]
+pub(super) struct Shared {
+    answers: Mutex<Answers>,
+    /// It is locked while a batch is built, so that no kernel gets into two.
+    batches: Mutex<Batches>,
+}
+
+impl Shared {
+    fn start(&self, wanted: &Wanted) -> Result<Start> {
+        if let Some(start) = lock(&self.batches).take(wanted) {
+            return Ok(start);
+        }
+        let answers = lock(&self.answers).clone();
+        let mut printer = Printer::new(wanted.target, wanted.index, answers.clone());
+        if let Some(start) = printer.start_warm(wanted.pick)? {
+            return Ok(start);
+        }
+        let in_batch = lock(&self.batches).build(wanted, &answers);
+        in_batch.map_or_else(|| printer.start_cold(wanted.pick), Ok)
     }
 }
 
@@ -72,36 +95,32 @@ pub(crate) struct SafeKernel {
     forms: Mutex<Vec<(LaunchFacts, Arc<BuildCell<Form>>)>>,
 }
 
-/// A variant that has been built.
-pub(crate) struct Form {
-    pub facts: LaunchFacts,
-    pub hidden: Vec<Hidden>,
-    pub ballot_bytes: u64,
-    spec: ProgramSpec,
-    built: Built,
-}
-
 impl SafeKernel {
-    /// Also builds the variant that `first` picks, since a build is what confirms the macros.
+    /// Also builds the variant that `pick` chooses, since a build is what confirms the macros.
+    /// `with_all` says that the program's other kernels will be wanted too.
     pub(super) fn new(
-        program: &Program,
+        own: &ProgramSpec,
         source: Source,
         device: &Device,
-        known: &Mutex<Answers>,
-        first: &dyn Fn(&Blueprint) -> LaunchFacts,
+        shared: &Shared,
+        pick: Pick,
+        with_all: bool,
     ) -> Result<Self> {
-        let answers = lock(known).clone();
-        let mut printer = source.printer(program, device, answers)?;
-        let (blueprint, form) = printer.first_form(first)?;
-        let answers = printer.into_answers();
-        lock(known).extend(answers.clone());
+        let start = shared.start(&Wanted {
+            target: &source.target(own, device)?,
+            index: source.index,
+            checks: first_checks(&source.switches)?.0,
+            pick,
+            with_all,
+        })?;
+        lock(&shared.answers).extend(start.answers.clone());
 
-        let facts = form.facts;
-        let cell = OnceCell::with_value(Ok(Arc::new(form)));
+        let facts = start.form.facts;
+        let cell = OnceCell::with_value(Ok(Arc::new(start.form)));
         Ok(Self {
-            blueprint,
+            blueprint: start.blueprint,
             source,
-            answers,
+            answers: start.answers,
             forms: Mutex::new(vec![(facts, Arc::new(cell))]),
         })
     }
@@ -109,13 +128,14 @@ impl SafeKernel {
     /// A form that serves a launch which needs `wanted`, built now if there is none.
     pub(crate) fn form(
         &self,
-        program: &Program,
+        own: &ProgramSpec,
         device: &Device,
         wanted: LaunchFacts,
     ) -> Result<Arc<Form>> {
         let (facts, cell) = self.cell(wanted);
         let form = lasting(&cell, || {
-            let printer = self.source.printer(program, device, self.answers.clone())?;
+            let target = self.source.target(own, device)?;
+            let printer = Printer::new(&target, self.source.index, self.answers.clone());
             printer.later_form(facts, &self.blueprint)
         });
         form.cloned()
@@ -133,26 +153,5 @@ impl SafeKernel {
         let cell = Arc::default();
         forms.push((wanted, Arc::clone(&cell)));
         (wanted, cell)
-    }
-}
-
-/// A launch whose conditions all hold gets its own facts, which is the fast one.
-#[inline]
-pub(crate) fn serves(facts: &LaunchFacts, wanted: &LaunchFacts) -> bool {
-    let covers = match wanted.doubted {
-        0 => facts.doubted == 0,
-        doubted => facts.doubted & doubted == doubted,
-    };
-    let rest = |facts: &LaunchFacts| LaunchFacts {
-        doubted: 0,
-        ..*facts
-    };
-    covers && rest(facts) == rest(wanted)
-}
-
-impl Form {
-    /// A fresh kernel object.
-    pub(crate) fn kernel(&self, device: &Device) -> Result<driver::Kernel> {
-        kernels::create(&self.built, device, &self.spec, 0)
     }
 }

@@ -1,76 +1,76 @@
-//! From the user's source to a built variant of one kernel.
+//! From the user's source to a built variant of one kernel, in a program of its own.
 
-use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::sync::Arc;
 
+use nanoserde::{DeBin, SerBin};
+
+use super::form::{Blueprint, Form};
 use super::macros::{self, Answers};
-use super::{Blueprint, Form, store};
+use super::store;
+use super::target::{Part, Target, guesses};
 use crate::cache::Slot;
-use crate::frontend::{Assumption, LaunchFacts, Printout, Reading, Variant, allows_flag};
-use crate::program::BuildOptions;
-use crate::program::pipeline::{self, Purpose};
-use crate::program::recipe::Recipe;
-use crate::spec::{KernelSpec, LineRun, ParamSpec, ProgramSpec};
-use crate::variables::Variables;
-use crate::{Device, Error, ErrorKind, Result};
+use crate::frontend::{LaunchFacts, Printout, Reading};
+use crate::program::pipeline::Purpose;
+use crate::spec::KernelSpec;
+use crate::{Error, ErrorKind, Result};
+
+/// Picks the form to build first.
+pub(crate) type Pick<'a> = &'a dyn Fn(&Blueprint) -> LaunchFacts;
+
+/// A kernel's first form, with the device's macros as they were known when it was printed.
+pub(super) struct Start {
+    pub blueprint: Blueprint,
+    pub form: Form,
+    pub answers: Answers,
+}
+
+/// A variant as the cache keeps it.
+#[derive(SerBin, DeBin)]
+struct Printed {
+    printout: Printout,
+    condition: [String; 2],
+    answers: Answers,
+}
 
 pub(super) struct Printer<'a> {
-    device: &'a Device,
+    target: &'a Target<'a>,
     kernel: &'a KernelSpec,
-    /// What the driver would get for an unchecked launch.
-    original: Recipe<'a>,
-    variables: Variables,
-    /// The variant for a launch that needs nothing special.
-    base: Variant,
     answers: Answers,
     /// Made only if the cache lacks a printout.
     reading: OnceCell<Reading<'a>>,
 }
 
 impl<'a> Printer<'a> {
-    pub(super) fn new(
-        spec: &'a ProgramSpec,
-        index: usize,
-        device: &'a Device,
-        options: &BuildOptions,
-        base: Variant,
-        answers: Answers,
-    ) -> Result<Self> {
-        let variables = Variables::read()?;
-        Ok(Self {
-            device,
-            kernel: &spec.kernels[index],
-            original: Recipe::new(spec, device, options, &variables.flags)?,
-            variables,
-            base,
+    pub(super) fn new(target: &'a Target<'a>, index: usize, answers: Answers) -> Self {
+        Self {
+            target,
+            kernel: &target.kernels[index],
             answers,
             reading: OnceCell::new(),
-        })
+        }
     }
 
-    pub(super) fn into_answers(self) -> Answers {
-        self.answers
+    /// `None` unless the cache has the kernel's plan.
+    pub(super) fn start_warm(&mut self, pick: Pick) -> Result<Option<Start>> {
+        let Some(stored) = self.stored(LaunchFacts::default()) else {
+            return Ok(None);
+        };
+        self.answers = stored.answers;
+        let blueprint = Blueprint::of(&stored.printout);
+        let form = self.later_form(pick(&blueprint), &blueprint)?;
+        Ok(Some(self.start(blueprint, form)))
     }
 
     /// Any failure may come from a wrong guess at the device's macros. So it is believed only once
     /// the device has been asked for all that the reading relied on.
-    pub(super) fn first_form(
-        &mut self,
-        pick: &dyn Fn(&Blueprint) -> LaunchFacts,
-    ) -> Result<(Blueprint, Form)> {
-        if let Some((printout, answers)) = self.stored(LaunchFacts::default()) {
-            self.answers = answers;
-            let blueprint = blueprint(printout);
-            let form = self.later_form(pick(&blueprint), &blueprint)?;
-            return Ok((blueprint, form));
-        }
+    pub(super) fn start_cold(&mut self, pick: Pick) -> Result<Start> {
         loop {
             let attempt = self.attempt(pick);
-            let guessed: Vec<_> = self.guesses().map(|guess| guess.name.clone()).collect();
+            let guessed = guesses(self.reading(), &self.answers);
+            let guessed: Vec<_> = guessed.map(|guess| guess.name.clone()).collect();
             match attempt {
                 Err(error) if is_verdict(&error) && !guessed.is_empty() => {
-                    let answers = macros::ask(&guessed, self.device, &self.flags())?;
+                    let answers = macros::ask(&guessed, self.target.device, &self.target.flags())?;
                     self.answers.extend(answers);
                     self.reading.take();
                 }
@@ -79,175 +79,88 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn attempt(&self, pick: &dyn Fn(&Blueprint) -> LaunchFacts) -> Result<(Blueprint, Form)> {
-        let printout = self.print(LaunchFacts::default())?;
-        let blueprint = blueprint(printout.clone());
-        let facts = pick(&blueprint);
-        let form = if facts == LaunchFacts::default() {
-            self.build(LaunchFacts::default(), printout.clone(), Purpose::Guess)?
-        } else {
-            self.fresh_form(facts, Purpose::Guess)?
+    fn attempt(&self, pick: Pick) -> Result<Start> {
+        let printed = self.print(LaunchFacts::default())?;
+        let blueprint = Blueprint::of(&printed.printout);
+        let purpose = match guesses(self.reading(), &self.answers).next() {
+            Some(_) => Purpose::Guess,
+            None => Purpose::Launch,
         };
-        self.store(LaunchFacts::default(), &printout);
-        Ok((blueprint, form))
+        let form = match pick(&blueprint) {
+            facts if facts == LaunchFacts::default() => self.build(facts, &printed, purpose)?,
+            facts => self.fresh_form(facts, purpose)?,
+        };
+        self.store(LaunchFacts::default(), &printed);
+        Ok(self.start(blueprint, form))
+    }
+
+    fn start(&self, blueprint: Blueprint, form: Form) -> Start {
+        Start {
+            blueprint,
+            form,
+            answers: self.answers.clone(),
+        }
     }
 
     /// A further variant, under macros that a build has confirmed.
     pub(super) fn later_form(&self, facts: LaunchFacts, blueprint: &Blueprint) -> Result<Form> {
-        let belongs = |(printout, _): &(Printout, Answers)| printout.plan.matches(&blueprint.plan);
+        let belongs = |stored: &Printed| stored.printout.plan.matches(&blueprint.plan);
         match self.stored(facts).filter(belongs) {
-            Some((printout, _)) => self.build(facts, printout, Purpose::Launch),
+            Some(stored) => self.build(facts, &stored, Purpose::Launch),
             None => self.fresh_form(facts, Purpose::Launch),
         }
     }
 
     fn fresh_form(&self, facts: LaunchFacts, purpose: Purpose) -> Result<Form> {
-        let printout = self.print(facts)?;
-        let form = self.build(facts, printout.clone(), purpose)?;
-        self.store(facts, &printout);
+        let printed = self.print(facts)?;
+        let form = self.build(facts, &printed, purpose)?;
+        self.store(facts, &printed);
         Ok(form)
     }
 
     fn reading(&self) -> &Reading<'a> {
-        self.reading.get_or_init(|| {
-            let Recipe { spec, source, flags, .. } = &self.original;
-            tracing::debug!(target: "clkernel::check", kernel = &*self.kernel.name, "reading the source");
-            let address_bits = self.device.info().address_bits;
-            let macros = macros::expected(self.device, &self.answers);
-            Reading::new(spec, Some(self.kernel), (source, flags), address_bits, macros)
+        let read = || self.target.read(Some(self.kernel), &self.answers);
+        self.reading.get_or_init(read)
+    }
+
+    fn print(&self, facts: LaunchFacts) -> Result<Printed> {
+        let reading = self.reading();
+        Ok(Printed {
+            printout: reading.print(self.kernel, &self.target.variant(facts))?,
+            condition: macros::condition(guesses(reading, &self.answers)),
+            answers: self.answers.clone(),
         })
     }
 
-    /// What the reading took for granted without the device's word for it.
-    fn guesses(&self) -> impl Iterator<Item = &Assumption> {
-        let assumptions = self.reading().assumptions();
-        assumptions.filter(|assumption| !self.answers.contains_key(&assumption.name))
-    }
-
-    fn print(&self, facts: LaunchFacts) -> Result<Printout> {
-        let mut printout = self.reading().print(self.kernel, &self.variant(facts))?;
-        let [before, after] = macros::condition(self.guesses());
-        for (start, _, _) in &mut printout.lines {
-            *start += before.lines().count() as u32;
-        }
-        printout.text = [before, printout.text, after].concat();
-        Ok(printout)
-    }
-
-    fn build(&self, facts: LaunchFacts, printout: Printout, purpose: Purpose) -> Result<Form> {
-        let purpose = match purpose {
-            Purpose::Guess if self.guesses().next().is_none() => Purpose::Launch,
-            purpose => purpose,
-        };
-        let (hidden, ballot_bytes) = (printout.plan.hidden.clone(), printout.plan.ballot_bytes);
-        let spec = self.describe(printout);
-        let recipe = Recipe {
-            spec: &spec,
-            source: Cow::Borrowed(&spec.source),
-            added_lines: 0,
-            flags: self.flags(),
-            shown_options: self.original.shown_options.clone(),
-            spirv: None,
-            printed_from: Some(&self.original),
-        };
-        let built = pipeline::build(&recipe, self.device, &self.variables, purpose)?;
-        macros::confirm(&built.program, self.device)?;
-        Ok(Form {
+    fn build(&self, facts: LaunchFacts, printed: &Printed, purpose: Purpose) -> Result<Form> {
+        let part = Part {
+            kernel: self.kernel,
             facts,
-            hidden,
-            ballot_bytes,
-            spec,
-            built,
-        })
-    }
-
-    fn describe(
-        &self,
-        Printout {
-            text, lines, plan, ..
-        }: Printout,
-    ) -> ProgramSpec {
-        let hidden = plan.hidden.iter().map(|hidden| ParamSpec {
-            name: format!("{hidden:?}").into(),
-            is_constant: false,
-            needs_64_bits: false,
-        });
-        let kernel = KernelSpec {
-            name: plan.entry.clone().into(),
-            params: self.kernel.params.iter().cloned().chain(hidden).collect(),
-            ..self.kernel.clone()
+            printout: &printed.printout,
         };
-        let lines = lines.into_iter().map(|(start, file, line)| LineRun {
-            start,
-            file: file.into(),
-            line,
-        });
-        ProgramSpec {
-            name: format!("checked {}", self.kernel.name).into(),
-            source: text.into(),
-            lines: lines.collect(),
-            kernels: vec![kernel].into(),
-            ..ProgramSpec::default()
-        }
-    }
-
-    fn variant(&self, launch: LaunchFacts) -> Variant {
-        Variant {
-            launch,
-            ..self.base
-        }
-    }
-
-    fn flags(&self) -> String {
-        printed_flags(&self.original.flags)
+        let mut forms = self.target.build(&[part], &printed.condition, purpose)?;
+        Ok(forms.remove(0))
     }
 
     fn slot(&self, facts: LaunchFacts) -> Option<Slot> {
-        let key = self.original.key(self.device);
-        let key = key.narrowed(&format!("{} {:?}", self.kernel.name, self.variant(facts)));
-        Slot::open(&self.variables, key)
+        let variant = self.target.variant(facts);
+        (self.target).slot(&format!("{} {variant:?}", self.kernel.name))
     }
 
-    fn stored(&self, facts: LaunchFacts) -> Option<(Printout, Answers)> {
+    fn stored(&self, facts: LaunchFacts) -> Option<Printed> {
         store::load(&self.slot(facts)?)
     }
 
-    fn store(&self, facts: LaunchFacts, printout: &Printout) {
+    fn store(&self, facts: LaunchFacts, printed: &Printed) {
         if let Some(slot) = self.slot(facts) {
             let name = format!("plan of {}", self.kernel.name);
-            store::save(&slot, name, self.device, printout, &self.answers);
+            store::save(&slot, name, self.target.device, printed);
         }
-    }
-}
-
-fn blueprint(printout: Printout) -> Blueprint {
-    let size = |size: u64| size.try_into().unwrap_or(usize::MAX);
-    Blueprint {
-        required_group: printout.required_group.map(|group| group.map(size)),
-        plan: Arc::new(printout.plan),
-        trial: Arc::default(),
     }
 }
 
 /// Whether the error says something of the source, and not of the moment.
-fn is_verdict(error: &Error) -> bool {
+pub(in crate::program) fn is_verdict(error: &Error) -> bool {
     use ErrorKind::{Build, Uncheckable, Unsupported};
     matches!(error.kind(), Build | Uncheckable | Unsupported)
-}
-
-/// The original's flags that printed text may have. A `-D` among them is the driver's own need.
-pub(super) fn printed_flags(original: &str) -> String {
-    let flags = original.split(' ');
-    let is_old_standard = |flag| ["-cl-std=CL1.0", "-cl-std=CL1.1"].contains(&flag);
-    let kept: Vec<_> = flags
-        .map(|flag| {
-            if is_old_standard(flag) {
-                "-cl-std=CL1.2"
-            } else {
-                flag
-            }
-        })
-        .filter(|flag| allows_flag(flag) || flag.starts_with("-D__opencl_c_"))
-        .collect();
-    kept.join(" ")
 }

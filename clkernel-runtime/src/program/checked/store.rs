@@ -5,10 +5,8 @@ use std::{env, fs};
 use nanoserde::{DeBin, SerBin};
 use once_cell::sync::Lazy;
 
-use super::Answers;
 use crate::Device;
 use crate::cache::{Entry, Slot};
-use crate::frontend::Printout;
 
 /// Stands for the checker that printed an entry. Its version alone would let a mended checker serve
 /// what a faulty one of the same number wrote, so the executable's size and time count too.
@@ -21,23 +19,17 @@ static AUTHOR: Lazy<String> = Lazy::new(|| {
     format!("{} {stamp:?}", env!("CARGO_PKG_VERSION"))
 });
 
-pub(super) fn load(slot: &Slot) -> Option<(Printout, Answers)> {
+pub(super) fn load<T: DeBin>(slot: &Slot) -> Option<T> {
     let entry = slot.load().filter(|entry| entry.log == *AUTHOR)?;
     DeBin::deserialize_bin(&entry.binary).ok()
 }
 
-pub(super) fn save(
-    slot: &Slot,
-    name: String,
-    device: &Device,
-    printout: &Printout,
-    answers: &Answers,
-) {
+pub(super) fn save(slot: &Slot, name: String, device: &Device, printed: &impl SerBin) {
     slot.store(&Entry {
         program: name,
         device: device.name().into(),
         log: AUTHOR.clone(),
         slow_builds: 0,
-        binary: (printout.clone(), answers.clone()).serialize_bin(),
+        binary: printed.serialize_bin(),
     });
 }

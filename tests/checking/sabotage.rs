@@ -6,10 +6,11 @@ use clkernel_testkit::{ignore, role};
 
 use crate::{child, report_of};
 
-const CHECKS: [Check; 4] = [
+const CHECKS: [Check; 5] = [
     Check::Bounds,
     Check::ReadOnly,
     Check::Alignment,
+    Check::CertainRaces,
     Check::Shadows,
 ];
 

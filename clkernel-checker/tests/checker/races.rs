@@ -187,6 +187,7 @@ fn what_depends_on_data_is_skipped() {
 fn atomics_and_stores_of_one_value_are_no_race() {
     let bodies = [
         "atomic_inc(a); atomic_max(a, i);",
+        "b[i] = i < a[0]; atomic_min(a, i);",
         "a[0] = 1;",
         "int flag; flag = n * 2; a[0] = flag;",
         "void set(global int *p, int v) { *p = v; } | set(a, 1); set(a + 1, 1);",

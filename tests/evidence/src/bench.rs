@@ -121,6 +121,7 @@ impl Bench {
         let launch = call(&subject.program, kernel, &arguments)?;
         match way {
             Way::Run => launch.run(&self.queue, *range)?,
+            Way::RunWithRaces => launch.allow_races().run(&self.queue, *range)?,
             // SAFETY: an original is launched only where a judge or `run` has found it sound with
             // these arguments, or under Oclgrind, which performs no invalid access.
             Way::Launch => unsafe { launch.launch(&self.queue, *range)? },
@@ -131,7 +132,7 @@ impl Bench {
     fn ending(&mut self, result: clkernel::Result<()>, way: Way) -> Result<Ending, String> {
         let news = self.oclgrind.as_mut().map(Log::news).transpose()?;
         match (news.flatten(), result) {
-            (Some(words), _) if way == Way::Run => Err(format!("Oclgrind saw harm: {words}")),
+            (Some(words), _) if way != Way::Launch => Err(format!("Oclgrind saw harm: {words}")),
             (Some(words), _) => Ok(Ending::Invalid(words)),
             (None, Ok(())) => Ok(Ending::Clean),
             (None, Err(error)) => match error.fault().map(was_proved) {

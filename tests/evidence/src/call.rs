@@ -53,6 +53,8 @@ impl Argument {
 pub enum Way {
     /// The printed kernel, through `run`.
     Run,
+    /// The same after `allow_races`, so that a race is no reason to stop it.
+    RunWithRaces,
     /// The original, through `unsafe launch`.
     Launch,
 }

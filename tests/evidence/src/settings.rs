@@ -37,6 +37,7 @@ pub enum Check {
     Arithmetic,
     LoopExits,
     Stack,
+    CertainRaces,
     Shadows,
 }
 
@@ -53,6 +54,7 @@ impl Check {
             Self::Zeroing => "undefined.cl:unwritten",
             Self::Arithmetic => "undefined.cl:undefined_value",
             Self::LoopExits => "indices.cl:search",
+            Self::CertainRaces => "races.cl:counts_without_an_atomic",
             Self::Shadows => "shadows.cl:scatters",
             Self::Stack => "stack.cl:large_private_array",
         }
@@ -71,6 +73,7 @@ impl Settings {
             Check::Zeroing => Some(Safeguard::Zeroing),
             Check::Arithmetic => Some(Safeguard::Arithmetic),
             Check::LoopExits => Some(Safeguard::LoopExits),
+            Check::CertainRaces => Some(Safeguard::CertainRaces),
             Check::Stack | Check::Shadows => None,
         });
         let checks = Sanitize {

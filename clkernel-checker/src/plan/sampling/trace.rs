@@ -202,15 +202,23 @@ impl Rules<'_> {
 }
 
 fn is_harmless(write: &Event, other: &Event, nearby: &[Event]) -> bool {
+    let readers_own = || {
+        let own = nearby.iter().filter(|own| own.item == other.item);
+        own.filter(|own| own.start < other.end() && other.start < own.end())
+    };
     match (write.touch.mode, other.touch.mode) {
         (first, second) if first.is_atomic() && second.is_atomic() => true,
         // A loop around an exchange starts with a plain read, and the exchange confirms it.
         (Mode::AtomicExchange, Mode::Read) => true,
-        (Mode::AtomicUpdate, Mode::Read) => other.touch.volatile,
+        // The read only peeks, if an atomic of the reader's own is what counts.
+        (Mode::AtomicUpdate, Mode::Read) => {
+            let follows = |own: &Event| own.order > other.order && own.touch.mode.is_atomic();
+            other.touch.volatile || readers_own().any(follows)
+        }
         // The reader has stored that very value itself, so it gets it in either order.
-        (Mode::Write(Some(_)), Mode::Read) => nearby.iter().any(|own| {
-            own.item == other.item && own.order < other.order && own.stores_the_same_as(write)
-        }),
+        (Mode::Write(Some(_)), Mode::Read) => {
+            readers_own().any(|own| own.order < other.order && own.stores_the_same_as(write))
+        }
         _ => write.stores_the_same_as(other),
     }
 }

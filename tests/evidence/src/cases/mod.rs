@@ -13,7 +13,7 @@
 //! | `same` | No fault, and the same bytes as the original gives |
 //! | `gives 1 2` | No fault, and the first writable buffer starts with these numbers |
 //! | `fault x 3 3` | A fault, with as much as is given of its object, index and length. If the kernel marks lines with `// <-`, it is on such a line. |
-//! | `safe` | Anything but harm |
+//! | `safe` | Anything but harm, with races allowed |
 //! | `refused WORD` | `ErrorKind::Uncheckable`, with this word |
 //!
 //! `//! options …` gives a file's compiler options. With `//! optional`, its cases are ignored on a
@@ -36,7 +36,7 @@ macro_rules! files {
 const FILES: &[(&str, &str)] = &files!(
     "indices.cl" "ids.cl" "pointers.cl" "aggregates.cl" "builtins.cl" "barriers.cl" "undefined.cl"
     "stack.cl" "fast_math.cl" "images.cl" "work_groups.cl" "sub_groups.cl" "refusals.cl"
-    "order.cl" "contraction.cl" "dead_code.cl" "globals.cl" "shadows.cl"
+    "order.cl" "contraction.cl" "dead_code.cl" "globals.cl" "races.cl" "shadows.cl"
 );
 
 const MARK: &str = "// <-";
@@ -121,7 +121,11 @@ impl Case {
     }
 
     fn hold(&self, bench: &mut Bench, subject: &Subject, launch: &Launch) -> Result<(), String> {
-        let Outcome { ending, memory, .. } = bench.execute(subject, &launch.call, Way::Run)?;
+        let way = match launch.expected {
+            Expected::Safe => Way::RunWithRaces,
+            _ => Way::Run,
+        };
+        let Outcome { ending, memory, .. } = bench.execute(subject, &launch.call, way)?;
         match (&launch.expected, ending) {
             (Expected::Same, Ending::Clean) => {
                 let original = bench.execute(subject, &launch.call, Way::Launch)?;

@@ -82,7 +82,7 @@ fn compare(
     let (mut was_built, mut was_clean, mut last) = (false, false, String::new());
     for attempt in 0..ATTEMPTS {
         let call = guesser.call(attempt, false);
-        let checked = bench.execute(subject, &call, Way::Run)?;
+        let checked = bench.execute(subject, &call, Way::RunWithRaces)?;
         was_built |= checked.form.is_some();
         match checked.ending {
             Ending::Clean => was_clean = true,

@@ -1,6 +1,6 @@
 //! Races that the host refuses. The checker's own tests have the many shapes of them.
 
-use clkernel::{ErrorKind, Module, NdRange, Result, args, cl_kernel};
+use clkernel::{ErrorKind, FaultKind, Module, NdRange, Result, args, cl_kernel};
 
 use crate::{allocations, queue, refused};
 
@@ -22,6 +22,10 @@ cl_kernel! {
         out[(y * pitch + x) ^ 1] = y;
     }
 
+    kernel void rows(global uint *out, uint pitch) {
+        out[get_global_id(1) * pitch + get_global_id(0)] = get_global_id(1);
+    }
+
     kernel void shift(global const int *from, global int *to, uint by) {
         to[get_global_id(0)] = from[get_global_id(0) + by];
     }
@@ -37,6 +41,7 @@ fn a_race_is_refused_with_both_accesses_and_a_remedy() -> Result<()> {
     let error = reverse(&mut x).run(&queue, range).unwrap_err();
 
     let fault = error.fault().unwrap();
+    assert_eq!(fault.kind(), FaultKind::Race);
     assert_eq!((fault.object(), fault.index()), (Some("tile"), Some(0)));
     let parts = [
         "kernel `reverse` has a data race on tile[0]",
@@ -89,18 +94,35 @@ fn racy_numbers_are_refused_each_time_that_they_come() -> Result<()> {
 }
 
 #[test]
+fn a_race_is_refused_after_any_number_of_proved_launches() -> Result<()> {
+    let queue = queue();
+    let mut out = queue.zeros(4096)?;
+    for pitch in (30..330).rev() {
+        rows(&mut out, pitch).run(&queue, [30, 4])?;
+    }
+    refused(
+        rows(&mut out, 29).run(&queue, [30, 4]),
+        ErrorKind::Fault,
+        RACE,
+    );
+    queue.finish()
+}
+
+#[test]
 fn changing_numbers_are_examined_without_allocating() -> Result<()> {
     let queue = queue();
     let mut out = queue.zeros(4096)?;
-    // Both runs of launches come after those that a debug build sanitizes.
-    for pass in 0..2 {
+    let mut allocations_over = |pitches: &mut dyn Iterator<Item = u32>| {
         let before = allocations::calls();
-        for pitch in 30..330 {
+        for pitch in pitches {
             number(&mut out, pitch).run(&queue, [30, 4])?;
         }
-        assert!(pass == 0 || allocations::calls() == before);
-        queue.finish()?;
-    }
+        let calls = allocations::calls() - before;
+        queue.finish().map(|()| calls)
+    };
+    // A debug build sanitizes the first launches. These take only one of the first examinations.
+    allocations_over(&mut [330; 300].into_iter())?;
+    assert_eq!(allocations_over(&mut (30..330))?, 0);
     Ok(())
 }
 

@@ -139,6 +139,8 @@ pub enum Mode {
     Write(Option<u32>),
     AtomicRead,
     AtomicUpdate,
+    /// A minimum or a maximum.
+    AtomicExtreme,
     AtomicExchange,
 }
 

@@ -36,9 +36,10 @@ impl Translator<'_> {
 
     /// The access of an atomic, or of a function such as `vstore4`.
     pub fn access_of_builtin(&mut self, call: &Builtin, access: &Access) {
-        let is_exchange = ["xchg", "exchange"].iter().any(|it| call.name.contains(it));
+        let is_named = |words: [&str; 2]| words.iter().any(|it| call.name.contains(it));
         let mode = match (&call.effect, access.writes) {
-            (Effect::Atomic(_), true) if is_exchange => Mode::AtomicExchange,
+            (Effect::Atomic(_), true) if is_named(["xchg", "exchange"]) => Mode::AtomicExchange,
+            (Effect::Atomic(_), true) if is_named(["_min", "_max"]) => Mode::AtomicExtreme,
             (Effect::Atomic(_), true) => Mode::AtomicUpdate,
             (Effect::Atomic(_), false) => Mode::AtomicRead,
             (_, true) => self.write(access),

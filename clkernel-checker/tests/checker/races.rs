@@ -36,7 +36,10 @@ fn find_placed(body: &str, grid: Grid, placements: &[Placement]) -> Option<Repor
         Input::Bytes(_) => BYTES,
         _ => N,
     };
-    RaceFinder::new(&plan, !placements.is_empty())?.find(&plan, &grid, argument, placements)
+    let mut finder = RaceFinder::new(&plan, !placements.is_empty())?;
+    let report = finder.find(&plan, &grid, argument, placements)?;
+    assert!(!finder.is_proved(&plan, &grid, argument), "{source}");
+    Some(report)
 }
 
 const SYNC: &str = "barrier(CLK_LOCAL_MEM_FENCE);";
@@ -70,6 +73,7 @@ fn races_in_a_buffer_are_found() {
         "«a[0] += in[i]→atomic_add(a, in[i])»;",
         "if (i > 0 && i < n) «a→b»[i] = a[i - 1] + a[i + 1];",
         "if (i >= 8 && i < 1016) for (int d = -8; d <= 8; d++) «a→b»[i] += a[i + d];",
+        "b[i] = «a[0]; atomic_inc(a)→atomic_inc(a)»;",
         "a[«lane→i»] = in[i];",
         "a[i «/ 2→* 2»] = i;",
         "a[i] = «a→b»[i + 5 * n];",

@@ -1,7 +1,8 @@
 //! Refuses a launch whose numbers make a race certain.
 //!
 //! Examining a launch takes longer than enqueuing it. So the outcome is kept until one of its
-//! numbers changes, and `Pace` spaces the examinations of a kernel whose numbers keep changing.
+//! numbers changes, a launch that is proved free of races needs none, and `Pace` spaces the
+//! examinations of a kernel whose numbers keep changing.
 
 use std::sync::Arc;
 use std::{mem, ptr};
@@ -13,6 +14,10 @@ use super::request::Request;
 use super::shape::Shape;
 use crate::frontend::{Grid, Input, Placement, Plan, RaceFinder, Report, Safeguard};
 use crate::{Device, Result, fault};
+
+/// Conditions of the race proof with up to this many steps are evaluated for every changed launch.
+/// Those that they clear then leave `Pace`'s first examinations to the others.
+const QUICK_PROOF: usize = 32;
 
 pub(super) struct RaceWatch {
     plan: Arc<Plan>,
@@ -117,8 +122,17 @@ impl Examiner {
     }
 
     fn judge(&mut self, plan: &Plan, grid: &Grid, request: &Request<'_>) -> Result<()> {
-        if matches!(self.outcome, Outcome::Unexamined) && self.pace.is_due() {
-            self.examine(plan, grid, request.arguments);
+        if matches!(self.outcome, Outcome::Unexamined) {
+            let is_quick = plan.race_scratch_len() <= QUICK_PROOF;
+            if is_quick
+                && self
+                    .finder
+                    .is_proved(plan, grid, inputs_in(request.arguments))
+            {
+                self.outcome = Outcome::NoRace;
+            } else if self.pace.is_due() {
+                self.examine(plan, grid, request.arguments);
+            }
         }
         let Outcome::Race(report) = &self.outcome else {
             return Ok(());
@@ -129,11 +143,11 @@ impl Examiner {
 
     #[cold]
     fn examine(&mut self, plan: &Plan, grid: &Grid, arguments: &[Argument<'_>]) {
-        let argument = |input| match parameter_of(&input) {
-            Some(parameter) => value_in(&arguments[parameter as usize], &input),
-            None => unreachable!("the grid gives {input:?}"),
+        let (finder, argument) = (&mut self.finder, inputs_in(arguments));
+        let find = || match finder.is_proved(plan, grid, argument) {
+            true => None,
+            false => finder.find(plan, grid, argument, &self.placements),
         };
-        let find = || self.finder.find(plan, grid, argument, &self.placements);
         self.outcome = match self.pace.timed(find) {
             None => Outcome::NoRace,
             Some(report) => {
@@ -142,6 +156,14 @@ impl Examiner {
                 Outcome::Race(Box::new(report))
             }
         };
+    }
+}
+
+#[inline]
+fn inputs_in(arguments: &[Argument<'_>]) -> impl Fn(Input) -> i128 + Copy {
+    move |input| match parameter_of(&input) {
+        Some(parameter) => value_in(&arguments[parameter as usize], &input),
+        None => unreachable!("the grid gives {input:?}"),
     }
 }
 

@@ -50,6 +50,19 @@ pub struct Grid {
     pub warp: Option<u64>,
 }
 
+impl Grid {
+    /// `None` for an input that comes from an argument.
+    #[inline]
+    fn value(&self, input: Input) -> Option<u64> {
+        match input {
+            Input::GlobalSize(d) | Input::AskedSize(d) => Some(self.global[usize::from(d)]),
+            Input::GlobalOffset(d) => Some(self.offset[usize::from(d)]),
+            Input::LocalSize(d) => Some(self.local[usize::from(d)]),
+            _ => None,
+        }
+    }
+}
+
 /// Where a buffer lies, which tells whether it overlaps another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Placement {
@@ -67,6 +80,8 @@ pub struct RaceFinder {
     registers: Vec<Option<i64>>,
     items: Items,
     trace: Trace,
+    /// For the conditions of the race proof. `None` if buffers overlap, when it proves nothing.
+    scratch: Option<Vec<i128>>,
 }
 
 impl RaceFinder {
@@ -83,6 +98,7 @@ impl RaceFinder {
             registers: vec![None; slice.registers.len()],
             items: Items::new(),
             trace: Trace::new(),
+            scratch: (!overlapping).then(|| vec![0; plan.race_scratch_len()]),
             slice,
         })
     }
@@ -95,8 +111,26 @@ impl RaceFinder {
         })
     }
 
-    /// `argument` gives the inputs that come from arguments. `placements` has one for each
-    /// parameter, or is empty if no buffers overlap.
+    /// Whether the race proof holds, so that there is nothing to find. `argument` gives the inputs
+    /// that come from arguments.
+    pub fn is_proved(
+        &mut self,
+        plan: &Plan,
+        grid: &Grid,
+        argument: impl Fn(Input) -> i128,
+    ) -> bool {
+        let Some(scratch) = &mut self.scratch else {
+            return false;
+        };
+        for (slot, &input) in scratch.iter_mut().zip(plan.race_inputs()) {
+            *slot = grid
+                .value(input)
+                .map_or_else(|| argument(input), i128::from);
+        }
+        plan.racy_objects(scratch, false).is_empty()
+    }
+
+    /// `placements` has one for each parameter, or is empty if no buffers overlap.
     pub fn find(
         &mut self,
         plan: &Plan,
@@ -183,10 +217,7 @@ impl RaceFinder {
 fn start_of_launch(start: Start, grid: &Grid, argument: impl Fn(Input) -> i128) -> Option<i64> {
     let value = match start {
         Start::Constant(value) => return Some(value),
-        Start::Input(Input::GlobalSize(d)) => grid.global[usize::from(d)],
-        Start::Input(Input::GlobalOffset(d)) => grid.offset[usize::from(d)],
-        Start::Input(Input::LocalSize(d)) => grid.local[usize::from(d)],
-        Start::Input(input) => argument(input) as u64,
+        Start::Input(input) => (grid.value(input)).unwrap_or_else(|| argument(input) as u64),
         Start::Dimensions => grid.dimensions.into(),
         Start::Groups(d) => grid.global[usize::from(d)] / grid.local[usize::from(d)],
         _ => return None,

@@ -210,10 +210,10 @@ fn is_harmless(write: &Event, other: &Event, nearby: &[Event]) -> bool {
         (first, second) if first.is_atomic() && second.is_atomic() => true,
         // A loop around an exchange starts with a plain read, and the exchange confirms it.
         (Mode::AtomicExchange, Mode::Read) => true,
-        // The read only peeks, if an atomic of the reader's own is what counts.
-        (Mode::AtomicUpdate, Mode::Read) => {
-            let follows = |own: &Event| own.order > other.order && own.touch.mode.is_atomic();
-            other.touch.volatile || readers_own().any(follows)
+        (mode, Mode::Read) if mode.is_atomic() && other.touch.volatile => true,
+        // The read only peeks, and the reader's own minimum or maximum is what counts.
+        (Mode::AtomicExtreme, Mode::Read) => {
+            readers_own().any(|own| own.order > other.order && own.touch.mode == write.touch.mode)
         }
         // The reader has stored that very value itself, so it gets it in either order.
         (Mode::Write(Some(_)), Mode::Read) => {

@@ -135,11 +135,11 @@ impl Printer<'_> {
             .collect();
         let call = self.function_call(id, arguments);
         if let Some(ids) = reported_ids {
-            let (state, report) = (self.state_type(), self.report(ids));
+            let (state, report) = (self.state_type(), self.report("0", ids));
             let lines = [
                 format!("{state} ck[1] = {{{{.record = ck_record, .tag = ck_tag}}}};"),
                 format!("{result} ck_result = {call};"),
-                format!("if (ck->site != 0 && ck_record) {report}(ck, 0);"),
+                format!("if (ck->site != 0 && ck_record) {report};"),
                 "return ck_result;".into(),
             ];
             lines.into_iter().for_each(|line| self.text.line(line));

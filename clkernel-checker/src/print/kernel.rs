@@ -193,8 +193,7 @@ impl Printer<'_> {
                 self.units(object, 1).0
             );
         }
-        let report = self.report(ids);
-        self.text
-            .line(format!("if (ck->site != 0) {report}(ck, {bytes}0);"));
+        let report = self.report(&(bytes + "0"), ids);
+        self.text.line(format!("if (ck->site != 0) {report};"));
     }
 }

@@ -189,7 +189,12 @@ static void {name}(global uint *words, ulong value) {{
         })
     }
 
-    pub(super) fn report(&mut self, ids: [ExprId; 3]) -> String {
+    /// The call that writes the record. `bytes` are those of the object that was overrun.
+    pub(super) fn report(&mut self, bytes: &str, ids: [ExprId; 3]) -> String {
+        format!("{}(ck, {bytes}, {})", self.reporter(), self.list(&ids))
+    }
+
+    fn reporter(&mut self) -> String {
         self.define(self.names.own("report"), |printer, name| {
             use word::{BYTES, INDEX, OBJECT, SITE, STOPPED, TAG, WAS_PROVED, WORK_ITEM};
             let mut audit = String::new();
@@ -197,19 +202,18 @@ static void {name}(global uint *words, ulong value) {{
                 audit = format!("    atomic_or(record + {SITE}, ck->site & {WAS_PROVED}u);\n");
             }
             let (state, put) = (printer.state_type(), printer.put());
-            let [x, y, z] = ids.map(|id| printer.expression(id));
             format!(
                 "\
-static void {name}(private {state} *ck, ulong bytes) {{
+static void {name}(private {state} *ck, ulong bytes, ulong x, ulong y, ulong z) {{
     global uint *record = ck->record;
 {audit}    if (ck->site >= {STOPPED}u || atomic_cmpxchg(record + {TAG}, 0u, ck->tag) != 0) return;
     atomic_or(record + {SITE}, ck->site);
     record[{OBJECT}] = ck->object;
     {put}(record + {INDEX}, ck->index);
     {put}(record + {BYTES}, bytes);
-    {put}(record + {WORK_ITEM}, {x});
-    {put}(record + {WORK_ITEM} + 2, {y});
-    {put}(record + {WORK_ITEM} + 4, {z});
+    {put}(record + {WORK_ITEM}, x);
+    {put}(record + {WORK_ITEM} + 2, y);
+    {put}(record + {WORK_ITEM} + 4, z);
 }}"
             )
         })

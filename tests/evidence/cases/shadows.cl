@@ -145,6 +145,13 @@ kernel void races_after_many_barriers(global int *out, global const int *when, i
     }
 }
 
+//: {0} [2] {0,1} over 2 -> fault count 0
+kernel void reads_before_it_counts(global int *count, global int *slots, global const int *in) {
+    if (in[get_global_id(0)] < 0) return;
+    slots[get_global_id(0)] = *count; // <-
+    atomic_inc(count); // <-
+}
+
 // The rest are no races.
 
 //: [1] {1,1,0,1} 5 over 4 -> gives 5

@@ -64,6 +64,7 @@ struct Entry {
     /// The codes of the sites that cannot race with this one.
     agreeing: Range<u32>,
     cell_bytes: u64,
+    is_volatile: bool,
 }
 
 impl Ledger {
@@ -96,6 +97,7 @@ impl Ledger {
                     _ => end_of(&|role| role < own)..end_of(&|role| role <= own),
                 },
                 cell_bytes: widths[&participant.objects[0]],
+                is_volatile: participant.is_volatile,
             };
             (participant.site, entry)
         });
@@ -191,7 +193,7 @@ impl Inserter<'_> {
         entry: &Entry,
         span: Range<u64>,
     ) -> Vec<ExprId> {
-        let [lane, lanes] = self.party(access);
+        let [lane, lanes] = self.party(entry);
         let pool = &mut *self.pool;
         let object = pool.add(
             ExprKind::RegionPart(RegionPart::Id, access.region),
@@ -214,14 +216,14 @@ impl Inserter<'_> {
     }
 
     /// The work-item's place among those that run in step with it here, and how many those are.
-    fn party(&mut self, access: &Access) -> [ExprId; 2] {
+    fn party(&mut self, entry: &Entry) -> [ExprId; 2] {
         let pool = &mut *self.pool;
         if self.context.reach.kernel().synchronizes(Group::SubGroup) {
             return [Query::SubGroupLocalId, Query::SubGroupSize]
                 .map(|query| pool.add(ExprKind::Query(query, 0), Type::UINT));
         }
         let warp = self.context.variant.driver.warp_size;
-        if !access.volatile || warp <= 1 {
+        if !entry.is_volatile || warp <= 1 {
             return [0, 1].map(|number| pool.integer(number, Type::UINT));
         }
         let (id, lanes) = (

@@ -29,6 +29,8 @@ pub enum Role {
 pub struct Participant {
     pub site: SiteId,
     pub role: Role,
+    /// The user wrote `volatile`. Passes add that to other accesses too.
+    pub is_volatile: bool,
     /// The local and global objects that it may reach.
     pub objects: Vec<ObjectId>,
 }
@@ -64,6 +66,7 @@ pub fn participants<'a>(
         participants.push(Participant {
             site: access.site,
             role,
+            is_volatile: access.volatile,
             objects: event.objects.clone(),
         });
     }
@@ -191,10 +194,13 @@ impl<'a> Kernel<'a> {
         let is_meant = read.atomic().is_some() || read.is_volatile_read();
         let mut this_phase = (self.events[position..].iter())
             .take_while(|event| event.statement.group() != Some(Group::WorkGroup));
-        let is_exchange = |call: &Builtin| call.name.contains("xchg") || call.name.contains("exch");
+        let is_exchange = |call: &Builtin| is_named(call, &["xchg", "exchange"]);
+        // Skipping one of these on a stale value changes nothing.
+        let is_monotonic = |call: &Builtin| is_named(call, &["_min", "_max", "_and", "_or"]);
         self.atomics_on(read)
             .any(|call| is_meant || is_exchange(call))
-            || this_phase.any(|later| later.writes_atomically() && self.overlap(read, later))
+            || this_phase
+                .any(|later| later.atomic().is_some_and(is_monotonic) && self.overlap(read, later))
     }
 
     /// Whether a store may follow the atomic that told its work-item that it is the last, or that
@@ -207,6 +213,10 @@ impl<'a> Kernel<'a> {
         });
         earlier.any(|event| self.is_answered(event) && self.overlap(store, event))
     }
+}
+
+fn is_named(call: &Builtin, words: &[&str]) -> bool {
+    words.iter().any(|word| call.name.contains(word))
 }
 
 fn flatten<'a>(

@@ -146,6 +146,7 @@ impl Generator {
         for _ in 0..self.rng.usize(2..6) {
             body.extend(self.statement());
         }
+        body.extend(self.sharing());
         if self.uses_barriers && self.chance(60) {
             body.extend(self.jump());
             body.push(Statement::Barrier);

@@ -10,7 +10,20 @@ impl Generator {
     pub fn turn_to_races(&mut self) {
         (self.sloppiness, self.recklessness) = (0, 0);
         self.uses_barriers = self.shape.observes_group;
-        self.raciness = self.pick(&[5, 20, 40, 70]);
+        self.raciness = self.pick(&[10, 30, 50, 80]);
+    }
+
+    /// A few statements that use shared memory, which a program may else be short of.
+    pub fn sharing(&mut self) -> Block {
+        if self.raciness == 0 {
+            return Block::new();
+        }
+        let made = match self.rng.u32(..4) {
+            0 => self.exchange(),
+            1 => self.reduction(),
+            _ => None,
+        };
+        made.unwrap_or_else(|| (0..2).filter_map(|_| self.store()).collect())
     }
 
     pub fn races(&mut self) -> bool {

@@ -6,7 +6,8 @@
 //!
 //! | Module | Job |
 //! | --- | --- |
-//! | `report` | A fault as users see it |
+//! | `details` | A fault as users see it |
+//! | `report` | From a record to an error |
 //! | `incident` | One fault, and whether anybody has been given it |
 //! | `batch` | Launches whose records are read together, and sets of them |
 //! | `copies` | The host memory that records are read into |
@@ -20,6 +21,7 @@
 mod batch;
 mod cancel;
 mod copies;
+mod details;
 mod failures;
 mod incident;
 mod log;
@@ -31,10 +33,10 @@ mod watch;
 pub(crate) use batch::Suspects;
 pub(crate) use cancel::CancelFlag;
 pub(crate) use copies::PINNED_BYTES;
+pub use details::{Fault, was_proved};
 pub(crate) use failures::Failures;
 pub(crate) use log::{Claim, Log};
 pub(crate) use marks::{Footprint, Marks, Snapshot};
-pub use report::{Fault, was_proved};
 pub(crate) use report::{Reporter, Reporters, error};
 pub(crate) use taint::Taint;
 pub(crate) use watch::{Horizon, Watch};

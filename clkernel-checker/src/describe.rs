@@ -97,6 +97,8 @@ fn objects(pool: &Pool) -> Vec<ObjectInfo> {
             Home::Argument(_) => pool.types.size(object.ty).max(1),
             _ => pool.types.size(pool.types.innermost(object.ty)).max(1),
         },
+        inner_lengths: pool.inner_dimensions(id).1,
+        innermost_bytes: pool.types.size(pool.types.innermost(object.ty)).max(1),
         bytes: pool.fixed_bytes(id),
         writable: object.writable,
         is_local: object.space == AddressSpace::Local,
@@ -112,6 +114,7 @@ fn sites(module: &Module, finished: &Module, proof: &Proof) -> Vec<SiteInfo> {
         unit: 1,
         extent: 0,
         align: 1,
+        object: None,
     };
     let mut sites: Vec<SiteInfo> = (finished.pool.sites.iter())
         .map(|(_, site)| match &site.kind {
@@ -141,6 +144,7 @@ fn sites(module: &Module, finished: &Module, proof: &Proof) -> Vec<SiteInfo> {
                 unit: pool.unit(access),
                 extent: pool.extent(access),
                 align: pool.modulus(access).unwrap_or(access.align),
+                object: pool.object_of(access.region).map(|id| id.index() as u32),
                 ..info(action)
             };
         }

@@ -10,6 +10,9 @@ use crate::plan::Location;
 /// The bytes of a line that are kept on each side of a place.
 const CONTEXT: usize = 200;
 
+/// Of macros within macros, only this many of the innermost are kept.
+const MAX_EXPANSIONS: usize = 4;
+
 /// Passes give what they add the extent of something that is there, so this covers that too.
 #[derive(Default)]
 pub struct Places {
@@ -57,7 +60,7 @@ impl Places {
             });
         self.lines.insert(extent, (file, place.line));
         if may_be_named {
-            self.locations.insert(extent, excerpt(place));
+            self.locations.insert(extent, Location::of(extent, program));
         }
     }
 
@@ -72,18 +75,33 @@ impl Places {
     }
 }
 
-fn excerpt(place: Place) -> Location {
-    let (line, range) = (&place.text, &place.range);
-    let boundary = |at: usize| (0..=at.min(line.len())).rfind(|&at| line.is_char_boundary(at));
-    let first = boundary(range.start.saturating_sub(CONTEXT)).unwrap_or(0);
-    let last = boundary(range.end.min(range.start + CONTEXT) + CONTEXT).unwrap_or(0);
+impl Location {
+    /// Where `extent` is written, and through which macros.
+    fn of(extent: Extent, program: &Program) -> Self {
+        let mut expansions = program.expansions(extent);
+        expansions.drain(..expansions.len().saturating_sub(MAX_EXPANSIONS));
+        let located = |(name, place): (&str, Place)| (name.to_owned(), Self::new(place));
+        Self {
+            expansions: expansions.into_iter().map(located).collect(),
+            ..Self::new(program.place(extent))
+        }
+    }
 
-    Location {
-        text: line[first..last].to_owned(),
-        start: (range.start.min(last) - first) as u32,
-        end: (range.end.min(last) - first) as u32,
-        file: place.file,
-        line: place.line,
-        column: place.column,
+    /// A place by itself, without the macros that it lies in.
+    pub fn new(place: Place) -> Self {
+        let (line, range) = (&place.text, &place.range);
+        let boundary = |at: usize| (0..=at.min(line.len())).rfind(|&at| line.is_char_boundary(at));
+        let first = boundary(range.start.saturating_sub(CONTEXT)).unwrap_or(0);
+        let last = boundary(range.end.min(range.start + CONTEXT) + CONTEXT).unwrap_or(0);
+
+        Self {
+            text: line[first..last].to_owned(),
+            start: (range.start.min(last) - first) as u32,
+            end: (range.end.min(last) - first) as u32,
+            file: place.file,
+            line: place.line,
+            column: place.column,
+            expansions: Vec::new(),
+        }
     }
 }

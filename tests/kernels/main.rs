@@ -5,6 +5,7 @@
 mod bind;
 mod calls;
 mod contracts;
+mod fault_messages;
 mod generic_types;
 mod generics;
 mod guards;

@@ -123,6 +123,19 @@ impl Pool {
         (!matches!(object.home, Home::Argument(_))).then(|| self.types.size(object.ty))
     }
 
+    /// The innermost elements of an object, and the lengths of all its dimensions but the first.
+    pub fn inner_dimensions(&self, object: ObjectId) -> (Type, Vec<u64>) {
+        let object = &self.objects[object];
+        let (mut ty, mut lengths) = (object.ty, Vec::new());
+        while let Type::Array(element, length) = ty {
+            ty = self.types.element(element);
+            lengths.push(length);
+        }
+        // An argument's type is already that of its rows.
+        let first = usize::from(!matches!(object.home, Home::Argument(_)));
+        (ty, lengths.into_iter().skip(first).collect())
+    }
+
     /// The bytes of an access that must lie within its object. Without casts, objects hold whole
     /// structs, so asking for all of one loses nothing.
     pub fn extent(&self, access: &Access) -> u64 {

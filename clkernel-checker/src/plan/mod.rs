@@ -9,6 +9,7 @@ mod report;
 mod sampling;
 mod shadow;
 pub(crate) mod slice;
+mod subscripts;
 
 use nanoserde::{DeBin, SerBin};
 
@@ -25,6 +26,7 @@ pub(crate) use report::{Action, ObjectInfo, SiteInfo, word};
 pub use report::{Location, RECORD_WORDS, Report};
 pub use sampling::{Grid, Placement, RaceFinder};
 pub use shadow::{Shadow, ShadowNumber, Shadowed, Space};
+pub(crate) use subscripts::subscript_bits;
 
 /// How to launch one [`Variant`](crate::Variant) of a kernel.
 ///

@@ -39,11 +39,13 @@ impl Plan {
     pub(crate) fn race(&self, race: &Race) -> Option<Report> {
         let [first, second] = (race.accesses).map(|access| self.sites.get(access.site as usize));
         let sites = [first?, second?];
-        let (name, index) = self.element(race.object, race.offset)?;
+        let object = self.objects.get(race.object as usize)?;
+        let (name, element) = (&*object.name, object.element_name(race.offset, None));
+        let index = race.offset.div_euclid(object.element_bytes.into());
         let alias = match race.alias {
             Some((object, offset)) => {
-                let (name, index) = self.element(object, offset)?;
-                format!(", which is also {name}[{index}]")
+                let other = self.objects.get(object as usize)?;
+                format!(", which is also {}", other.element_name(offset, None))
             }
             None => String::new(),
         };
@@ -65,7 +67,7 @@ impl Plan {
         Some(Report {
             kind: FaultKind::Race,
             message: format!(
-                "kernel `{}` has a data race on {name}[{index}]{alias}: {}, and {}",
+                "kernel `{}` has a data race on {element}{alias}: {}, and {}",
                 self.kernel, accesses[0].1, accesses[1].1
             ),
             location: accesses[0].0.clone(),
@@ -78,11 +80,6 @@ impl Plan {
                 remedy: remedy + "; if the race is by design, call `allow_races()` on the launch",
             })),
         })
-    }
-
-    fn element(&self, object: u32, offset: i128) -> Option<(&str, i128)> {
-        let object = self.objects.get(object as usize)?;
-        Some((&object.name, offset.div_euclid(object.element_bytes.into())))
     }
 
     fn location(&self, site: &SiteInfo) -> &Location {

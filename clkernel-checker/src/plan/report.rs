@@ -31,6 +31,8 @@ pub(crate) mod word {
     pub const RIVAL_UNNAMED: u32 = 1 << 29;
 
     pub const AXIS_SHIFT: u32 = 28;
+    /// In place of an axis: the word for the object holds subscripts, and the site tells the object.
+    pub const HAS_SUBSCRIPTS: u32 = 1 << AXIS_SHIFT;
     pub const WAS_PROVED: u32 = 1 << 30;
     /// In a work-item's own state only: it gave up waiting, because another has faulted.
     pub const STOPPED: u32 = 1 << 31;
@@ -72,6 +74,8 @@ pub struct Location {
     pub start: u32,
     /// One past the last.
     pub end: u32,
+    /// The macros that it lies in, outermost first: the name of each, and the place in its definition.
+    pub expansions: Vec<(String, Location)>,
 }
 
 #[derive(Clone, Debug, PartialEq, SerBin, DeBin)]
@@ -82,6 +86,8 @@ pub struct SiteInfo {
     pub unit: u64,
     pub extent: u64,
     pub align: u64,
+    /// The object, if it is always the same.
+    pub object: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, SerBin, DeBin)]
@@ -106,6 +112,10 @@ pub enum Action {
 pub struct ObjectInfo {
     pub name: String,
     pub element_bytes: u64,
+    /// For an array of arrays, the lengths of all its dimensions but the first.
+    pub inner_lengths: Vec<u64>,
+    /// The bytes of an element that is no array.
+    pub innermost_bytes: u64,
     /// `None` for an argument.
     pub bytes: Option<u64>,
     pub writable: bool,
@@ -202,7 +212,11 @@ impl Plan {
     }
 
     fn access(&self, verb: &str, site: &SiteInfo, details: &Details) -> Option<Account> {
-        let Some(object) = details.object.checked_sub(1) else {
+        let (object, subscripts) = match details.axis {
+            0 => (details.object.checked_sub(1), None),
+            _ => (site.object, Some(details.object)),
+        };
+        let Some(object) = object else {
             let phrase = format!("{verb} through a null pointer");
             return Some(Account::plain(FaultKind::NullPointer, phrase));
         };
@@ -210,7 +224,7 @@ impl Plan {
         let (name, offset) = (&object.name, details.offset);
         let bytes = object.bytes.unwrap_or(details.limit);
         let len = bytes / object.element_bytes;
-        let mut index = offset.div_euclid(object.element_bytes.into());
+        let mut blamed = offset;
 
         let (kind, reason) = if site.action == Action::Write && !object.writable {
             (FaultKind::ReadOnly, format!("`{name}` is `const`"))
@@ -220,18 +234,18 @@ impl Plan {
             (FaultKind::Misaligned, reason)
         } else {
             // Of an access that starts inside, the element to blame is the first one outside.
-            if index >= 0 {
-                index = index.max(len.into());
+            if offset >= 0 {
+                blamed = offset.max((len * object.element_bytes).into());
             }
-            let plural = if len == 1 { "" } else { "s" };
-            let reason = format!("`{name}` has {len} element{plural}");
+            let reason = format!("`{name}` has {}", object.size_in_words(bytes));
             (FaultKind::OutOfBounds, reason)
         };
+        let element = object.element_name(blamed, subscripts);
         Some(Account {
             kind,
-            phrase: format!("{verb} {name}[{index}], but {reason}"),
+            phrase: format!("{verb} {element}, but {reason}"),
             object: Some(name.clone()),
-            index: Some(index),
+            index: Some(blamed.div_euclid(object.element_bytes.into())),
             len: Some(len),
         })
     }

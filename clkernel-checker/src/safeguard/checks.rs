@@ -7,7 +7,7 @@ use std::mem;
 
 use clkernel_syntax::typed::{BinaryOp, Extent};
 
-use super::Context;
+use super::{Context, subscripts};
 use crate::ir::{
     Access, Block, Effect, ExprId, ExprKind, Fault, Home, Label, Module, Offset, Operand, Pixel,
     Pool, RegionPart, SiteId, Statement, StatementKind, Type,
@@ -144,6 +144,10 @@ impl Checker<'_, '_> {
             .into_iter()
             .flatten()
             .reduce(|a, b| self.pool.binary(BinaryOp::And, a, b))?;
+        if let Some(packed) = subscripts::packed(self.pool, access) {
+            let flags = flags | word::HAS_SUBSCRIPTS;
+            return Some(requirement(holds, access.site, flags, packed, index));
+        }
         let object = self.pool.add(
             ExprKind::RegionPart(RegionPart::Id, access.region),
             Type::UINT,

@@ -10,6 +10,7 @@ pub mod loop_exits;
 pub mod report;
 pub mod shadow;
 pub mod single_loads;
+mod subscripts;
 pub mod views;
 pub mod votes;
 pub mod zeroing;

@@ -4,11 +4,9 @@ use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snip
 use clkernel_checker::{Location, Report};
 use clkernel_syntax::typed::Place;
 
-/// How many bytes of a long line are kept on each side of a place.
-const REACH: usize = 100;
-
 pub(crate) fn snippet(location: &Location) -> String {
-    render(Group::with_level(Level::ERROR).element(marked(location, None)))
+    let main = Group::with_level(Level::ERROR).element(marked(location, None));
+    render(main, &[location])
 }
 
 /// The place of a fault. A race has two, and a remedy.
@@ -17,7 +15,9 @@ pub(crate) fn excerpt(report: &Report) -> String {
         return snippet(&report.location);
     };
     let accesses = (race.accesses.iter()).map(|(place, label)| marked(place, Some(label)));
-    let places = render(Group::with_level(Level::ERROR).elements(accesses));
+    let [(first, _), (second, _)] = &race.accesses;
+    let main = Group::with_level(Level::ERROR).elements(accesses);
+    let places = render(main, &[first, second]);
     format!("{places}\nhelp: {}", race.remedy)
 }
 
@@ -34,21 +34,19 @@ fn marked<'a>(location: &'a Location, label: Option<&'a str>) -> Snippet<'a, Ann
         .annotation(mark.label(label))
 }
 
-fn render(group: Group<'_>) -> String {
-    Renderer::plain().render(&[group])
+/// `main`, followed by the definition of each macro that its `locations` lie in.
+fn render<'a>(main: Group<'a>, locations: &[&'a Location]) -> String {
+    let (mut groups, mut shown) = (vec![main], Vec::new());
+    for (name, place) in locations.iter().flat_map(|location| &location.expansions) {
+        if !shown.contains(&place) {
+            shown.push(place);
+            let title = Level::NOTE.secondary_title(format!("in the expansion of `{name}`"));
+            groups.push(title.element(marked(place, None)));
+        }
+    }
+    Renderer::plain().render(&groups)
 }
 
 pub(super) fn located(place: Place) -> Location {
-    let Place { text, range, .. } = &place;
-    let boundary = |at: usize| (0..=at.min(text.len())).rfind(|&at| text.is_char_boundary(at));
-    let from = boundary(range.start.saturating_sub(REACH)).unwrap_or(0);
-    let to = boundary(range.start + 2 * REACH).unwrap_or(0);
-    Location {
-        text: text[from..to].into(),
-        start: (range.start - from) as u32,
-        end: (range.end.min(to) - from) as u32,
-        file: place.file,
-        line: place.line,
-        column: place.column,
-    }
+    Location::new(place)
 }

@@ -41,6 +41,18 @@ impl Sources {
         calls.last().map_or(span, |(_, call)| call.span)
     }
 
+    /// The macros that lead to `span`, outermost first, each with the place in its definition.
+    pub(crate) fn expansions(&self, mut span: Span, origin: OriginId) -> Vec<(&str, Place)> {
+        let trail = self.trail(origin).map(|(_, step)| step);
+        let mut expansions = Vec::new();
+        for call in trail.take_while(|it| it.step == Step::Macro) {
+            expansions.push((self.text(call.span), self.place_of(span)));
+            span = call.span;
+        }
+        expansions.reverse();
+        expansions
+    }
+
     pub(crate) fn place_of(&self, span: Span) -> Place {
         let (file, position) = (self.file(span.file), self.position(span));
         let earlier = file

@@ -156,4 +156,21 @@ impl Program {
         };
         self.sources.place_of(Span { end, ..first })
     }
+
+    /// The macros that wrote an end of `extent`, outermost first. Each comes with its name, and the
+    /// part of its definition that leads there.
+    pub fn expansions(&self, extent: Extent) -> Vec<(&str, Place)> {
+        let tokens = &self.tokens[extent.first as usize..=extent.last as usize];
+        let mut ends = [tokens.last(), tokens.first()].into_iter().flatten();
+        let Some(end) = ends.find(|token| self.sources.is_macro(token.origin)) else {
+            return Vec::new();
+        };
+        let own = tokens.iter().filter(|token| token.origin == end.origin);
+        let span = own.fold(end.span, |span, token| Span {
+            start: span.start.min(token.span.start),
+            end: span.end.max(token.span.end),
+            ..span
+        });
+        self.sources.expansions(span, end.origin)
+    }
 }

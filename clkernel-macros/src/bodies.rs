@@ -49,8 +49,14 @@ pub fn warn(program: &Program, report: &mut Report) {
         report.warn(Span::call_site(), message);
     }
 
-    let unread = read().map(|(number, it)| (number, it.program.unread.clone()));
-    for (at, message) in program.describe(&unread.collect::<Vec<_>>()) {
+    let others = read().map(|(number, it)| {
+        let warnings = it.program.warnings.iter().take(MAX_WARNINGS);
+        (
+            number,
+            it.program.unread.iter().chain(warnings).cloned().collect(),
+        )
+    });
+    for (at, message) in program.describe(&others.collect::<Vec<_>>()) {
         report.warn(at.first, message);
     }
 }

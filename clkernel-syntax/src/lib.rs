@@ -10,6 +10,7 @@
 //! | `preprocess` | One stream of tokens, and a record of includes and branches |
 //! | `parse` | The syntax `tree`, in arenas, with a `flaw` for what cannot be read |
 //! | `resolve` | The [`typed`] program: names, interned types and constants. It asks [`builtins`]. |
+//! | `lint` | Warnings of what devices take, but hardly anybody means |
 //! | `interface` | Kernels and shared types, with an error for each flaw that they reach |
 //! | `device` | The user's text with its includes embedded, and guards for that interface |
 //!
@@ -33,6 +34,7 @@ mod instance;
 mod interface;
 mod lex;
 mod limits;
+mod lint;
 mod number;
 mod operator;
 mod options;
@@ -69,7 +71,8 @@ pub fn analyze(input: &Input) -> Analysis {
     let errors = report.errors().cloned().collect();
     let interface = interface::describe(input, &text, &resolved, &mut report);
     let plan = device::Plan::new(input, &text, &resolved.types, &interface.reached);
-    let program = resolve::into_program(text, resolved, &report, errors);
+    let mut program = resolve::into_program(text, resolved, &report, errors);
+    lint::run(&mut program);
 
     Analysis {
         kernels: interface.kernels,
@@ -88,7 +91,9 @@ pub fn analyze(input: &Input) -> Analysis {
 pub fn read(input: &Input) -> typed::Program {
     let (text, resolved, report) = resolve_text(input);
     let errors = report.errors().cloned().collect();
-    resolve::into_program(text, resolved, &report, errors)
+    let mut program = resolve::into_program(text, resolved, &report, errors);
+    lint::run(&mut program);
+    program
 }
 
 fn resolve_text(input: &Input) -> (Preprocessed, Resolved, Report) {

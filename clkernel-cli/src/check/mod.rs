@@ -64,7 +64,7 @@ impl<'a> Findings<'a> {
             program,
             wrong_options,
             mistakes: analysis.mistakes(),
-            warnings: warnings.chain(&program.unread).collect(),
+            warnings: (warnings.chain(&program.unread).chain(&program.warnings)).collect(),
             notes: literals::notes(program),
             kernels: kernels
                 .map(|it| (&*it.name.text, review(program, it)))

@@ -55,6 +55,7 @@ pub fn into_program(
         errors,
         mistakes,
         unread,
+        warnings: Vec::new(),
         sources: Arc::new(text.sources),
         operands: code.operands,
         values: code.values,

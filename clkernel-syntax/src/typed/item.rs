@@ -34,7 +34,7 @@ pub struct Function {
     /// The functions that it calls, each once.
     pub calls: Vec<FunctionId>,
     /// Its mistakes, and those of the types and variables that it uses. If there is one, the body
-    /// may lack statements.
+    /// may lack statements. A use of a variable that no path has set is one, though devices take it.
     pub mistakes: Vec<Diagnostic>,
     /// What it holds or uses that may be sound, but is outside our knowledge. If there is any, the
     /// body may lack statements.

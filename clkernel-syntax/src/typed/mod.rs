@@ -61,6 +61,8 @@ pub struct Program {
     pub mistakes: Vec<Diagnostic>,
     /// A warning for each body that was left unread, because it passes a limit.
     pub unread: Vec<Diagnostic>,
+    /// Code that devices take, but that is hardly meant.
+    pub warnings: Vec<Diagnostic>,
     /// The texts that places refer to.
     pub sources: Arc<Sources>,
     pub(crate) operands: Vec<ExprId>,

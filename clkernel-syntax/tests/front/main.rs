@@ -10,6 +10,7 @@ mod limits;
 mod options;
 mod preprocessor;
 mod typed;
+mod warnings;
 
 use clkernel_syntax::{Analysis, Input, Options, analyze};
 use tempfile::TempDir;

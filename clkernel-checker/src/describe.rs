@@ -5,13 +5,16 @@ use std::collections::HashMap;
 use clkernel_syntax::builtins::Group;
 use clkernel_syntax::typed::{AddressSpace, Extent};
 
-use crate::analysis::{Reach, alignment, observes_work_group, outputs, stack};
-use crate::ir::{Axis, Effect, Home, Module, Pixel, Pool, SiteKind, Statement, StatementKind};
+use crate::analysis::{Origins, Reach, alignment, observes_work_group, outputs, stack};
+use crate::ir::{
+    Axis, Effect, Hazard, Home, Module, Pixel, Pool, SiteKind, Statement, StatementKind,
+};
 use crate::places::Places;
 use crate::plan::{Action, Alignment, Location, ObjectInfo, Plan, SiteInfo};
 use crate::proof::Proof;
 use crate::safeguard::shadow::suspect_objects;
 use crate::slicing;
+use crate::undefined;
 use crate::variant::Sanitize;
 
 /// `finished` is what the passes have made of the `proved` module. What the printer decides is left
@@ -35,7 +38,7 @@ pub fn plan(
         uses_disjoint: buffers.count() > 1,
         sanitizable: Sanitize {
             races: suspects.iter().any(|objects| !objects.is_empty()),
-            ..Sanitize::NONE
+            ..undefined::sanitizable(proved)
         },
         private_bytes: stack::private_bytes(proved, reach),
         ballot_bytes: if finished.has_ballot() { 8 } else { 0 },
@@ -48,6 +51,7 @@ pub fn plan(
         sweeps: proof.sweeps.clone(),
         slices: slicing::slices(proved, proof),
         races: proof.races.conditions.clone(),
+        image_accesses: undefined::channels::accesses(proved),
         locations: locate(&mut sites, &finished.pool, places),
         sites,
         suspects,
@@ -126,6 +130,7 @@ fn sites(module: &Module, finished: &Module, proof: &Proof) -> Vec<SiteInfo> {
             }
             SiteKind::LoopLimit => Action::Finish,
             SiteKind::Loop => Action::Loop,
+            SiteKind::Hazard(hazard) => hazard_action(hazard.clone()),
             _ => Action::None,
         })
         .map(info)
@@ -144,7 +149,11 @@ fn sites(module: &Module, finished: &Module, proof: &Proof) -> Vec<SiteInfo> {
                 unit: pool.unit(access),
                 extent: pool.extent(access),
                 align: pool.modulus(access).unwrap_or(access.align),
-                object: pool.object_of(access.region).map(|id| id.index() as u32),
+                object: match proof.origins(access.site) {
+                    Origins::Objects(objects) if objects.len() == 1 => Some(objects[0]),
+                    _ => pool.object_of(access.region),
+                }
+                .map(|id| id.index() as u32),
                 ..info(action)
             };
         }
@@ -154,6 +163,17 @@ fn sites(module: &Module, finished: &Module, proof: &Proof) -> Vec<SiteInfo> {
     let last = sites.iter().rposition(|site| site.action != Action::None);
     sites.truncate(last.map_or(0, |last| last + 1));
     sites
+}
+
+fn hazard_action(hazard: Hazard) -> Action {
+    match hazard {
+        Hazard::Operator => Action::Compute,
+        Hazard::Unset(variable) => Action::Declare(variable),
+        Hazard::NoReturn(function) => Action::Return(function),
+        Hazard::Member(name, length) => Action::Member(name, length),
+        Hazard::Channels(image, builtin) => Action::Channels(image, builtin),
+        Hazard::Use => Action::Use,
+    }
 }
 
 fn pixel_action(module: &Module, proof: &Proof, statement: &Statement, pixel: &Pixel) -> Action {

@@ -15,6 +15,7 @@
 //! | `proof` | For each site, the condition under which it cannot fault |
 //! | `slicing` | The part of a kernel that the host runs to find the races that are certain |
 //! | `safeguard` | Checks, votes, loop exits and zeroing, and the record of why each access is safe |
+//! | `undefined` | Faults for zero divisors, unset values and the like, where they are used |
 //! | `optimize` | Hoisting, `restrict`, padding and hints |
 //! | `workaround` | One pass for each driver's bug |
 //! | `print`, `describe` | The device's text, and the host's plan |
@@ -35,6 +36,7 @@ mod safeguard;
 mod slicing;
 mod transform;
 mod transformation;
+mod undefined;
 mod variant;
 mod workaround;
 
@@ -212,7 +214,9 @@ impl ProvedKernel {
     #[doc(hidden)]
     pub fn checked_accesses(&self, doubted: u64) -> impl Iterator<Item = Extent> {
         let sites = self.module.pool.sites.iter();
-        let checked = sites.filter(move |(id, _)| !self.proof.is_safe(*id, doubted));
+        let checked = sites.filter(move |(id, site)| {
+            !matches!(site.kind, ir::SiteKind::Hazard(_)) && !self.proof.is_safe(*id, doubted)
+        });
         checked.map(|(_, site)| site.extent)
     }
 

@@ -5,9 +5,10 @@ pub mod tests;
 
 use crate::Refusal;
 use crate::ir::Module;
+use crate::plan::CHANNELS_BIT;
 use crate::safeguard::Context;
 use crate::variant::{Safeguard, Variant, Views};
-use crate::{optimize, safeguard, workaround};
+use crate::{optimize, safeguard, undefined, workaround};
 
 #[derive(Clone, Copy)]
 pub struct Pass {
@@ -27,10 +28,16 @@ pub const PASSES: &[Pass] = passes![
     safeguard::views if |v| v.launch.views != Views::None,
     workaround::pocl_partial_sub_groups if |v| v.driver.workarounds.follows_first_item,
     optimize::restrict if |v| v.launch.disjoint && !v.driver.avoids_restrict,
+    undefined::values if |v| v.has(Safeguard::UndefinedValues),
     safeguard::loop_exits if |v| v.has(Safeguard::LoopExits),
     safeguard::cancellation if |v| v.driver.cancels,
     safeguard::votes if |v| v.has(Safeguard::Votes),
     workaround::llvmpipe_loop_limit if |v| v.driver.workarounds.limits_loops,
+
+    undefined::channels if |v| v.launch.doubted & 1 << CHANNELS_BIT != 0,
+    undefined::members if |v| v.launch.sanitize.elements,
+    undefined::elements if |v| v.launch.sanitize.elements,
+    undefined::nans if |v| v.launch.sanitize.nan,
 
     safeguard::single_loads if always,
     optimize::invariant_loads if always,

@@ -5,13 +5,15 @@ use std::collections::HashSet;
 use clkernel_syntax::typed::{Extent, Program};
 
 use crate::analysis::Origins;
-use crate::ir::Module;
+use crate::ir::{Module, SiteKind};
 use crate::proof::{Proof, Shared};
+use crate::undefined;
 
 /// What the proof makes of a kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Review {
-    /// The places that it reaches where memory or an image is accessed.
+    /// The places that it reaches where memory or an image is accessed, or where a value is used
+    /// that may be undefined.
     pub accesses: usize,
     /// Those that the device still checks when the host's conditions hold, in the text's order.
     pub checks: Vec<Remaining>,
@@ -30,7 +32,7 @@ pub struct PossibleRace {
     pub reason: &'static str,
 }
 
-/// An access that keeps its check.
+/// An access, or a use of a value, that keeps its check.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Remaining {
     /// Where it stands.
@@ -48,7 +50,8 @@ impl Review {
         let (mut checks, mut can_fault) = (Vec::new(), HashSet::new());
         module.visit(|statement| can_fault.extend(statement.site()));
 
-        for (id, site) in module.pool.sites.iter() {
+        let sites = module.pool.sites.iter();
+        for (id, site) in sites.filter(|(_, site)| !matches!(site.kind, SiteKind::Hazard(_))) {
             places.insert(site.extent);
             if let Some(reason) = proof.reason(id).filter(|_| can_fault.contains(&id))
                 && checked.insert(site.extent)
@@ -59,6 +62,14 @@ impl Review {
                     reason,
                 });
             }
+        }
+        for (extent, reason) in undefined::values::remaining(module, proof) {
+            places.insert(extent);
+            checks.extend(checked.insert(extent).then_some(Remaining {
+                extent,
+                object: None,
+                reason,
+            }));
         }
         checks.sort_by_cached_key(|check| {
             let place = program.place(check.extent);

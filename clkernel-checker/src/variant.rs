@@ -234,6 +234,8 @@ pub enum Safeguard {
     Zeroing,
     /// Every division, and every conversion to an integer, has a value.
     Arithmetic,
+    /// A zero divisor or an unset variable is a fault where its value is used.
+    UndefinedValues,
     /// Loops end after a fault.
     LoopExits,
     /// The host refuses a race that the launch's numbers make certain.

@@ -61,7 +61,7 @@ macro_rules! cases {
     )*};
 }
 
-cases!(indices ids pointers aggregates builtins barriers undefined stack fast_math images work_groups sub_groups refusals order contraction dead_code globals races shadows);
+cases!(indices ids pointers aggregates builtins barriers undefined stack fast_math images work_groups sub_groups refusals order contraction dead_code globals unset unset_elements races shadows);
 
 #[test]
 fn random_programs_do_what_the_interpreter_says() {

@@ -32,6 +32,7 @@ impl Pool {
             temporary: false,
             addressed: false,
             clearing: Clearing::Initializer,
+            unset: None,
         })
     }
 
@@ -171,7 +172,8 @@ impl Pool {
     }
 
     pub fn add(&mut self, kind: ExprKind, ty: Type) -> ExprId {
-        self.expressions.add(Expr { kind, ty })
+        let hazard = None;
+        self.expressions.add(Expr { kind, ty, hazard })
     }
 
     /// Gives an expression another form, in every place that uses it. The caller vouches that the

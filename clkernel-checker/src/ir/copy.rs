@@ -67,7 +67,7 @@ impl Pool {
                 }
             }
         }
-        self.add(kind, self.ty(original))
+        self.add_for(original, kind)
     }
 
     /// An object that lies in a variable follows that variable.

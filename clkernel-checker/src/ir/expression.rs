@@ -11,6 +11,8 @@ pub type ExprId = Id<Expr>;
 pub struct Expr {
     pub kind: ExprKind,
     pub ty: Type,
+    /// The site of its [`Hazard`](super::Hazard).
+    pub hazard: Option<SiteId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

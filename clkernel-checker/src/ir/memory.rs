@@ -3,7 +3,7 @@
 use clkernel_syntax::builtins::Group;
 use clkernel_syntax::typed::{AddressSpace, Extent, Id};
 
-use super::{Axis, ExprId, Step, Type, VariableId};
+use super::{Axis, ExprId, Hazard, Step, Type, VariableId};
 
 pub type ObjectId = Id<Object>;
 pub type SiteId = Id<Site>;
@@ -47,6 +47,7 @@ pub enum SiteKind {
     Sample,
     /// A loop that is not known to end.
     Loop,
+    Hazard(Hazard),
     /// With the function that the group must reach together.
     Vote(Group, String),
     /// A loop, or a call that reaches one, on a driver that limits their iterations.

@@ -8,6 +8,7 @@ mod build;
 mod copy;
 mod expression;
 mod harness;
+mod hazard;
 mod jumps;
 mod memory;
 mod search;
@@ -25,6 +26,7 @@ use clkernel_syntax::typed::{AddressSpace, Arena, Contraction, Extent, Id, Kerne
 pub use copy::Substitution;
 pub use expression::{Axis, Expr, ExprId, ExprKind, Flag, Helper, RegionPart, Step, quoted};
 pub use harness::Harness;
+pub use hazard::Hazard;
 pub use jumps::{DeferredJumps, outward_jumps};
 pub use memory::{Access, Home, Object, ObjectId, Offset, Pixel, Site, SiteId, SiteKind, Term};
 pub use search::Search;
@@ -200,6 +202,9 @@ pub struct Variable {
     /// An object lies in it.
     pub addressed: bool,
     pub clearing: Clearing,
+    /// The site of its hazard, if it is declared without a value. It then counts as unset while it
+    /// holds its first zeros, or those of an assignment of `Zero`.
+    pub unset: Option<SiteId>,
 }
 
 /// How a private variable without an initial value gets its zeros.

@@ -64,9 +64,13 @@ impl Lowerer<'_> {
             }
             Class::Fence => Effect::Fence,
             Class::ImageRead { sampler } => {
+                values[0] = self.mark_image(values[0], &call.name, node.extent);
                 self.image_effect(values[0], sampler, false, node.extent)
             }
-            Class::ImageWrite => self.image_effect(values[0], false, true, node.extent),
+            Class::ImageWrite => {
+                values[0] = self.mark_image(values[0], &call.name, node.extent);
+                self.image_effect(values[0], false, true, node.extent)
+            }
             _ => return self.pure(call, values, ty, node).map(Lowered::Value),
         };
         Ok(self.emit_builtin(

@@ -126,7 +126,8 @@ impl Lowerer<'_> {
             }
             _ => return refuse("an expression that could not be read", node.extent),
         };
-        Ok(self.pool.add(kind, ty))
+        let operation = self.pool.add(kind, ty);
+        Ok(self.mark_operator(operation, node.extent))
     }
 
     fn read(&mut self, lvalue: typed::ExprId) -> Result<Lowered> {
@@ -300,6 +301,7 @@ impl Lowerer<'_> {
             .converted(old, place.ctype, within, place.extent)?
             .value();
         let new = self.pool.binary(op, old, value);
+        let new = self.mark_operator(new, place.extent);
         self.converted(Lowered::Value(new), within, place.ctype, place.extent)
     }
 }

@@ -4,12 +4,13 @@ use std::mem;
 
 use clkernel_syntax::typed::{self, AddressSpace, Contraction, Extent, Kind};
 
+use super::hazard::Bearer;
 use super::pointer::Pointer;
 use super::variable::Binding;
 use super::{Frame, Lowered, Lowerer, Result, dead_code, escape, refuse};
 use crate::ir::{
-    Function, FunctionId, Home, Kernel, Module, Object, Offset, Parameter, StatementKind, Type,
-    VariableId,
+    Function, FunctionId, Hazard, Home, Kernel, Module, Object, Offset, Parameter, StatementKind,
+    Type, VariableId,
 };
 
 /// The greatest nesting depth of expressions, blocks and calls.
@@ -114,6 +115,7 @@ impl Lowerer<'_> {
                 .cloned()
                 .collect(),
         };
+        self.add_hazard_sites(declared.extent);
         let mut module = Module {
             harness: Default::default(),
             functions: self.functions,
@@ -147,7 +149,10 @@ impl Lowerer<'_> {
 
         let result = self.ty(declared.result.unqualified(), declared.extent)?;
         if result != Type::Void {
-            self.frame.result = Some((self.pool.variable("result", result), declared.result));
+            let result = self.pool.variable("result", result);
+            let hazard = Hazard::NoReturn(declared.name.clone());
+            self.mark(Bearer::Variable(result), hazard, declared.extent);
+            self.frame.result = Some((result, declared.result));
         }
         let mut parameters = Vec::new();
         for (index, &variable) in (0..).zip(&declared.parameters) {

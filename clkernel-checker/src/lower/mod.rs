@@ -10,6 +10,7 @@ mod escape;
 mod expression;
 mod format;
 mod function;
+mod hazard;
 mod image;
 mod initializer;
 mod labels;
@@ -29,8 +30,8 @@ use clkernel_syntax::typed::{self, Extent, Program};
 
 use crate::Refusal;
 use crate::ir::{
-    Block, ExprId, ExprKind, Function, FunctionId, Home, Label, Module, ObjectId, Pool, Site,
-    SiteId, SiteKind, StatementKind, Types, VariableId,
+    Block, ExprId, ExprKind, Function, FunctionId, Hazard, Home, Label, Module, ObjectId, Pool,
+    Site, SiteId, SiteKind, StatementKind, Types, VariableId,
 };
 use pointer::Pointer;
 use uses::Uses;
@@ -66,6 +67,7 @@ struct Lowerer<'a> {
     pointed_to: HashSet<VariableId>,
     /// Whether what is being lowered must stay a constant expression.
     in_initializer: bool,
+    hazards: Vec<(hazard::Bearer, Hazard, Extent)>,
     frame: Frame,
 }
 
@@ -159,6 +161,7 @@ impl<'a> Lowerer<'a> {
             byte_offsets,
             pointed_to: HashSet::new(),
             in_initializer: false,
+            hazards: Vec::new(),
         }
     }
 

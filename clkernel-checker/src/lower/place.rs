@@ -42,7 +42,7 @@ impl Lowerer<'_> {
                 let pointer = self.pointer(pointer)?;
                 self.pointed(pointer, node.ty, node.extent)?
             }
-            Node::Index { pointer, index } => self.element(pointer, index, node)?,
+            Node::Index { pointer, index } => self.element(id, pointer, index)?,
             Node::Field(record, index) => {
                 let mut place = self.place(record)?;
                 let whole = self.root_type(&place.root).expect("a struct has a type");
@@ -113,10 +113,11 @@ impl Lowerer<'_> {
 
     fn element(
         &mut self,
+        id: typed::ExprId,
         pointer: typed::ExprId,
         index: typed::ExprId,
-        node: typed::Expr,
     ) -> Result<Place> {
+        let node = self.node(id);
         if let Node::Decay(array) = self.node(pointer).kind
             && let Kind::Array(_, Some(length)) = self.kind(self.node(array).ty)
             && let Some(position) = self.constant_below(index, length)
@@ -132,8 +133,15 @@ impl Lowerer<'_> {
         }
 
         let (start, index) = self.pointer_and_index(pointer, index)?;
-        let pointer = self.moved(start, BinaryOp::Add, index, node.ty, node.extent)?;
-        self.pointed(pointer, node.ty, node.extent)
+        let terms = start.offset.terms.len();
+        let mut moved = self.moved(start, BinaryOp::Add, index, node.ty, node.extent)?;
+        if let Node::Decay(array) = self.node(pointer).kind
+            && moved.offset.terms.len() > terms
+            && !self.uses.is_only_pointed_to(id)
+        {
+            self.mark_index(&mut moved, array, node.extent);
+        }
+        self.pointed(moved, node.ty, node.extent)
     }
 
     fn lane(

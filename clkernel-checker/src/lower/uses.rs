@@ -11,6 +11,8 @@ pub struct Uses {
     updated: HashSet<VariableId>,
     /// Those to which a pointer is formed that could be written through.
     lent: HashSet<VariableId>,
+    /// The operands of `&`.
+    pointed_to: HashSet<ExprId>,
     /// Whether there may be writes that none of these sets shows.
     is_incomplete: bool,
 }
@@ -19,6 +21,9 @@ impl Uses {
     pub fn of(program: &Program) -> Self {
         let mut uses = Self::default();
         for (_, expression) in program.expressions.iter() {
+            if let Node::AddressOf(target) = expression.kind {
+                uses.pointed_to.insert(target);
+            }
             let (set, target) = match expression.kind {
                 Node::AddressOf(target)
                 | Node::Decay(target)
@@ -80,6 +85,11 @@ impl Uses {
     /// Whether a pointer to it, or to a part of it, is formed.
     pub fn is_addressed(&self, variable: VariableId) -> bool {
         self.addressed.contains(&variable)
+    }
+
+    /// Whether an lvalue is the operand of `&`, and so may lie just past its array.
+    pub fn is_only_pointed_to(&self, lvalue: ExprId) -> bool {
+        self.pointed_to.contains(&lvalue)
     }
 
     /// Whether it, or a part of it, is the target of `=`.

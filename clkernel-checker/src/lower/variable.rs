@@ -2,9 +2,10 @@
 
 use clkernel_syntax::typed::{self, AddressSpace, CType, Initializer, Kind, Storage};
 
+use super::hazard::Bearer;
 use super::pointer::Pointer;
 use super::{Lowered, Lowerer, Result, refuse};
-use crate::ir::{ExprId, ExprKind, Type, VariableId};
+use crate::ir::{ExprId, ExprKind, Hazard, Type, VariableId};
 
 #[derive(Clone, Copy)]
 pub enum Binding {
@@ -117,6 +118,12 @@ impl Lowerer<'_> {
             return Ok(());
         }
         let binding = self.binding(id)?;
+        if let (Binding::Variable(variable), None) = (binding, &declared.initializer)
+            && !matches!(self.kind(declared.ty), Kind::Pointer(_))
+        {
+            let hazard = Hazard::Unset(declared.name.clone());
+            self.mark(Bearer::Variable(variable), hazard, declared.extent);
+        }
 
         match (binding, &declared.initializer, self.kind(declared.ty)) {
             (Binding::Sampler(_), ..) => Ok(()),

@@ -1,6 +1,7 @@
 //! What the host must know to launch a printed kernel, and to read its faults.
 
 mod certain;
+mod channels;
 mod formula;
 mod kind;
 mod race;
@@ -10,12 +11,14 @@ mod sampling;
 mod shadow;
 pub(crate) mod slice;
 mod subscripts;
+mod undefined;
 
 use nanoserde::{DeBin, SerBin};
 
 use crate::variant::Sanitize;
 
 pub(crate) use certain::Sweep;
+pub(crate) use channels::{CHANNELS_BIT, ChannelKind, ImageAccess};
 pub(crate) use formula::{Formula, Operation, Sum};
 pub use kind::FaultKind;
 pub use race::RaceNotes;
@@ -27,6 +30,7 @@ pub use report::{Location, RECORD_WORDS, Report};
 pub use sampling::{Grid, Placement, RaceFinder};
 pub use shadow::{Shadow, ShadowNumber, Shadowed, Space};
 pub(crate) use subscripts::subscript_bits;
+pub(crate) use undefined::{Use, origin};
 
 /// How to launch one [`Variant`](crate::Variant) of a kernel.
 ///
@@ -65,6 +69,7 @@ pub struct Plan {
     pub(crate) races: RaceConditions,
     /// The objects that the sanitizer can shadow, if the buffers are disjoint and if they overlap.
     pub(crate) suspects: [RacyObjects; 2],
+    pub(crate) image_accesses: Vec<ImageAccess>,
     pub(crate) locations: Vec<Location>,
     pub(crate) sites: Vec<SiteInfo>,
     pub(crate) objects: Vec<ObjectInfo>,

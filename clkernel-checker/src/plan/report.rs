@@ -2,7 +2,7 @@
 
 use nanoserde::{DeBin, SerBin};
 
-use super::{FaultKind, Plan, RaceNotes};
+use super::{FaultKind, Plan, RaceNotes, channels};
 
 /// The `uint`s in a fault record.
 pub const RECORD_WORDS: usize = 16;
@@ -33,6 +33,8 @@ pub(crate) mod word {
     pub const AXIS_SHIFT: u32 = 28;
     /// In place of an axis: the word for the object holds subscripts, and the site tells the object.
     pub const HAS_SUBSCRIPTS: u32 = 1 << AXIS_SHIFT;
+    /// No image has this axis. It marks a use of a value, whose origin is in the object's word.
+    pub const USE_AXIS: u32 = 3;
     pub const WAS_PROVED: u32 = 1 << 30;
     /// In a work-item's own state only: it gave up waiting, because another has faulted.
     pub const STOPPED: u32 = 1 << 31;
@@ -104,6 +106,18 @@ pub enum Action {
     Finish,
     /// A loop that can be cancelled.
     Loop,
+    /// An integer operator.
+    Compute,
+    /// Of a variable without a value, with its name.
+    Declare(String),
+    /// The end of this function.
+    Return(String),
+    /// An index into the array member of this name and length.
+    Member(String, u64),
+    /// With the names of the image and of the builtin.
+    Channels(String, String),
+    /// A use of a value that is no access.
+    Use,
     /// Nothing that can fault.
     None,
 }
@@ -135,12 +149,13 @@ pub(super) struct Details {
 }
 
 /// What a fault did, as the rest of a sentence that starts with the kernel.
-struct Account {
-    kind: FaultKind,
-    phrase: String,
-    object: Option<String>,
-    index: Option<i128>,
-    len: Option<u64>,
+pub(super) struct Account {
+    pub kind: FaultKind,
+    pub phrase: String,
+    pub object: Option<String>,
+    pub index: Option<i128>,
+    pub len: Option<u64>,
+    pub names_work_item: bool,
 }
 
 impl Plan {
@@ -168,8 +183,14 @@ impl Plan {
     }
 
     pub(super) fn describe(&self, details: &Details) -> Option<Report> {
-        let site = &self.sites[details.site as usize];
+        let mut site = &self.sites[details.site as usize];
         let account = match &site.action {
+            _ if details.axis == word::USE_AXIS as usize => {
+                let (origin, account) = self.undefined(details)?;
+                site = origin;
+                account
+            }
+            Action::Channels(image, builtin) => channels::mismatch(image, builtin, details.object),
             Action::Read => self.access("read", site, details)?,
             Action::Write => self.access("wrote", site, details)?,
             Action::Point => self.access("pointed into", site, details)?,
@@ -191,7 +212,12 @@ impl Plan {
             Action::Loop => {
                 Account::plain(FaultKind::Cancelled, "was cancelled in this loop".into())
             }
-            Action::None => return None,
+            Action::Compute
+            | Action::Declare(_)
+            | Action::Return(_)
+            | Action::Member(..)
+            | Action::Use
+            | Action::None => return None,
         };
 
         let work_item = work_item_name(details.work_item);
@@ -200,6 +226,7 @@ impl Plan {
             kind: account.kind,
             message: match (&self.kernel, account.phrase) {
                 (name, phrase) if self.is_function => format!("function `{name}` {phrase}"),
+                (name, phrase) if !account.names_work_item => format!("kernel `{name}` {phrase}"),
                 (name, phrase) => format!("kernel `{name}` {phrase} (work-item {work_item})"),
             },
             location: self.locations[site.location as usize].clone(),
@@ -247,6 +274,7 @@ impl Plan {
             object: Some(name.clone()),
             index: Some(blamed.div_euclid(object.element_bytes.into())),
             len: Some(len),
+            names_work_item: true,
         })
     }
 }
@@ -275,17 +303,26 @@ fn pixel(verb: &str, image: &str, axes: &[String], details: &Details) -> Option<
         object: Some(image.to_owned()),
         index: Some(index),
         len: Some(size.into()),
+        names_work_item: true,
     })
 }
 
 impl Account {
-    fn plain(kind: FaultKind, phrase: String) -> Self {
+    pub(super) fn plain(kind: FaultKind, phrase: String) -> Self {
         Self {
             kind,
             phrase,
             object: None,
             index: None,
             len: None,
+            names_work_item: true,
+        }
+    }
+
+    pub(super) fn of(kind: FaultKind, phrase: String, object: &str) -> Self {
+        Self {
+            object: Some(object.to_owned()),
+            ..Self::plain(kind, phrase)
         }
     }
 }

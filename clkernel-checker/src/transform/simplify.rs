@@ -154,6 +154,13 @@ impl Simplifier<'_> {
 
     /// A division whose result another variable already holds, give or take a constant, is not repeated.
     fn assign(&mut self, variable: VariableId, path: &[Step], value: ExprId) -> ExprId {
+        // A use of these zeros is a fault, so they must not become constants.
+        if matches!(self.pool.kind(value), ExprKind::Zero)
+            && self.pool.variables[variable].unset.is_some()
+        {
+            self.found.values.set(variable, None, self.pool);
+            return value;
+        }
         let (mut value, known) = self.expression(value);
         let known = known.filter(|_| path.is_empty());
         let divides = |kind: &ExprKind| {
@@ -308,7 +315,7 @@ impl Simplifier<'_> {
             Some(constant) => self.pool.integer(constant, ty),
             None => match self.shortcut(&kind, &operands) {
                 Some(shorter) => shorter,
-                None if is_changed => self.pool.add(kind, ty),
+                None if is_changed => self.pool.add_for(id, kind),
                 None => id,
             },
         };

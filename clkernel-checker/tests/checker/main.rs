@@ -6,6 +6,7 @@ mod printing;
 mod proofs;
 mod races;
 mod refusals;
+mod undefined;
 mod verdicts;
 
 use clkernel_checker::{Checked, Input, Plan, ProvedKernel, Variant, Verdict};

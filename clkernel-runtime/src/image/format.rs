@@ -22,7 +22,7 @@ macro_rules! coded {
         }
 
         impl $name {
-            fn code(self) -> u32 {
+            pub(super) fn code(self) -> u32 {
                 match self { $(Self::$variant => cl::$code,)* }
             }
 

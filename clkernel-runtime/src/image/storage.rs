@@ -213,6 +213,11 @@ impl Storage {
     }
 
     /// The number of layers, if it is an array.
+    /// Its `cl_channel_type`.
+    pub(crate) fn channel_type_code(&self) -> u32 {
+        self.format.channel_type().code()
+    }
+
     pub(crate) fn layers(&self) -> usize {
         self.size[self.kind.axes.len() - 1]
     }

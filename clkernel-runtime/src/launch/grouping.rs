@@ -82,6 +82,12 @@ impl Grouping {
         check_count(work, &local, device)
     }
 
+    /// Kernels that use their group often halve it, as in a reduction.
+    pub(super) fn largest_power_of_two(&self, work: &WorkSize, device: &Device) -> [usize; 3] {
+        let global = work.global.map(|size| 1 << size.trailing_zeros());
+        self.largest_dividing(&WorkSize { global, ..*work }, device)
+    }
+
     pub(super) fn largest_dividing(&self, work: &WorkSize, device: &Device) -> [usize; 3] {
         let mut room = self.limit();
         std::array::from_fn(|d| {

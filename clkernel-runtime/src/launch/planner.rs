@@ -67,10 +67,13 @@ impl Planner {
                 self.doubted = None;
             }
         }
-        let doubted = match self.doubted {
+        let mut doubted = match self.doubted {
             Some(doubted) => doubted,
             None => self.judge(request)?,
         };
+        if self.plan.accesses_images() {
+            doubted |= self.judge_images(request)?;
+        }
         let (mut may_overlap, mut views) = (false, Views::None);
         for (argument, alignment) in request.arguments.iter().zip(&self.plan.alignments) {
             if let Argument::Buffer(region, _) = argument {
@@ -90,19 +93,29 @@ impl Planner {
     }
 
     fn judge(&mut self, request: &Request<'_>) -> Result<u64> {
-        let doubted = match self.plan.judge(&mut self.scratch) {
-            Verdict::Holds => 0,
-            Verdict::Doubted(doubted) => doubted,
-            Verdict::Fault(report) => {
-                return Err(fault::error(
-                    &request.key.spec().name,
-                    *report,
-                    request.caller,
-                ));
-            }
-        };
+        let doubted = doubts(self.plan.judge(&mut self.scratch), request)?;
         self.doubted = Some(doubted);
         Ok(doubted)
+    }
+
+    fn judge_images(&self, request: &Request<'_>) -> Result<u64> {
+        let channel_type = |parameter: u32| match &request.arguments[parameter as usize] {
+            Argument::Image(image, _) => image.channel_type_code(),
+            _ => unreachable!("the parameter takes an image"),
+        };
+        doubts(self.plan.judge_images(channel_type), request)
+    }
+}
+
+fn doubts(verdict: Verdict, request: &Request<'_>) -> Result<u64> {
+    match verdict {
+        Verdict::Holds => Ok(0),
+        Verdict::Doubted(doubted) => Ok(doubted),
+        Verdict::Fault(report) => Err(fault::error(
+            &request.key.spec().name,
+            *report,
+            request.caller,
+        )),
     }
 }
 

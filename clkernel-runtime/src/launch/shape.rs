@@ -22,7 +22,7 @@ pub(super) enum GroupChoice {
     /// Never for a checked kernel: AMD's driver may choose groups of unequal sizes, which the proof
     /// rules out.
     Driver,
-    /// The largest that divides the range.
+    /// The largest that divides the range, with a power of two in each dimension.
     Dividing,
     /// One that suits the device, with the range padded to it.
     Padded,
@@ -87,7 +87,10 @@ impl Shaper {
         let (shape, grouping) = (&mut self.shape, &self.grouping);
         let padded = match self.choice {
             GroupChoice::Driver => return,
-            GroupChoice::Dividing => None,
+            GroupChoice::Dividing => {
+                shape.launched.local = Some(grouping.largest_power_of_two(&shape.asked, device));
+                return;
+            }
             GroupChoice::Padded => padding::pad(&shape.asked, grouping.limit(), device),
         };
         match padded.filter(|padded| check_ids(padded, device).is_ok()) {

@@ -55,10 +55,10 @@ kernel void short_products(global int *out, int a, int b) {
     if (mul24(a, b) < 16) out[mad24(a, b, 1)] = 7;
 }
 
-//: [16] 100 0 over 1 -> gives 7 1
+//: [16] 100 0 over 1 -> fault Unset i
 //: [16] 100 1 over 1 -> fault out 100 16
 kernel void unwritten_index(global int *out, int a, int writes) {
-    int i;
+    int i; // <-
     if (writes) i = a;
     out[i] = 7; // <-
 }
@@ -67,7 +67,8 @@ kernel void unwritten_index(global int *out, int a, int writes) {
 kernel void unwritten_argument(global int *out, int a) {
     if (a >= 16) {
         int unwritten;
-        out[min(unwritten, a) & 1] = 1;
+        if (a == 16) unwritten = 1;
+        out[min(unwritten, a) << 1 & 2 | 1] = 1;
     }
     out[a] = 7; // <-
 }
@@ -125,7 +126,8 @@ static int half_returns(int a) {
 //: [101] 100 over 1 -> gives 0 1 2
 //: [16] 100 over 1 -> fault out 100 16
 kernel void missing_return(global int *out, int a) {
-    out[0] = half_returns(a);
+    int result = half_returns(a);
+    if (a < 16) out[0] = result;
     out[a] = 7; // <-
 }
 
@@ -133,7 +135,8 @@ kernel void missing_return(global int *out, int a) {
 //: [16] 3 5 over 1 -> same
 //: [16] 100 5 over 1 -> fault out 100 16
 kernel void undefined_value_of_a_remainder(global int *out, uint a, uint b) {
-    out[0] = b % (a < 16 ? 16 : 0);
+    uint remainder = b % (a < 16 ? 16 : 0);
+    if (b == 5 && a < 100) out[0] = remainder;
     out[a] = 7; // <-
 }
 
@@ -141,12 +144,13 @@ kernel void undefined_value_of_a_remainder(global int *out, uint a, uint b) {
 kernel void undefined_value_of_a_quotient(global int *out, int a, int b) {
     if (a >= 16) {
         int zero = 0;
-        out[0] = min(b / zero, 3);
+        int quotient = b / zero;
+        if (b != 5) out[0] = min(quotient, 3);
     }
     out[a] = 7; // <-
 }
 
-//: [3] 7 0 1e20 over 1 -> gives 7 0 2147483647
+//: [3] 7 1 1e20 over 1 -> gives 7 0 2147483647
 //: [3] MIN -1 NaN over 1 -> gives MIN 0 0
 kernel void undefined_values(global int *out, int a, int b, float x) {
     out[0] = a / b;
@@ -158,9 +162,11 @@ kernel void undefined_values(global int *out, int a, int b, float x) {
 //: [4] MIN -1 0 over 1 -> gives 7
 //: [4] 5 0 0 over 1 -> gives 7
 kernel void dropped_quotients(global int *out, int a, int b, int zero) {
-    out[1] = a / b;
-    out[2] = a % b;
-    out[3] = ((int2)(a) / (int2)(b, zero)).y + (long)a / zero;
+    int quotient = a / b, remainder = a % b;
+    long others = ((int2)(a) / (int2)(b, zero)).y + (long)a / zero;
+    out[1] = b ? quotient : 0;
+    out[2] = b ? remainder : 0;
+    out[3] = zero ? others : 0;
     out[0] = 7;
 }
 

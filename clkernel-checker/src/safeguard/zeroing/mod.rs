@@ -1,6 +1,6 @@
 //! Clears local memory before the kernel's body, unless the body itself fills it first.
 
-mod filled;
+pub mod filled;
 
 use std::collections::HashSet;
 

@@ -12,7 +12,7 @@
 //! | The range | Its size, then `/` and a work-group or `+` and an offset |
 //! | `same` | No fault, and the same bytes as the original gives |
 //! | `gives 1 2` | No fault, and the first writable buffer starts with these numbers |
-//! | `fault x 3 3` | A fault, with as much as is given of its object, index and length. If the kernel marks lines with `// <-`, it is on such a line. |
+//! | `fault x 3 3` | A fault, with as much as is given of its object, index and length, which its `FaultKind` may come before. If the kernel marks lines with `// <-`, it is on such a line. |
 //! | `safe` | Anything but harm, with races allowed |
 //! | `refused WORD` | `ErrorKind::Uncheckable`, with this word |
 //!
@@ -36,7 +36,8 @@ macro_rules! files {
 const FILES: &[(&str, &str)] = &files!(
     "indices.cl" "ids.cl" "pointers.cl" "aggregates.cl" "builtins.cl" "barriers.cl" "undefined.cl"
     "stack.cl" "fast_math.cl" "images.cl" "work_groups.cl" "sub_groups.cl" "refusals.cl"
-    "order.cl" "contraction.cl" "dead_code.cl" "globals.cl" "races.cl" "shadows.cl"
+    "order.cl" "contraction.cl" "dead_code.cl" "globals.cl"
+    "unset.cl" "unset_elements.cl" "races.cl" "shadows.cl"
 );
 
 const MARK: &str = "// <-";
@@ -151,6 +152,11 @@ impl Case {
 
     fn explains(&self, error: &Error, details: &[String]) -> Result<(), String> {
         let fault = error.fault().ok_or("a fault without details")?;
+        let kind = format!("{:?}", fault.kind());
+        let details = match details.split_first() {
+            Some((first, rest)) if *first == kind => rest,
+            _ => details,
+        };
         let found = [
             fault.object().map(String::from),
             fault.index().map(|index| index.to_string()),

@@ -114,6 +114,7 @@ fn label(verdict: &Verdict) -> &'static str {
         Verdict::Sound(_) => "runs that are sound",
         Verdict::Invalid(_) => OVERRUNS,
         Verdict::Divergent => DIVERGES,
+        Verdict::Unusable => "runs that use an undefined value",
         Verdict::Racy(_) => RACES,
         Verdict::Open => "runs with an unspecified index",
     }
@@ -156,6 +157,13 @@ impl Trial<'_> {
         {
             return Err(format!("no fault, though {words}"));
         }
+        if self.judgement.in_doubt
+            && matches!(verdict, Verdict::Sound(_))
+            && is_undefined(&outcome.ending)
+        {
+            report.count("runs that fault on a value which is in doubt");
+            return Ok(());
+        }
         agrees(verdict, &outcome)?;
 
         // Only Oclgrind survives an invalid original.
@@ -191,6 +199,15 @@ fn is_race(ending: &Ending) -> bool {
     matches!(ending, Ending::Fault(error) if error.fault().map(Fault::kind) == Some(FaultKind::Race))
 }
 
+fn is_undefined(ending: &Ending) -> bool {
+    let Ending::Fault(error) = ending else {
+        return false;
+    };
+    let kind = error.fault().map(clkernel::Fault::kind);
+    matches!(kind, Some(FaultKind::Unset | FaultKind::ZeroDivisor))
+        || error.to_string().contains("but the member")
+}
+
 fn agrees(verdict: &Verdict, outcome: &Outcome) -> Result<(), String> {
     match (verdict, &outcome.ending) {
         (_, Ending::Refused(error)) => Err(format!("refused: {error}")),
@@ -198,6 +215,9 @@ fn agrees(verdict: &Verdict, outcome: &Outcome) -> Result<(), String> {
         (Verdict::Sound(_), ending) => Err(format!("the run is sound, but had {ending}")),
         (Verdict::Invalid(words), Ending::Clean) => Err(format!("no fault, though {words}")),
         (Verdict::Divergent, Ending::Clean) => Err("no fault, though a barrier diverges".into()),
+        (Verdict::Unusable, Ending::Clean) => {
+            Err("no fault, though an undefined value is used".into())
+        }
         _ => Ok(()),
     }
 }

@@ -87,7 +87,10 @@ fn lines(f: &mut Formatter, statement: &Statement, depth: usize) -> Result {
 fn simple(statement: &Statement) -> String {
     let assign = |operator: &Option<Binary>| format!("{}=", operator.map_or("", symbol));
     match statement {
-        Statement::Declare(name, None) => format!("{} {name}", name.ty),
+        // A use that no path sets would be refused, and this path is never taken.
+        Statement::Declare(name, None) => {
+            format!("{} {name}; if (get_work_dim() > 3) {name} = 0", name.ty)
+        }
         Statement::Declare(name, Some(value)) => format!("{} {name} = {value}", name.ty),
         Statement::Assign(name, Some(Binary::Add), Expr::Literal(Int::Int, 1)) => {
             format!("{name}++")

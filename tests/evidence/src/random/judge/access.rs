@@ -118,7 +118,11 @@ impl Machine<'_> {
         let element = place.pointer.ty().element;
         let bytes = lanes * element.size();
         let Address { object, offset } = self.address(item, &place.pointer);
-        let start = offset + self.index(item, &place.index) * bytes as i128;
+        let index = self.evaluate(item, &place.index).cast(Int::Long);
+        let index = self.used(index);
+        let start = offset + self.steered_by(index) * bytes as i128;
+        self.in_doubt |= matches!(place.pointer, Pointer::Part(Object::Records, _))
+            && !(0..3).contains(&index.number);
         let len = self.memory(item, object).len();
         let is_valid = |start: i128| {
             (0..=len as i128 - bytes as i128).contains(&start)
@@ -158,7 +162,7 @@ impl Machine<'_> {
     }
 
     pub fn store(&mut self, item: usize, spot: Option<Spot>, lane: usize, value: Value) {
-        self.undefined |= value.undefined;
+        self.undefined |= self.used(value).undefined;
         if let Some(Spot { object, start }) = spot {
             let start = start + lane * value.ty.size();
             for (byte, new) in (start..start + value.ty.size()).zip(value.number.to_le_bytes()) {

@@ -49,7 +49,11 @@ impl Machine<'_> {
 
     /// Parts the work-items by the condition of the blocks in `arms`.
     fn split(&mut self, items: Items, condition: &Expr, arms: &[&[Statement]]) -> (Items, Items) {
-        let holds = |item: &usize| self.holds(*item, condition);
+        let holds = |item: &usize| {
+            let value = self.evaluate(*item, condition);
+            self.used(value);
+            self.steered_by(value) != 0
+        };
         let (yes, no): (Items, Items) = items.into_iter().partition(holds);
         self.disagreed |=
             !yes.is_empty() && !no.is_empty() && arms.iter().any(|arm| may_steer(arm));
@@ -112,6 +116,7 @@ impl Machine<'_> {
         let mut entering = vec![Items::new(); cases.len()];
         for item in items {
             let value = self.evaluate(item, selector);
+            self.used(value);
             let case = usize::try_from(self.steered_by(value)).unwrap_or(default);
             entering[case.min(default)].push(item);
         }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::history::History;
-use super::value::Value;
+use super::value::{Usable, Value};
 use crate::random::tree::Int;
 
 #[derive(Clone, Copy, Default)]
@@ -11,6 +11,7 @@ struct Byte {
     value: u8,
     unspecified: bool,
     undefined: bool,
+    usable: Usable,
 }
 
 #[derive(Clone, Default)]
@@ -35,6 +36,7 @@ impl Memory {
     pub fn unwritten(len: usize) -> Self {
         let byte = Byte {
             undefined: true,
+            usable: Usable::Perhaps,
             ..Byte::default()
         };
         Self {
@@ -63,6 +65,7 @@ impl Memory {
             value.number = value.number << 8 | i128::from(byte.value);
             value.unspecified |= byte.unspecified;
             value.undefined |= byte.undefined;
+            value.usable = value.usable.max(byte.usable);
         }
         value.cast(ty)
     }
@@ -74,6 +77,7 @@ impl Memory {
                 value: new,
                 unspecified: value.unspecified,
                 undefined: value.undefined,
+                usable: value.usable.min(Usable::Perhaps),
             };
         }
     }

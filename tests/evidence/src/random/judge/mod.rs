@@ -10,7 +10,7 @@ mod memory;
 mod value;
 
 use memory::Memory;
-use value::Value;
+use value::{Usable, Value};
 
 use super::input::Input;
 use super::tree::{Object, Program, Query, SCALARS, WEIGHTS};
@@ -24,6 +24,8 @@ pub enum Verdict {
     Invalid(String),
     /// Report a fault, since a barrier is divergent.
     Divergent,
+    /// Report a fault, since a zero divisor or something unset has a value that is used.
+    Unusable,
     /// Report a fault if it is sanitized, and else do no harm. This describes one of the races.
     Racy(String),
     /// Do no harm. An unspecified value decides the rest.
@@ -38,6 +40,8 @@ pub struct Judgement {
     /// Whether a group disagreed on a condition that may lead to a barrier. `run` votes on those,
     /// so it may report a fault even if no barrier is reached in the end.
     pub disagreed: bool,
+    /// Whether a value was used that may count as undefined, or an index left an array member.
+    pub in_doubt: bool,
     /// Whether two work-items stored equal values in one place, with nothing to order them. That is
     /// a race unless the text shows that the values are equal.
     pub stores_alike: bool,
@@ -71,6 +75,7 @@ struct Machine<'a> {
     stores_alike: bool,
     open: bool,
     disagreed: bool,
+    in_doubt: bool,
     undefined: bool,
     extents: [usize; 8],
 }
@@ -91,6 +96,7 @@ pub fn judge(program: &Program, input: &Input) -> Judgement {
         stores_alike: false,
         open: false,
         disagreed: false,
+        in_doubt: false,
         undefined: false,
         extents: [0; 8],
     };
@@ -108,6 +114,7 @@ pub fn judge(program: &Program, input: &Input) -> Judgement {
         stores_alike: machine.stores_alike,
         undefined: machine.undefined,
         disagreed: machine.disagreed,
+        in_doubt: machine.in_doubt,
         extents: machine.extents,
     }
 }
@@ -158,8 +165,18 @@ impl Machine<'_> {
         }
     }
 
+    /// Notes that `value` decides an access or a statement's branch, or is stored.
+    fn used(&mut self, value: Value) -> Value {
+        self.in_doubt |= value.usable != Usable::Yes;
+        if value.usable == Usable::No {
+            self.fault.get_or_insert(Verdict::Unusable);
+        }
+        value
+    }
+
     /// Notes that the run's course depends on `value`, and gives its number.
     fn steered_by(&mut self, value: Value) -> i128 {
+        self.in_doubt |= value.usable != Usable::Yes;
         self.open |= value.unspecified && self.fault.is_none();
         value.number
     }

@@ -2,6 +2,16 @@
 
 use crate::random::tree::{Binary, Builtin, Int, Unary};
 
+/// Whether it is a fault to use a value, which came from a zero divisor or from something unset.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Usable {
+    #[default]
+    Yes,
+    /// It may not depend on that, or only a sanitized launch follows it.
+    Perhaps,
+    No,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Value {
     pub ty: Int,
@@ -10,6 +20,7 @@ pub struct Value {
     pub unspecified: bool,
     /// Whether it came from something that is undefined in the text as written.
     pub undefined: bool,
+    pub usable: Usable,
 }
 
 impl Value {
@@ -19,6 +30,7 @@ impl Value {
             number: ty.wrap(number),
             unspecified: false,
             undefined: false,
+            usable: Usable::Yes,
         }
     }
 
@@ -26,6 +38,7 @@ impl Value {
     pub fn unwritten(ty: Int) -> Self {
         Self {
             undefined: true,
+            usable: Usable::No,
             ..Self::new(ty, 0)
         }
     }
@@ -39,7 +52,14 @@ impl Value {
             number,
             unspecified: exact.is_none() || operands.iter().any(|each| each.unspecified),
             undefined: exact.is_none() || overflows || operands.iter().any(|each| each.undefined),
+            usable: (operands.iter().map(|each| each.usable).max()).unwrap_or_default(),
         }
+    }
+
+    /// The result of an operation that may drop the bits of an operand.
+    fn masked(self) -> Self {
+        let usable = self.usable.min(Usable::Perhaps);
+        Self { usable, ..self }
     }
 
     pub fn cast(self, ty: Int) -> Self {
@@ -87,7 +107,17 @@ impl Value {
             Binary::And => truth(x != 0 && y != 0),
             Binary::Or => truth(x != 0 || y != 0),
         };
-        Self::result(ty, exact, &[self, right])
+        let result = Self::result(ty, exact, &[self, right]);
+        let usable = match operator {
+            Binary::Multiply | Binary::BitAnd | Binary::ShiftLeft | Binary::ShiftRight => {
+                return result.masked();
+            }
+            Binary::Divide | Binary::Remainder if right.unspecified => Usable::Perhaps,
+            Binary::Divide | Binary::Remainder if y == 0 => Usable::No,
+            _ => Usable::Yes,
+        };
+        let usable = usable.max(result.usable);
+        Self { usable, ..result }
     }
 
     pub fn builtin(function: Builtin, arguments: &[Self]) -> Self {
@@ -107,7 +137,11 @@ impl Value {
             Builtin::Clz => (ty, Some(leading_zeros.into())),
             Builtin::Select => (ty, Some(if z == 0 { x } else { y })),
         };
-        Self::result(ty, exact, arguments)
+        let result = Self::result(ty, exact, arguments);
+        match function {
+            Builtin::Mad24 | Builtin::Select => result.masked(),
+            _ => result,
+        }
     }
 
     pub fn scaled(self, factor: f32) -> Self {

@@ -1,0 +1,3 @@
+kernel void k(global float *a, float divisor) {
+    *a /= divisor;
+}

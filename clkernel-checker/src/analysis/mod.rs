@@ -19,7 +19,7 @@ pub use affine::{Affine, Interval, Unknown};
 pub use counted_loop::{CountedLoop, entry_test};
 pub use dataflow::{Dataflow, Storage, is_private};
 pub use group_use::observes_work_group;
-pub use one_value::{OneValue, ValueId};
+pub use one_value::OneValue;
 pub use origins::Origins;
 pub use outputs::outputs;
 pub use reach::Reach;

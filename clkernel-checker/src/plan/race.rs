@@ -28,8 +28,8 @@ pub struct RacingAccess {
 /// What the report of a race has beyond that of another fault.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RaceNotes {
-    /// Where each access stands, and what to write under it.
-    pub accesses: [(Location, String); 2],
+    /// Where the accesses stand, each place once, and what to write under it.
+    pub accesses: Vec<(Location, String)>,
     /// What is likely to mend it.
     pub remedy: String,
 }
@@ -50,25 +50,18 @@ impl Plan {
             None => String::new(),
         };
 
-        let accesses = [0, 1].map(|which| {
-            let who = match race.accesses[which].work_item {
-                Some(ids) => format!("work-item {}", work_item_name(ids)),
-                None => "another work-item".to_owned(),
-            };
-            let does = if writes(sites[which]) {
-                "writes"
-            } else {
-                "reads"
-            };
-            let location = self.location(sites[which]).clone();
-            (location, format!("{who} {does} it"))
-        });
+        let [first, second] = [0, 1].map(|which| deed(race.accesses[which], sites[which]));
+        let both = format!("{first}, and {second}");
+        let accesses = match sites.map(|site| self.location(site).clone()) {
+            [one, other] if one == other => vec![(one, both.clone())],
+            [one, other] => vec![(one, first), (other, second)],
+        };
         let remedy = self.remedy(race, sites, name);
         Some(Report {
             kind: FaultKind::Race,
             message: format!(
-                "kernel `{}` has a data race on {element}{alias}: {}, and {}",
-                self.kernel, accesses[0].1, accesses[1].1
+                "kernel `{}` has a data race on {element}{alias}: {both}",
+                self.kernel
             ),
             location: accesses[0].0.clone(),
             object: Some(name.to_owned()),
@@ -137,6 +130,14 @@ impl Plan {
         };
         let mut others = self.sites.iter().filter(|s| s.action == counterpart);
         others.any(|other| is_same_text([site, other].map(|site| self.location(site))))
+    }
+}
+
+fn deed(access: RacingAccess, site: &SiteInfo) -> String {
+    let verb = if writes(site) { "writes" } else { "reads" };
+    match access.work_item {
+        Some(ids) => format!("work-item {} {verb} it", work_item_name(ids)),
+        None => format!("another work-item {verb} it"),
     }
 }
 

@@ -91,6 +91,7 @@ fn races_in_a_buffer_are_found() {
         "int sum = 0; for (int c = 0; c < 9; c++) { if (c == «i→n») break; sum += in[c]; } a[0] = sum;",
         "int sign_of(int x) { if (x > 0) return 1; return 0; } | a[0] = sign_of(«i→n»);",
         "for (int c = 0; c < 2; c++) a[i + c] = «c→5»;",
+        "if (in[i]) «b→a»[i + 1] = i; a[0] = b[1];",
         "if (i & 1) a[0] = 1; else a[0] = «2→1»;",
     ];
     assert_mended(ROW, "a", &bodies);

@@ -19,7 +19,9 @@ pub struct OneValue(HashMap<SiteId, ValueId>);
 
 impl OneValue {
     pub fn of(module: &Module) -> Self {
+        let uniform = LaunchUniform::of(module);
         let mut numbering = Numbering {
+            uniform: &uniform,
             pool: &module.pool,
             definitions: definitions(module),
             variables: HashMap::new(),
@@ -37,7 +39,6 @@ impl OneValue {
 
         // Numbering knows nothing of a value that is reached by branches or loops. But if all agree
         // on it, and each stores it at most once, it is one value too.
-        let uniform = LaunchUniform::of(module);
         let mut unused_ids = (numbering.ids.len() as u32..).map(ValueId);
         visit_outside_loops(&module.entry().body, &mut |statement| {
             if let StatementKind::Store(access, value) = &statement.kind
@@ -107,6 +108,7 @@ fn definitions(module: &Module) -> HashMap<VariableId, Vec<Definition<'_>>> {
 /// Value numbering: an operation on the same values gets the same id.
 struct Numbering<'a> {
     pool: &'a Pool,
+    uniform: &'a LaunchUniform<'a>,
     definitions: HashMap<VariableId, Vec<Definition<'a>>>,
     variables: HashMap<VariableId, Option<ValueId>>,
     ids: HashMap<(String, Type, Vec<ValueId>), ValueId>,
@@ -192,10 +194,7 @@ impl Numbering<'_> {
             Definition::Expression(value) => self.expression(value),
             Definition::Copy(other) => self.variable(other),
             Definition::Load(access) => {
-                let object = self.pool.object_of(access.region)?;
-                if self.pool.objects[object].writable {
-                    return None;
-                }
+                let object = self.uniform.unchanging_object(access)?;
                 let terms = access.offset.terms.iter();
                 let (indices, strides): (Vec<_>, Vec<_>) =
                     terms.map(|term| (term.index, term.stride)).unzip();

@@ -5,10 +5,14 @@ use std::collections::HashSet;
 
 use clkernel_syntax::builtins::Query;
 
-use crate::ir::{ExprId, ExprKind, Label, Module, Statement, StatementKind, VariableId};
+use crate::ir::{
+    Access, ExprId, ExprKind, Label, Module, ObjectId, Statement, StatementKind, VariableId,
+};
 
 pub struct LaunchUniform<'a> {
     module: &'a Module,
+    /// The objects that hold the same bytes for all work-items, throughout the launch.
+    unchanging: HashSet<ObjectId>,
     varying: HashSet<VariableId>,
     /// The labels to which only some work-items may jump.
     divergent: HashSet<Label>,
@@ -18,6 +22,7 @@ impl<'a> LaunchUniform<'a> {
     pub fn of(module: &'a Module) -> Self {
         let mut analysis = Self {
             module,
+            unchanging: unchanging_objects(module),
             varying: HashSet::new(),
             divergent: HashSet::new(),
         };
@@ -46,6 +51,12 @@ impl<'a> LaunchUniform<'a> {
         })
     }
 
+    /// The object of an access, if all work-items find the same bytes there at any time.
+    pub fn unchanging_object(&self, access: &Access) -> Option<ObjectId> {
+        let object = self.module.pool.object_of(access.region);
+        object.filter(|object| self.unchanging.contains(object))
+    }
+
     fn block(&mut self, block: &[Statement], diverges: bool) {
         for statement in block {
             let varies = diverges || self.varies(statement);
@@ -72,12 +83,8 @@ impl<'a> LaunchUniform<'a> {
 
     /// Whether what a statement gives, or the path through it, may differ.
     fn varies(&self, statement: &Statement) -> bool {
-        let pool = &self.module.pool;
         let by_kind = match &statement.kind {
-            StatementKind::Load(_, access) => {
-                let object = pool.object_of(access.region);
-                object.is_none_or(|object| pool.objects[object].writable)
-            }
+            StatementKind::Load(_, access) => self.unchanging_object(access).is_none(),
             StatementKind::Call(_, callee, _) => {
                 let result = self.module.functions[*callee].result;
                 result.is_some_and(|result| self.varying.contains(&result))
@@ -87,6 +94,25 @@ impl<'a> LaunchUniform<'a> {
         };
         by_kind || !statement.expressions().into_iter().all(|it| self.holds(it))
     }
+}
+
+/// Constants, and the buffers that no store can reach.
+fn unchanging_objects(module: &Module) -> HashSet<ObjectId> {
+    let pool = &module.pool;
+    let (mut written, mut spaces) = (HashSet::new(), HashSet::new());
+    module.visit(|statement| {
+        if let Some(access) = statement.access().filter(|access| access.writes) {
+            match pool.object_of(access.region) {
+                Some(object) => written.insert(object),
+                None => spaces.insert(pool.space_of(access.region)),
+            };
+        }
+    });
+    let unchanging = pool.objects.iter().filter(|(id, object)| {
+        let is_reached = written.contains(id) || spaces.iter().any(|it| it.encloses(object.space));
+        !object.writable || pool.is_buffer(*id) && !is_reached
+    });
+    unchanging.map(|(id, _)| id).collect()
 }
 
 /// Whether work-items may disagree on an expression although they agree on its operands.

@@ -59,9 +59,10 @@ fn build_exports_before_a_launch_or_after_one() {
         }
         Some(_) => launch_on_pocl(|_| {}),
         None => {
-            for role in ["before", "after"] {
+            // The count is told after the launch. A second program has the checked kernels.
+            for (role, sources) in [("before", "2"), ("after", "1")] {
                 let child = child();
-                assert_eq!(child.clone().role(role).run().value("sources"), "1");
+                assert_eq!(child.clone().role(role).run().value("sources"), sources);
                 assert_eq!(origin(&child), "cache", "{role}");
             }
         }

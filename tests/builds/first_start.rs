@@ -74,10 +74,17 @@ cl_kernel! {
     }
 
     kernel void negate(global int *x) { x[get_global_id(0)] *= -1; }
+
+    /// Only its data can tell whether it races, so a debug build sanitizes it.
+    kernel void scatter(global const int *at, global int *to) {
+        to[at[get_global_id(0)]] = get_global_id(0);
+    }
 }
 
 fn run_mixed(queue: &Queue) {
     let (mut x, mut y) = (queue.upload(&[1, 2]).unwrap(), queue.zeros(2).unwrap());
+    let places = queue.upload(&[1, 0]).unwrap();
+    scatter(&places, &mut y).run(queue, 2).unwrap();
     negate(&mut x).run(queue, 2).unwrap();
     double_up(&mut x).run(queue, 2).unwrap();
     (add_group(&x, &mut y).run(queue, NdRange::new(2).local(2))).unwrap();

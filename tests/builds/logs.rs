@@ -64,7 +64,9 @@ fn without_line_directives(source: &str) -> String {
 fn check_warnings(layer: Layer, options: &BuildOptions) {
     let mut log = String::new();
     let trace = tell(layer, || {
-        log = NOISY.build_with(&device(), options).unwrap().log().into()
+        let report = NOISY.build_with(&device(), options).unwrap();
+        println!("as written: {}", report.origin());
+        log = report.log().into();
     });
     let warnings = trace.warnings();
     let positions = warnings.iter().map(|warning| {
@@ -98,7 +100,7 @@ fn a_clean_build_is_a_span_and_warns_nowhere() {
             .define("FACTOR", 2)
             .flag("-cl-mad-enable");
         let (report, trace) = capture(|| SMALL.build_with(&device(), &options).unwrap());
-        let [span] = &trace.spans[..] else {
+        let [span, _checked] = &trace.spans[..] else {
             panic!("{:?}", trace.spans)
         };
         assert_eq!((span.name, span.target), ("build", "clkernel::build"));
@@ -117,10 +119,11 @@ fn a_clean_build_is_a_span_and_warns_nowhere() {
             .filter(|event| event.level < Level::DEBUG)
             .collect();
         assert!(
-            matches!(above_debug[..], [event] if event.message().starts_with("built `")),
+            above_debug.len() == 2
+                && (above_debug.iter()).all(|event| event.message().starts_with("built `")),
             "{above_debug:?}"
         );
-        assert_eq!(layer.count("clBuildProgram"), 1);
+        assert_eq!(layer.count("clBuildProgram"), 2);
         return println!("origin: {}", report.origin());
     }
     let child = child();
@@ -161,7 +164,7 @@ fn warnings_have_the_users_positions_and_are_replayed() {
         for (origin, cached) in [("source", "false"), ("cache", "true"), ("cache", "true")] {
             let output = child.run();
             assert_eq!(
-                (output.value("origin"), output.values("cached")),
+                (output.value("as written"), output.values("cached")),
                 (origin, vec![cached; 2])
             );
         }
@@ -203,14 +206,16 @@ fn warnings_survive_a_driver_cache_that_swallows_them() {
     // The driver's cache is now warm and ours is cold.
     child.clone().env("CLKERNEL_CACHE", "off").run();
     assert_eq!(child.run().values("cached"), ["false"; 2]);
-    assert_eq!(child.run().value("origin"), "cache");
+    assert_eq!(child.run().value("as written"), "cache");
 
     let rebuilt = child.clone().role("refuses").run();
     assert_eq!(
-        (rebuilt.value("origin"), rebuilt.values("cached")),
+        (rebuilt.value("as written"), rebuilt.values("cached")),
         ("source", vec!["true"; 2])
     );
-    fs::write(only_entry(&child), "damaged").unwrap();
+    for entry in files(&child.cache_dir()) {
+        fs::write(entry, "damaged").unwrap();
+    }
     assert_eq!(child.run().values("cached"), ["false"; 2]);
 }
 

@@ -24,8 +24,9 @@ fn racing_threads_build_once() {
             });
         }
     });
-    assert_eq!(layer.count("clCreateProgramWithSource"), 1);
-    assert_eq!(layer.count("clBuildProgram"), 1);
+    // One is of the text as it is written, and one of the checked kernel.
+    assert_eq!(layer.count("clCreateProgramWithSource"), 2);
+    assert_eq!(layer.count("clBuildProgram"), 2);
 }
 
 #[test]

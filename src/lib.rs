@@ -65,6 +65,8 @@ mod manual {
     mod readme {}
     #[doc = include_str!("../docs/tutorial.md")]
     mod tutorial {}
+    #[doc = include_str!("../docs/stopping.md")]
+    mod stopping {}
     #[doc = include_str!("../docs/transfers.md")]
     mod transfers {}
     #[doc = include_str!("../docs/migrating.md")]

@@ -1,5 +1,5 @@
-//! Unrolls a short loop that can be cancelled, so that it counts its iterations only once in a batch.
-//! Counting each would take as long as a quarter of such a loop.
+//! Runs a short loop that can be cancelled in batches, with one poll for each. On a GPU a batch is
+//! unrolled, since even counting its iterations would take a large part of such a loop's time.
 
 use std::mem;
 
@@ -13,25 +13,26 @@ use crate::safeguard::cancellation::as_poll;
 const BATCH_STATEMENTS: usize = 128;
 const MOST_ITERATIONS: usize = 32;
 
-pub fn run(module: &mut Module, _: &mut Context) {
+pub fn run(module: &mut Module, context: &mut Context) {
+    let unrolls = !context.variant.driver.cpu;
     for function in &mut module.functions {
-        batch_all(&mut function.body, &mut module.pool);
+        batch_all(&mut function.body, unrolls, &mut module.pool);
     }
 }
 
-fn batch_all(block: &mut [Statement], pool: &mut Pool) {
+fn batch_all(block: &mut [Statement], unrolls: bool, pool: &mut Pool) {
     for statement in block {
         for inner in statement.blocks_mut() {
-            batch_all(inner, pool);
+            batch_all(inner, unrolls, pool);
         }
         if let StatementKind::Loop(repeat) = &mut statement.kind {
-            batch(repeat, statement.extent, pool);
+            batch(repeat, statement.extent, unrolls, pool);
         }
     }
 }
 
 /// Moves the iterations into an inner loop with a fixed count, and leaves the poll to the outer one.
-fn batch(repeat: &mut Loop, extent: Extent, pool: &mut Pool) {
+fn batch(repeat: &mut Loop, extent: Extent, unrolls: bool, pool: &mut Pool) {
     let Some((site, 1)) = repeat.step.last().and_then(|last| as_poll(last, pool)) else {
         return;
     };
@@ -44,7 +45,9 @@ fn batch(repeat: &mut Loop, extent: Extent, pool: &mut Pool) {
         return;
     }
 
-    let (count, batch_done) = (pool.temporary("batched", Type::UINT), pool.label());
+    // Whatever left the loop now leaves only the batch, which a vectoriser handles better than `goto`.
+    let batch_done = mem::replace(&mut repeat.exit, pool.label());
+    let count = pool.temporary("batched", Type::UINT);
     let (zero, counted) = (pool.zero(Type::UINT), pool.read(count));
     let one_more = pool.binary_with(BinaryOp::Add, counted, 1);
     let is_full = pool.binary_with(BinaryOp::Equal, counted, iterations as i128);
@@ -58,12 +61,13 @@ fn batch(repeat: &mut Loop, extent: Extent, pool: &mut Pool) {
         next: mem::replace(&mut repeat.next, pool.label()),
         step,
         exit: batch_done,
-        unroll: Some(Unroll::Fully),
+        unroll: unrolls.then_some(Unroll::By(iterations as u32)),
     };
 
     repeat.body = vec![
         StatementKind::assign(count, zero).at(extent),
         StatementKind::Loop(inner.into()).at(extent),
+        StatementKind::exit_if(pool.not(is_full), repeat.exit, extent).at(extent),
     ];
     let is_cancelled = pool.add(
         ExprKind::Flag(Flag::Cancelled(site, iterations as u32)),

@@ -9,15 +9,15 @@ pub(crate) fn snippet(location: &Location) -> String {
     render(main, &[location])
 }
 
-/// The place of a fault. A race has two, and a remedy.
+/// The place of a fault. A race has one or two, and a remedy.
 pub(crate) fn excerpt(report: &Report) -> String {
     let Some(race) = &report.race else {
         return snippet(&report.location);
     };
     let accesses = (race.accesses.iter()).map(|(place, label)| marked(place, Some(label)));
-    let [(first, _), (second, _)] = &race.accesses;
+    let locations: Vec<_> = race.accesses.iter().map(|(place, _)| place).collect();
     let main = Group::with_level(Level::ERROR).elements(accesses);
-    let places = render(main, &[first, second]);
+    let places = render(main, &locations);
     format!("{places}\nhelp: {}", race.remedy)
 }
 

@@ -153,6 +153,12 @@ impl LoweredKernel {
         })
     }
 
+    /// The integer arguments that a [`Transformation`] can make constants.
+    pub fn integer_inputs(&self) -> Vec<Input> {
+        let parameters = transform::scalar_parameters(&self.module).into_iter();
+        parameters.map(|(input, _)| input).collect()
+    }
+
     /// The numbers of a launch that had better be constants for this driver to build the kernel.
     pub fn barrier_inputs(&self, driver: &Driver) -> Result<Vec<Input>, Refusal> {
         if !driver.workarounds.follows_first_item {

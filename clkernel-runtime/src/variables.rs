@@ -45,6 +45,12 @@ pub(crate) enum CacheMode {
     Always,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) enum TuneMode {
+    Off,
+    Now,
+}
+
 pub(crate) struct CacheSettings {
     pub folder: Option<PathBuf>,
     pub capacity: u64,
@@ -80,6 +86,13 @@ pub(crate) fn checks_all_launches() -> Result<bool> {
 pub(crate) fn sanitize() -> Result<Option<Sanitize>> {
     static SETTING: Lazy<Result<Option<Sanitize>>> =
         Lazy::new(|| parse("CLKERNEL_SANITIZE", checks));
+    SETTING.clone()
+}
+
+/// `CLKERNEL_TUNE`, as it was at the first checked launch.
+pub(crate) fn tune() -> Result<Option<TuneMode>> {
+    static SETTING: Lazy<Result<Option<TuneMode>>> =
+        Lazy::new(|| parse("CLKERNEL_TUNE", tune_mode));
     SETTING.clone()
 }
 
@@ -140,6 +153,14 @@ fn mode(text: &str) -> Result<CacheMode, String> {
         "off" => Ok(CacheMode::Off),
         "always" => Ok(CacheMode::Always),
         _ => Err("set it to `off` or `always`, or leave it unset".into()),
+    }
+}
+
+fn tune_mode(text: &str) -> Result<TuneMode, String> {
+    match text.to_ascii_lowercase().as_str() {
+        "off" => Ok(TuneMode::Off),
+        "now" => Ok(TuneMode::Now),
+        _ => Err("set it to `off` or `now`, or leave it unset".into()),
     }
 }
 

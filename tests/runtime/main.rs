@@ -32,6 +32,7 @@ mod stopping;
 mod streaming;
 mod threads;
 mod transfers;
+mod tuning;
 mod undefined;
 mod vectors;
 mod views;

@@ -25,6 +25,7 @@ use clkernel_syntax::builtins::Query;
 
 pub use barrier_inputs::barrier_inputs;
 pub use candidates::candidates;
+pub use specialize::scalar_parameters;
 pub use traffic::usual_width;
 
 use crate::ir::{ExprId, ExprKind, Module, ObjectId, Pool, SiteId, count};

@@ -10,9 +10,10 @@ mod replace;
 mod snippet;
 
 pub(crate) use clkernel_checker::{
-    Alignment, Driver, Grid, Hidden, Input, LaunchFacts, MOST_NUMBERS, Number, Placement, Plan,
-    RECORD_WORDS, RaceFinder, RacyObjects, Report, Shadow, ShadowNumber, Shadowed, Space, Switches,
-    Variant, Verdict, Views, Workarounds, allows_flag,
+    Alignment, Candidate, Driver, Grid, Grouping, Hidden, Input, LaunchFacts, MOST_NUMBERS,
+    Mapping, Number, Placement, Plan, ProvedKernel, RECORD_WORDS, RaceFinder, RacyObjects, Refusal,
+    Report, Shadow, ShadowNumber, Shadowed, Space, Switches, Transformation, Variant, Verdict,
+    Views, Workarounds, Workload, allows_flag,
 };
 pub use clkernel_checker::{FaultKind, Safeguard, Sanitize};
 pub use clkernel_syntax::LineRun;
@@ -24,7 +25,7 @@ pub(crate) use define::directives;
 pub use describe::describe;
 pub use function::CheckedFunction;
 pub(crate) use module::{Element, Parameter, Signature, Takes, read_module};
-pub(crate) use reading::{Macro, Printout, Reading, check_parameter_order};
+pub(crate) use reading::{Lowered, Macro, Printout, Reading, check_parameter_order};
 pub(crate) use replace::{Files, is_editable, read_from, with_files};
 pub(crate) use snippet::excerpt;
 

@@ -1,7 +1,7 @@
 //! One kernel as one device would read it, and its checked text.
 
 use clkernel_checker::{
-    Checked, Driver, LoweredKernel, Plan, ProvedKernel, Transformation, Variant,
+    Checked, Driver, LoweredKernel, Plan, ProvedKernel, Refusal, Transformation, Variant,
 };
 use clkernel_syntax::typed::{Assumption, FunctionId, Program};
 use clkernel_syntax::{Bodies, Diagnostic, GUARD_FILE, Input, OVERRIDE_ERROR, Options};
@@ -22,18 +22,34 @@ pub struct Printout {
     /// For each `#line` of `text`: the line of `text` after it, and the file and line that it names.
     pub lines: Vec<(u32, String, u32)>,
     pub plan: Plan,
+    pub outline: Outline,
+}
+
+/// What is the same for a kernel under every transformation.
+#[derive(Clone, SerBin, DeBin)]
+pub struct Outline {
     /// What `reqd_work_group_size` asks for.
     pub required_group: Option<[u64; 3]>,
+    /// The arguments that can become constants.
+    pub integer_inputs: Vec<super::Input>,
+    /// The numbers that must be constants for the driver to build the kernel in good time.
+    pub barrier_inputs: Vec<super::Input>,
+}
+
+/// A kernel that needs its source no more.
+pub(crate) struct Lowered {
+    pub kernel: LoweredKernel,
+    pub outline: Outline,
 }
 
 impl Printout {
-    fn new(Checked { text, lines, plan }: Checked, required_group: Option<[u64; 3]>) -> Self {
+    pub(crate) fn new(Checked { text, lines, plan }: Checked, outline: &Outline) -> Self {
         let lines = (lines.into_iter()).map(|run| (run.start, run.file.into_owned(), run.line));
         Self {
             text,
             lines: lines.collect(),
             plan,
-            required_group,
+            outline: outline.clone(),
         }
     }
 }
@@ -41,14 +57,14 @@ impl Printout {
 /// A kernel that can be printed into one program with others.
 pub(crate) struct Shareable {
     proved: ProvedKernel,
-    required_group: Option<[u64; 3]>,
+    outline: Outline,
 }
 
 impl Shareable {
     /// Every name in the text starts with `prefix`.
     pub(crate) fn print(&self, variant: &Variant, prefix: &str) -> Option<Printout> {
         let checked = self.proved.print_with_prefix(variant, prefix).ok()?;
-        Some(Printout::new(checked, self.required_group))
+        Some(Printout::new(checked, &self.outline))
     }
 }
 
@@ -88,38 +104,39 @@ impl<'a> Reading<'a> {
         all.filter(|assumption| !assumption.name.starts_with("__clkernel"))
     }
 
-    pub(crate) fn print(&self, declared: &KernelSpec, variant: &Variant) -> Result<Printout> {
-        let kernel = self.sound_kernel(declared)?;
-        let checked =
-            ProvedKernel::new(&self.program, kernel).and_then(|proved| proved.print(variant));
-        let checked = checked.map_err(|refusal| {
-            let place = located(self.program.place(refusal.extent));
-            let message = format!(
-                "it cannot be checked, because it uses {}\n{}\n\
-                 help: `unsafe launch` runs it as it is written",
-                refusal.what,
-                snippet(&place)
-            );
-            Error::new(ErrorKind::Uncheckable, message)
-        })?;
-        Ok(Printout::new(checked, self.required_group(kernel)))
+    pub(crate) fn lower(&self, declared: &KernelSpec, driver: &Driver) -> Result<Lowered> {
+        let (id, refused) = (self.sound_kernel(declared)?, |refusal| {
+            self.refused(refusal)
+        });
+        let kernel = LoweredKernel::new(&self.program, id).map_err(refused)?;
+        let attributes = self.program.functions[id].kernel.unwrap_or_default();
+        let outline = Outline {
+            required_group: attributes.required_size,
+            integer_inputs: kernel.integer_inputs(),
+            barrier_inputs: kernel.barrier_inputs(driver).map_err(refused)?,
+        };
+        Ok(Lowered { kernel, outline })
+    }
+
+    pub(crate) fn refused(&self, refusal: Refusal) -> Error {
+        let place = located(self.program.place(refusal.extent));
+        let message = format!(
+            "it cannot be checked, because it uses {}\n{}\n\
+             help: `unsafe launch` runs it as it is written",
+            refusal.what,
+            snippet(&place)
+        );
+        Error::new(ErrorKind::Uncheckable, message)
     }
 
     /// The kernel, proved, unless it is refused or could hold up the others in its program.
     pub(crate) fn shareable(&self, declared: &KernelSpec, driver: &Driver) -> Option<Shareable> {
-        let kernel = self.sound_kernel(declared).ok()?;
-        let lowered = LoweredKernel::new(&self.program, kernel).ok()?;
-        if !lowered.barrier_inputs(driver).ok()?.is_empty() {
+        let Lowered { kernel, outline } = self.lower(declared, driver).ok()?;
+        if !outline.barrier_inputs.is_empty() {
             return None;
         }
-        Some(Shareable {
-            proved: lowered.prove(&Transformation::default()).ok()?,
-            required_group: self.required_group(kernel),
-        })
-    }
-
-    fn required_group(&self, kernel: FunctionId) -> Option<[u64; 3]> {
-        self.program.functions[kernel].kernel?.required_size
+        let proved = kernel.prove(&Transformation::default()).ok()?;
+        Some(Shareable { proved, outline })
     }
 
     /// The kernel, if it reaches no mistake and has the interface that Rust was compiled with.

@@ -6,14 +6,16 @@ use opencl_sys::CL_KERNEL_COMPILE_WORK_GROUP_SIZE;
 
 use super::form::FormObject;
 use super::grouping::Grouping;
+use super::pinned::Pinned;
 use super::planner::Planner;
 use super::races::RaceWatch;
 use super::request::Request;
 use super::sanitizing::Sanitizing;
 use super::shape::{GroupChoice, Shaper};
+use super::tune::{Tuner, may_transform};
 use super::{embedded, trace};
-use crate::frontend::LaunchFacts;
-use crate::program::{Blueprint, SafeKernel, check_address_bits, serves};
+use crate::frontend::{LaunchFacts, Transformation};
+use crate::program::{Blueprint, SafeKernel, Version, check_address_bits};
 use crate::{Device, Result};
 
 /// The largest work-group that is picked for a kernel which can observe it, and so may size its
@@ -29,6 +31,10 @@ pub(super) struct Entry {
     pub sanitizing: Option<Box<Sanitizing>>,
     /// `None` for the kernel as it is written.
     races: Option<RaceWatch>,
+    /// Only for a kernel with barrier inputs.
+    pub pinned: Option<Box<Pinned>>,
+    /// `None` if the kernel keeps its first form.
+    pub tuner: Option<Box<Tuner>>,
 }
 
 /// What a launch needs.
@@ -37,8 +43,12 @@ pub(super) enum Choice {
     Nothing,
     /// The entry's form at this index.
     Form(usize),
+    /// That form, or another that the tuner puts in its place.
+    Tuned(usize),
     /// A form that this queue lacks.
-    Missing(Arc<SafeKernel>, LaunchFacts),
+    Missing(Arc<Version>, LaunchFacts),
+    /// A pinned version that this queue lacks.
+    Unpinned(Arc<SafeKernel>, Box<Transformation>),
 }
 
 impl Entry {
@@ -75,6 +85,8 @@ impl Entry {
             proof: None,
             sanitizing: None,
             races: None,
+            pinned: None,
+            tuner: None,
         })
     }
 
@@ -83,12 +95,14 @@ impl Entry {
         let first = |blueprint: &Blueprint| first_facts(request, blueprint).unwrap_or_default();
         let products = key.program.products(device, key.options())?;
         let kernel = products.checked(key.program.spec(), device, key.kernel, &first)?;
-        let planner = Planner::new(&kernel.blueprint);
+        let planner = Planner::new(kernel.blueprint());
         Ok(Self {
-            shaper: checked_shaper(request, &kernel.blueprint),
+            shaper: checked_shaper(request, kernel.blueprint()),
             forms: Vec::new(),
-            sanitizing: Sanitizing::new(request, &kernel.blueprint)?.map(Box::new),
-            races: RaceWatch::new(request, &kernel.blueprint.plan),
+            sanitizing: Sanitizing::new(request, kernel.blueprint())?.map(Box::new),
+            races: RaceWatch::new(request, &kernel.blueprint().plan),
+            pinned: Pinned::new(kernel.blueprint()).map(Box::new),
+            tuner: Tuner::new(request, &kernel)?.map(Box::new),
             proof: Some((kernel, planner)),
         })
     }
@@ -114,15 +128,26 @@ impl Entry {
         if let Some(races) = self.races.as_mut().filter(|_| !request.allows_races) {
             races.check(request, wanted.disjoint)?;
         }
-        if let Some(sanitizing) = &mut self.sanitizing {
-            sanitizing.add_to(&mut wanted, request, shape);
+        let mut version = &kernel.untransformed;
+        if let Some(pinned) = &mut self.pinned {
+            let planner;
+            (version, planner) = match pinned.find(request, shape) {
+                Ok(found) => found,
+                Err(missing) => return Ok(Choice::Unpinned(kernel.clone(), missing)),
+            };
+            wanted = planner.facts(request, shape)?;
         }
-        let fits = |form: &FormObject| {
-            (form.checked.as_ref()).is_some_and(|form| serves(&form.facts, &wanted))
+        if let Some(sanitizing) = &mut self.sanitizing {
+            sanitizing.add_to(&mut wanted, &version.blueprint, request, shape);
+        }
+        let Some(index) = (self.forms.iter()).position(|form| form.serves(version, &wanted)) else {
+            return Ok(Choice::Missing(version.clone(), wanted));
         };
-        Ok(match self.forms.iter().position(fits) {
-            Some(index) => Choice::Form(index),
-            None => Choice::Missing(kernel.clone(), wanted),
+        let is_tuned = (self.tuner.as_mut())
+            .is_some_and(|tuner| !tuner.lets_pass(shape) && may_transform(request, shape, &wanted));
+        Ok(match is_tuned {
+            true => Choice::Tuned(index),
+            false => Choice::Form(index),
         })
     }
 
@@ -155,7 +180,7 @@ fn first_facts(request: &Request<'_>, blueprint: &Blueprint) -> Option<LaunchFac
     planner.take_shape(&shaper.shape);
     let mut facts = planner.facts(request, &shaper.shape).ok()?;
     if let Some(mut sanitizing) = Sanitizing::new(request, blueprint).ok()? {
-        sanitizing.add_to(&mut facts, request, &shaper.shape);
+        sanitizing.add_to(&mut facts, blueprint, request, &shaper.shape);
     }
     Some(facts)
 }

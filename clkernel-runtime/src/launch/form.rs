@@ -12,8 +12,8 @@ use super::views::ViewArguments;
 use crate::Result;
 use crate::driver::Kernel;
 use crate::fault::{Reporter, Reporters};
-use crate::frontend::{Hidden, Number, Plan, Views};
-use crate::program::Form;
+use crate::frontend::{Hidden, LaunchFacts, Number, Views};
+use crate::program::{Form, Version, serves};
 
 pub(super) struct FormObject {
     pub object: KernelObject,
@@ -27,6 +27,8 @@ pub(super) struct FormObject {
     pub tried: Option<Tried>,
     /// `None` for the kernel as it is written.
     pub checked: Option<Arc<Form>>,
+    /// What that form was built from.
+    pub version: Option<Arc<Version>>,
 }
 
 impl FormObject {
@@ -47,8 +49,9 @@ impl FormObject {
     pub(super) fn checked(
         request: &Request<'_>,
         form: Arc<Form>,
-        plan: &Arc<Plan>,
+        version: &Arc<Version>,
     ) -> Result<Self> {
+        let plan = &version.blueprint.plan;
         let reporter = Reporter {
             name: request.key.spec().name.to_string(),
             plan: plan.clone(),
@@ -66,8 +69,16 @@ impl FormObject {
             flow: Flow::new(&plan.outputs),
             views: (form.facts.views != Views::None).then(views),
             checked: Some(form),
+            version: Some(version.clone()),
             ..new
         })
+    }
+
+    /// Whether it is a form of `version` for a launch that needs `wanted`.
+    #[inline(always)]
+    pub(super) fn serves(&self, version: &Arc<Version>, wanted: &LaunchFacts) -> bool {
+        (self.version.as_ref()).is_some_and(|own| Arc::ptr_eq(own, version))
+            && (self.checked.as_ref()).is_some_and(|form| serves(&form.facts, wanted))
     }
 
     fn new(
@@ -87,6 +98,7 @@ impl FormObject {
             faults: hidden.contains(&Hidden::Record).then_some(reporters),
             tried: (queue.device().profile().fails_silently).then(Tried::default),
             checked: None,
+            version: None,
         })
     }
 }

@@ -5,8 +5,9 @@
 //! | Step | Modules |
 //! | --- | --- |
 //! | Find or build the queue's entry for the kernel | `table`, `divert`, `entry`, `form`, `embedded` |
-//! | Shape the range, check the contract and pick a form | `shape`, `contract`, `planner`, `sanitizing`, `racy` |
+//! | Shape the range, check the contract and pick a form | `shape`, `contract`, `inputs`, `planner`, `pinned`, `sanitizing`, `racy` |
 //! | Refuse a race that is certain | `races`, `pace` |
+//! | Put a faster form in its place | `tune` |
 //! | Set the arguments | `binder`, `views`, `local`, `hidden`, `shadow` |
 //! | Enqueue, or say why not | `enqueue`, `tried`, `explain` |
 //! | Pass poison on to what it writes | `flow` |
@@ -25,11 +26,13 @@ mod flow;
 mod form;
 mod grouping;
 mod hidden;
+mod inputs;
 mod limits;
 mod list;
 mod local;
 mod pace;
 mod padding;
+mod pinned;
 mod planner;
 mod races;
 mod racy;
@@ -42,6 +45,7 @@ mod submit;
 mod table;
 mod trace;
 mod tried;
+mod tune;
 mod views;
 
 use std::cell::Cell;

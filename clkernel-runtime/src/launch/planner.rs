@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::argument::Argument;
+use super::inputs::{parameter_of, size_in, value_in};
 use super::request::Request;
 use super::shape::Shape;
 use crate::frontend::{Alignment, Input, LaunchFacts, Plan, RacyObjects, Sanitize, Verdict, Views};
@@ -48,11 +49,10 @@ impl Planner {
 
     /// Comes whenever the shape has changed.
     pub(super) fn take_shape(&mut self, shape: &Shape) {
-        for (input, place) in self.plan.inputs.iter().zip(&mut self.scratch) {
-            let Some(value) = value_of_shape(shape, input) else {
-                continue;
-            };
-            if std::mem::replace(place, value) != value {
+        for (&input, place) in self.plan.inputs.iter().zip(&mut self.scratch) {
+            if let Some(value) = size_in(shape, input)
+                && std::mem::replace(place, value) != value
+            {
                 self.doubted = None;
             }
         }
@@ -128,66 +128,5 @@ fn placement(region: &Region, alignment: &Alignment) -> Views {
         Views::Aligned
     } else {
         Views::Unaligned
-    }
-}
-
-pub(super) fn value_of_shape(shape: &Shape, input: &Input) -> Option<i128> {
-    let (sizes, dimension) = match *input {
-        Input::GlobalSize(d) | Input::AskedSize(d) => (shape.asked.global, d),
-        Input::GlobalOffset(d) => (shape.asked.offset.unwrap_or([0; 3]), d),
-        Input::LocalSize(d) => (shape.launched.local.unwrap_or([1; 3]), d),
-        _ => return None,
-    };
-    Some(sizes[usize::from(dimension)] as i128)
-}
-
-pub(super) fn parameter_of(input: &Input) -> Option<u32> {
-    match *input {
-        Input::Integer { parameter, .. }
-        | Input::Bytes(parameter)
-        | Input::ImageWidth(parameter)
-        | Input::ImageHeight(parameter)
-        | Input::ImageDepth(parameter)
-        | Input::ImageLayers(parameter) => Some(parameter),
-        Input::GlobalSize(_)
-        | Input::AskedSize(_)
-        | Input::GlobalOffset(_)
-        | Input::LocalSize(_) => None,
-    }
-}
-
-#[inline(always)]
-pub(super) fn value_in(argument: &Argument<'_>, input: &Input) -> i128 {
-    match (argument, *input) {
-        (
-            Argument::Value(bytes, _),
-            Input::Integer {
-                offset,
-                size,
-                signed,
-                ..
-            },
-        ) => integer(&bytes[offset as usize..][..size.into()], signed),
-        (Argument::Image(image, _), Input::ImageWidth(_)) => image.size()[0] as i128,
-        (Argument::Image(image, _), Input::ImageHeight(_)) => image.size()[1] as i128,
-        (Argument::Image(image, _), Input::ImageDepth(_)) => image.size()[2] as i128,
-        (Argument::Image(image, _), Input::ImageLayers(_)) => image.layers() as i128,
-        _ => argument.memory_bytes() as i128,
-    }
-}
-
-#[inline]
-fn integer(bytes: &[u8], signed: bool) -> i128 {
-    use bytemuck::pod_read_unaligned as read;
-
-    match (bytes.len(), signed) {
-        (1, true) => read::<i8>(bytes).into(),
-        (1, false) => read::<u8>(bytes).into(),
-        (2, true) => read::<i16>(bytes).into(),
-        (2, false) => read::<u16>(bytes).into(),
-        (4, true) => read::<i32>(bytes).into(),
-        (4, false) => read::<u32>(bytes).into(),
-        (_, true) => read::<i64>(bytes).into(),
-        (_, false) => read::<u64>(bytes).into(),
     }
 }

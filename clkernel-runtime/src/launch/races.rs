@@ -8,8 +8,8 @@ use std::sync::Arc;
 use std::{mem, ptr};
 
 use super::argument::Argument;
+use super::inputs::{parameter_of, value_in};
 use super::pace::Pace;
-use super::planner::{parameter_of, value_in};
 use super::request::Request;
 use super::shape::Shape;
 use crate::frontend::{Grid, Input, Placement, Plan, RaceFinder, Report, Safeguard};

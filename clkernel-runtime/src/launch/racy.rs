@@ -3,7 +3,7 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::planner::{parameter_of, value_in, value_of_shape};
+use super::inputs::value_of;
 use super::request::Request;
 use super::shape::Shape;
 use crate::frontend::{Plan, RacyObjects};
@@ -25,20 +25,21 @@ impl RacyFinder {
         }
     }
 
-    /// For a launch of at least one work-item.
+    /// For a launch of at least one work-item. Each version's plan numbers the objects in its own way.
     pub(super) fn objects(
         &mut self,
+        plan: &Arc<Plan>,
         request: &Request<'_>,
         shape: &Shape,
         is_disjoint: bool,
     ) -> RacyObjects {
+        if !Arc::ptr_eq(&self.plan, plan) {
+            *self = Self::new(plan);
+        }
         let overlapping = self.plan.uses_disjoint && !is_disjoint;
         let mut last = self.last.filter(|last| last.0 == overlapping);
         for (input, slot) in self.plan.race_inputs().iter().zip(&mut self.scratch) {
-            let value = match parameter_of(input) {
-                Some(parameter) => value_in(&request.arguments[parameter as usize], input),
-                None => value_of_shape(shape, input).unwrap_or(0),
-            };
+            let value = value_of(*input, request.arguments, shape);
             if mem::replace(slot, value) != value {
                 last = None;
             }

@@ -61,14 +61,22 @@ impl Sanitizing {
 
     /// Adds the checks that the next launch is to make.
     #[inline(never)]
-    pub(super) fn add_to(&mut self, facts: &mut LaunchFacts, request: &Request<'_>, shape: &Shape) {
+    pub(super) fn add_to(
+        &mut self,
+        facts: &mut LaunchFacts,
+        blueprint: &Blueprint,
+        request: &Request<'_>,
+        shape: &Shape,
+    ) {
         self.count_time();
         if self.trial.as_deref().is_some_and(Trial::is_over) {
             self.checks = Sanitize::NONE;
             self.unfinished.clear();
         }
         if self.checks.races && !request.allows_races {
-            facts.racy = self.racy.objects(request, shape, facts.disjoint);
+            facts.racy = self
+                .racy
+                .objects(&blueprint.plan, request, shape, facts.disjoint);
         }
         facts.sanitize = Sanitize {
             races: !facts.racy.is_empty(),

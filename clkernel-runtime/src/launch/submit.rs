@@ -7,6 +7,7 @@ use super::entry::{Choice, Entry};
 use super::form::FormObject;
 use super::request::Request;
 use super::shape::Shape;
+use super::tune::{Step, Turn};
 use super::{divert, explain, trace};
 use crate::Result;
 use crate::driver::{self, Event};
@@ -52,7 +53,7 @@ unsafe fn follow<const LAUNCHES: bool>(request: &Request<'_>) -> Result<Option<E
 
         match entry.choose(request).map_err(refused)? {
             Choice::Nothing => return Ok(None),
-            Choice::Form(index) if !LAUNCHES => {
+            Choice::Form(index) | Choice::Tuned(index) if !LAUNCHES => {
                 let form = entry.forms[index].checked.clone();
                 drop(table);
                 form.inspect(|form| form.finish_export(request.queue.device()));
@@ -70,10 +71,37 @@ unsafe fn follow<const LAUNCHES: bool>(request: &Request<'_>) -> Result<Option<E
                     return result;
                 }
             },
-            Choice::Missing(kernel, facts) => {
+            Choice::Tuned(index) => {
+                let Some(tuner) = &mut entry.tuner else {
+                    unreachable!("the entry's tuner has asked for this launch");
+                };
+                let turn = Turn::new(
+                    request,
+                    &entry.shaper.shape,
+                    &mut entry.forms[index],
+                    launch,
+                );
+                // SAFETY: as for any form that `choose` gives.
+                match unsafe { tuner.launch(turn) } {
+                    Step::Launched(result) => return result,
+                    Step::Blocked(wait) => {
+                        drop(table);
+                        wait();
+                    }
+                }
+            }
+            Choice::Unpinned(kernel, transformation) => {
                 drop(table);
-                let form = (kernel.form(key.program.spec(), request.queue.device(), facts))
-                    .and_then(|form| FormObject::checked(request, form, &kernel.blueprint.plan))
+                let version = kernel.version(request.queue.device(), &transformation);
+                let version = version.map_err(refused)?;
+                if let Some(pinned) = kernels.lock().find(key).and_then(|e| e.pinned.as_mut()) {
+                    pinned.add(version);
+                }
+            }
+            Choice::Missing(version, facts) => {
+                drop(table);
+                let form = (version.form(request.queue.device(), facts))
+                    .and_then(|form| FormObject::checked(request, form, &version))
                     .map_err(refused)?;
                 if let Some(entry) = kernels.lock().find(key) {
                     entry.add(form, request.queue.device());

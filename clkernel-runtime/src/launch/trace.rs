@@ -7,6 +7,7 @@ use super::form::FormObject;
 use super::request::Request;
 use super::shape::Shaper;
 use crate::driver::WorkSize;
+use crate::frontend::Transformation;
 
 /// A range of fewer work-items than this is quick however it is grouped.
 const LARGE_RANGE: usize = 10_000;
@@ -24,6 +25,8 @@ pub(super) fn is_enabled() -> bool {
 pub(super) fn launch(request: &Request<'_>, work: &WorkSize, form: &FormObject) {
     let checks = form.checked.as_ref().map(|_| form.faults.is_some());
     let fallback = form.checked.as_ref().map(|form| form.facts.doubted != 0);
+    let transformed = (form.version.as_ref())
+        .map(|version| *version.transformation() != Transformation::default());
     tracing::trace!(
         target: "clkernel::launch",
         kernel = &*request.key.spec().name,
@@ -33,6 +36,7 @@ pub(super) fn launch(request: &Request<'_>, work: &WorkSize, form: &FormObject) 
         local = ?work.local.as_ref().map(|local| &local[..work.dimensions]),
         checks,
         fallback,
+        transformed,
         "launch"
     );
 }

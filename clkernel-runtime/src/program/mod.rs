@@ -28,7 +28,9 @@ use std::sync::{Arc, Mutex};
 use once_cell::sync::OnceCell;
 
 pub use checked::TestSwitches;
-pub(crate) use checked::{Blueprint, Form, SafeKernel, Trial, first_checks, serves};
+pub(crate) use checked::{
+    Blueprint, Contender, Form, SafeKernel, Trial, Tuning, Version, first_checks, serves,
+};
 pub(crate) use id::{Keeper, ProgramId};
 pub(crate) use kernels::{check_address_bits, disagreement};
 pub use options::BuildOptions;

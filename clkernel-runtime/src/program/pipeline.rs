@@ -34,6 +34,8 @@ pub(super) enum Purpose {
     /// As for a launch, but the text relies on guesses at the device's macros. A failure may only
     /// mean a wrong guess, so it is not logged.
     Guess,
+    /// The tuner wants to time it. Nothing of it is logged, and a slow export waits until it has won.
+    Candidate,
 }
 
 pub(super) struct Built {
@@ -73,6 +75,7 @@ pub(super) fn build(
         flags: CString::new(parameters::flags_keeping_names(recipe)).map_err(Error::invalid)?,
         recipe,
         must_export: purpose == Purpose::AheadOfTime || variables.mode == CacheMode::Always,
+        is_candidate: purpose == Purpose::Candidate,
     };
     let span = tracing::info_span!(
         target: TARGET,
@@ -100,7 +103,7 @@ pub(super) fn build(
     span.record("origin", tracing::field::display(origin));
     span.record("elapsed_ms", elapsed.as_secs_f64() * 1e3);
     let log = job.read(raw_log);
-    if outcome.is_ok() || purpose != Purpose::Guess {
+    if purpose != Purpose::Candidate && (outcome.is_ok() || purpose != Purpose::Guess) {
         log.emit(&spec.name, replayed);
     }
     if let Some(dump) = dump {
@@ -137,6 +140,7 @@ struct Job<'a> {
     recipe: &'a Recipe<'a>,
     flags: CString,
     must_export: bool,
+    is_candidate: bool,
 }
 
 struct Product {
@@ -210,8 +214,8 @@ impl<'a> Job<'a> {
     /// An export runs on the caller's thread, because a thread that is still in the driver's
     /// compiler when the process exits would crash it.
     fn export_pays(&self, entry: &Entry, known: Option<&Entry>, claim: Option<&Claim>) -> bool {
-        let cheap =
-            !self.device.profile().exports_slowly || self.recipe.spec.kernels.len() <= FEW_KERNELS;
+        let cheap = !self.device.profile().exports_slowly
+            || !self.is_candidate && self.recipe.spec.kernels.len() <= FEW_KERNELS;
         let replaces_binary = known.is_some_and(|known| !known.binary.is_empty());
         self.must_export
             || cheap

@@ -91,13 +91,18 @@ impl Products {
 
     /// The program's own description, unless the options replace files in it.
     pub(super) fn spec<'a>(&'a self, own: &'a ProgramSpec) -> Result<&'a ProgramSpec> {
-        let files = self.options.files();
-        if files.is_empty() {
-            return Ok(own);
+        match self.options.files().is_empty() {
+            true => Ok(own),
+            false => Ok(self.owned_spec(own)?),
         }
-        Ok(lasting(&self.replaced, || {
-            frontend::with_files(own, files)
-        })?)
+    }
+
+    fn owned_spec(&self, own: &ProgramSpec) -> Result<&Arc<ProgramSpec>> {
+        let files = self.options.files();
+        lasting(&self.replaced, || match files.is_empty() {
+            true => Ok(own.clone()),
+            false => frontend::with_files(own, files),
+        })
     }
 
     /// The user's text, built.
@@ -134,9 +139,18 @@ impl Products {
         let (checks, _) = first_checks(&self.switches)?;
         let usual = |blueprint: &Blueprint| blueprint.usual_facts(checks);
         for index in 0..self.checked.len() {
-            let kernel = self.start(own, device, index, &usual, true);
-            match kernel.and_then(|kernel| kernel.form(own, device, usual(&kernel.blueprint))) {
-                Ok(form) => form.finish_export(device),
+            let built = (self.start(own, device, index, &usual, true)).and_then(|kernel| {
+                // Otherwise its forms depend on a launch's numbers.
+                if kernel.blueprint().barrier_inputs.is_empty() {
+                    let form = kernel
+                        .untransformed
+                        .form(device, usual(kernel.blueprint()))?;
+                    form.finish_export(device);
+                }
+                Ok(())
+            });
+            match built {
+                Ok(()) => {}
                 Err(error) if is_verdict(&error) => {}
                 Err(error) => return Err(error),
             }
@@ -153,14 +167,13 @@ impl Products {
         with_all: bool,
     ) -> Result<Arc<SafeKernel>> {
         let kernel = lasting(&self.checked[index], || {
-            self.spec(own)?;
             let source = Source {
-                replaced: self.replaced.get().cloned().transpose()?,
+                spec: self.owned_spec(own)?.clone(),
                 options: self.options.clone(),
                 switches: self.switches,
                 index,
             };
-            SafeKernel::new(own, source, device, &self.shared, first, with_all)
+            SafeKernel::new(source, device, &self.shared, first, with_all)
         });
         kernel.cloned()
     }

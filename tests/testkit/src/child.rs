@@ -15,7 +15,7 @@ const ROLE: &str = "CLKERNEL_TEST_ROLE";
 const POLL: Duration = Duration::from_millis(3);
 
 /// Variables of the developer's shell that would change what a test sees.
-const CLEARED: [&str; 7] = [
+const CLEARED: [&str; 8] = [
     "CLKERNEL_CACHE",
     "CLKERNEL_CACHE_SIZE",
     "CLKERNEL_CHECK",
@@ -23,6 +23,7 @@ const CLEARED: [&str; 7] = [
     "CLKERNEL_OPTIONS",
     "CLKERNEL_PROFILE",
     "CLKERNEL_SANITIZE",
+    "CLKERNEL_TUNE",
 ];
 
 /// The role that [`Child::role`] gave this process, or `None` in the parent.

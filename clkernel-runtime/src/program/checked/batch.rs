@@ -11,7 +11,7 @@ use nanoserde::{DeBin, SerBin};
 
 use super::form::Blueprint;
 use super::macros::{self, Answers};
-use super::printer::{Pick, Start};
+use super::printer::{Pick, Stages, Start};
 use super::store;
 use super::target::{Part, Target, guesses};
 use crate::cache::Slot;
@@ -179,8 +179,8 @@ impl Batch {
         });
         let starts = (self.members.iter().zip(forms.ok()?)).map(|(member, form)| Start {
             blueprint: Blueprint::of(&member.default),
-            form,
-            answers: self.answers.clone(),
+            form: Some(form),
+            stages: Stages::new(self.answers.clone()),
         });
         Some(self.indices().zip(starts).collect())
     }

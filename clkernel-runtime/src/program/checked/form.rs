@@ -9,11 +9,15 @@ use crate::program::pipeline::Built;
 use crate::spec::ProgramSpec;
 use crate::{Device, Result, driver};
 
-/// What all forms of a kernel have in common.
+/// What all forms of a kernel under one transformation have in common.
 #[derive(Clone)]
 pub(crate) struct Blueprint {
     pub plan: Arc<Plan>,
     pub required_group: Option<[usize; 3]>,
+    /// The arguments that can become constants.
+    pub integer_inputs: Vec<Input>,
+    /// If there are any, every form that is built has these as constants, while they are few.
+    pub barrier_inputs: Vec<Input>,
     pub trial: Arc<Trial>,
 }
 
@@ -30,8 +34,11 @@ pub(crate) struct Form {
 impl Blueprint {
     pub(super) fn of(printout: &Printout) -> Self {
         let size = |size: u64| size.try_into().unwrap_or(usize::MAX);
+        let outline = printout.outline.clone();
         Self {
-            required_group: printout.required_group.map(|group| group.map(size)),
+            required_group: outline.required_group.map(|group| group.map(size)),
+            integer_inputs: outline.integer_inputs,
+            barrier_inputs: outline.barrier_inputs,
             plan: Arc::new(printout.plan.clone()),
             trial: Arc::default(),
         }

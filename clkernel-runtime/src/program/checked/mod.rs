@@ -2,12 +2,15 @@
 //!
 //! | Module | Job |
 //! | --- | --- |
+//! | `source` | Which kernel, of which text |
+//! | `version` | A kernel under one transformation, with its forms |
 //! | `printer` | From the user's source to a built variant of one kernel |
 //! | `batch` | The first forms of several kernels in one program |
 //! | `target` | What those two share: reading the source, and building printed text |
 //! | `form` | What they give |
 //! | `variant` | What the checker is told of a driver and of a test |
 //! | `trial` | Which launches are sanitized |
+//! | `tunings` | What the tuner has found |
 //! | `function` | An exported function's text, for the algorithms |
 //! | `macros` | Guessing the device's macros, and asking for them |
 //! | `store` | Printed text and plans in the cache, so that a warm start reads no C |
@@ -17,14 +20,15 @@ mod form;
 mod function;
 mod macros;
 mod printer;
+mod source;
 mod store;
 mod target;
 mod trial;
+mod tunings;
 mod variant;
+mod version;
 
 use std::sync::{Arc, Mutex};
-
-use once_cell::sync::OnceCell;
 
 use self::batch::{Batches, Wanted};
 pub(crate) use self::form::{Blueprint, Form, serves};
@@ -32,36 +36,20 @@ pub(super) use self::function::check_function;
 use self::macros::Answers;
 pub(crate) use self::printer::Pick;
 pub(super) use self::printer::is_verdict;
-use self::printer::{Printer, Start};
-use self::target::Target;
+use self::printer::{Printer, Stages, Start};
+pub(super) use self::source::Source;
 pub(crate) use self::trial::{Trial, first_checks};
+use self::tunings::Tunings;
+pub(crate) use self::tunings::{Contender, Tuning};
 pub use self::variant::TestSwitches;
+pub(crate) use self::version::Version;
 use super::cell::{BuildCell, lasting};
-use super::options::BuildOptions;
-use crate::frontend::LaunchFacts;
+use crate::frontend::Transformation;
 use crate::lock::lock;
-use crate::spec::ProgramSpec;
 use crate::{Device, Result};
 
-/// After this many sets of failed conditions, one variant serves all further ones.
-const MAX_FALLBACKS: usize = 3;
-
-/// Which kernel, of which text.
-pub(super) struct Source {
-    /// The program's description, if the options replace files in it.
-    pub replaced: Option<Arc<ProgramSpec>>,
-    pub options: BuildOptions,
-    pub switches: TestSwitches,
-    pub index: usize,
-}
-
-impl Source {
-    fn target<'a>(&'a self, own: &'a ProgramSpec, device: &'a Device) -> Result<Target<'a>> {
-        let spec = self.replaced.as_deref().unwrap_or(own);
-        let base = variant::for_device(device, &self.switches);
-        Target::new(spec, device, &self.options, base)
-    }
-}
+/// For one kernel. The oldest goes first, though it lives on while a queue launches it.
+const MAX_VERSIONS: usize = 32;
 
 /// What the kernels of one program share, under one set of options on one device.
 #[derive(Default)]
@@ -77,7 +65,7 @@ impl Shared {
             return Ok(start);
         }
         let answers = lock(&self.answers).clone();
-        let mut printer = Printer::new(wanted.target, wanted.index, answers.clone());
+        let mut printer = Printer::new(wanted.target, wanted.index, Stages::new(answers.clone()));
         if let Some(start) = printer.start_warm(wanted.pick)? {
             return Ok(start);
         }
@@ -88,18 +76,16 @@ impl Shared {
 
 /// One kernel under one set of options on one device.
 pub(crate) struct SafeKernel {
-    pub blueprint: Blueprint,
-    source: Source,
-    /// The device's macros as they were known when `blueprint` was made. All variants go by them.
-    answers: Answers,
-    forms: Mutex<Vec<(LaunchFacts, Arc<BuildCell<Form>>)>>,
+    /// Its plan judges every launch first.
+    pub untransformed: Arc<Version>,
+    pub tunings: Tunings,
+    transformed: Mutex<Vec<(Transformation, Arc<BuildCell<Version>>)>>,
 }
 
 impl SafeKernel {
     /// Also builds the variant that `pick` chooses, since a build is what confirms the macros.
     /// `with_all` says that the program's other kernels will be wanted too.
     pub(super) fn new(
-        own: &ProgramSpec,
         source: Source,
         device: &Device,
         shared: &Shared,
@@ -107,51 +93,49 @@ impl SafeKernel {
         with_all: bool,
     ) -> Result<Self> {
         let start = shared.start(&Wanted {
-            target: &source.target(own, device)?,
+            target: &source.target(device)?,
             index: source.index,
             checks: first_checks(&source.switches)?.0,
             pick,
             with_all,
         })?;
-        lock(&shared.answers).extend(start.answers.clone());
+        lock(&shared.answers).extend(start.stages.answers.clone());
 
-        let facts = start.form.facts;
-        let cell = OnceCell::with_value(Ok(Arc::new(start.form)));
+        let source = Arc::new(source);
         Ok(Self {
-            blueprint: start.blueprint,
-            source,
-            answers: start.answers,
-            forms: Mutex::new(vec![(facts, Arc::new(cell))]),
+            tunings: Tunings::new(source.clone()),
+            untransformed: Version::new(source, start).into(),
+            transformed: Mutex::default(),
         })
     }
 
-    /// A form that serves a launch which needs `wanted`, built now if there is none.
-    pub(crate) fn form(
-        &self,
-        own: &ProgramSpec,
-        device: &Device,
-        wanted: LaunchFacts,
-    ) -> Result<Arc<Form>> {
-        let (facts, cell) = self.cell(wanted);
-        let form = lasting(&cell, || {
-            let target = self.source.target(own, device)?;
-            let printer = Printer::new(&target, self.source.index, self.answers.clone());
-            printer.later_form(facts, &self.blueprint)
-        });
-        form.cloned()
+    pub(crate) fn blueprint(&self) -> &Blueprint {
+        &self.untransformed.blueprint
     }
 
-    fn cell(&self, mut wanted: LaunchFacts) -> (LaunchFacts, Arc<BuildCell<Form>>) {
-        let mut forms = lock(&self.forms);
-        if let Some(found) = forms.iter().find(|(facts, _)| serves(facts, &wanted)) {
-            return found.clone();
+    /// The kernel under a transformation, proved now if it has not been.
+    pub(crate) fn version(
+        &self,
+        device: &Device,
+        transformation: &Transformation,
+    ) -> Result<Arc<Version>> {
+        if transformation == self.untransformed.transformation() {
+            return Ok(self.untransformed.clone());
         }
-        let fallbacks = forms.iter().filter(|(facts, _)| facts.doubted != 0);
-        if wanted.doubted != 0 && fallbacks.count() >= MAX_FALLBACKS {
-            wanted.doubted = u64::MAX;
+        let cell = self.cell(transformation);
+        lasting(&cell, || self.untransformed.under(device, transformation)).cloned()
+    }
+
+    fn cell(&self, transformation: &Transformation) -> Arc<BuildCell<Version>> {
+        let mut versions = lock(&self.transformed);
+        if let Some((_, cell)) = versions.iter().find(|known| known.0 == *transformation) {
+            return cell.clone();
+        }
+        if versions.len() == MAX_VERSIONS {
+            versions.remove(0);
         }
         let cell = Arc::default();
-        forms.push((wanted, Arc::clone(&cell)));
-        (wanted, cell)
+        versions.push((transformation.clone(), Arc::clone(&cell)));
+        cell
     }
 }

@@ -1,15 +1,19 @@
 //! From the user's source to a built variant of one kernel, in a program of its own.
 
-use std::cell::OnceCell;
+use std::sync::Arc;
 
 use nanoserde::{DeBin, SerBin};
+use once_cell::sync::OnceCell;
 
 use super::form::{Blueprint, Form};
 use super::macros::{self, Answers};
 use super::store;
 use super::target::{Part, Target, guesses};
 use crate::cache::Slot;
-use crate::frontend::{LaunchFacts, Printout, Reading};
+use crate::frontend::{
+    Candidate, LaunchFacts, Lowered, Printout, ProvedKernel, Reading, Refusal, Transformation,
+    Workload,
+};
 use crate::program::pipeline::Purpose;
 use crate::spec::KernelSpec;
 use crate::{Error, ErrorKind, Result};
@@ -17,11 +21,44 @@ use crate::{Error, ErrorKind, Result};
 /// Picks the form to build first.
 pub(crate) type Pick<'a> = &'a dyn Fn(&Blueprint) -> LaunchFacts;
 
-/// A kernel's first form, with the device's macros as they were known when it was printed.
+/// A kernel whose reading of the device's macros is confirmed.
 pub(super) struct Start {
     pub blueprint: Blueprint,
-    pub form: Form,
+    /// `None` for a kernel with barrier inputs, whose forms depend on a launch's numbers.
+    pub form: Option<Form>,
+    pub stages: Stages,
+}
+
+/// The checker's work on a kernel under one transformation. Each stage is done at most once, and
+/// only if the cache lacks a printout. Clones share it.
+#[derive(Clone)]
+pub(super) struct Stages {
+    /// The device's macros as they were known for the kernel's first form. All forms go by them.
     pub answers: Answers,
+    pub transformation: Transformation,
+    /// With the lines that test the guesses at those macros.
+    lowered: Arc<OnceCell<(Lowered, [String; 2])>>,
+    proved: Arc<OnceCell<ProvedKernel>>,
+}
+
+impl Stages {
+    pub(super) fn new(answers: Answers) -> Self {
+        Self {
+            answers,
+            transformation: Transformation::default(),
+            lowered: Arc::default(),
+            proved: Arc::default(),
+        }
+    }
+
+    /// Those of the same kernel under another transformation.
+    pub(super) fn under(&self, transformation: &Transformation) -> Self {
+        Self {
+            transformation: transformation.clone(),
+            proved: Arc::default(),
+            ..self.clone()
+        }
+    }
 }
 
 /// A variant as the cache keeps it.
@@ -35,17 +72,17 @@ struct Printed {
 pub(super) struct Printer<'a> {
     target: &'a Target<'a>,
     kernel: &'a KernelSpec,
-    answers: Answers,
-    /// Made only if the cache lacks a printout.
+    stages: Stages,
+    /// Made only to lower the kernel, or to say where a refusal lies.
     reading: OnceCell<Reading<'a>>,
 }
 
 impl<'a> Printer<'a> {
-    pub(super) fn new(target: &'a Target<'a>, index: usize, answers: Answers) -> Self {
+    pub(super) fn new(target: &'a Target<'a>, index: usize, stages: Stages) -> Self {
         Self {
             target,
             kernel: &target.kernels[index],
-            answers,
+            stages,
             reading: OnceCell::new(),
         }
     }
@@ -55,34 +92,48 @@ impl<'a> Printer<'a> {
         let Some(stored) = self.stored(LaunchFacts::default()) else {
             return Ok(None);
         };
-        self.answers = stored.answers;
+        self.stages = Stages::new(stored.answers);
         let blueprint = Blueprint::of(&stored.printout);
-        let form = self.later_form(pick(&blueprint), &blueprint)?;
-        Ok(Some(self.start(blueprint, form)))
+        let form = (blueprint.barrier_inputs.is_empty())
+            .then(|| self.later_form(pick(&blueprint), &blueprint, Purpose::Launch));
+        Ok(Some(self.start(blueprint, form.transpose()?)))
     }
 
     /// Any failure may come from a wrong guess at the device's macros. So it is believed only once
-    /// the device has been asked for all that the reading relied on.
+    /// the device has been asked for all that the reading relied on. The device is also asked if
+    /// no form is built that would confirm the guesses.
     pub(super) fn start_cold(&mut self, pick: Pick) -> Result<Start> {
         loop {
             let attempt = self.attempt(pick);
-            let guessed = guesses(self.reading(), &self.answers);
+            let is_in_doubt = match &attempt {
+                Ok((_, start)) => start.form.is_none(),
+                Err(error) => is_verdict(error),
+            };
+            let guessed = guesses(self.reading(), &self.stages.answers);
             let guessed: Vec<_> = guessed.map(|guess| guess.name.clone()).collect();
-            match attempt {
-                Err(error) if is_verdict(&error) && !guessed.is_empty() => {
-                    let answers = macros::ask(&guessed, self.target.device, &self.target.flags())?;
-                    self.answers.extend(answers);
-                    self.reading.take();
-                }
-                settled => return settled,
+            if !is_in_doubt || guessed.is_empty() {
+                let (printed, start) = attempt?;
+                self.store(LaunchFacts::default(), &printed);
+                return Ok(start);
             }
+            let mut answers = self.stages.answers.clone();
+            answers.extend(macros::ask(
+                &guessed,
+                self.target.device,
+                &self.target.flags(),
+            )?);
+            self.stages = Stages::new(answers);
+            self.reading.take();
         }
     }
 
-    fn attempt(&self, pick: Pick) -> Result<Start> {
+    fn attempt(&self, pick: Pick) -> Result<(Printed, Start)> {
         let printed = self.print(LaunchFacts::default())?;
         let blueprint = Blueprint::of(&printed.printout);
-        let purpose = match guesses(self.reading(), &self.answers).next() {
+        if !blueprint.barrier_inputs.is_empty() {
+            return Ok((printed, self.start(blueprint, None)));
+        }
+        let purpose = match guesses(self.reading(), &self.stages.answers).next() {
             Some(_) => Purpose::Guess,
             None => Purpose::Launch,
         };
@@ -90,25 +141,44 @@ impl<'a> Printer<'a> {
             facts if facts == LaunchFacts::default() => self.build(facts, &printed, purpose)?,
             facts => self.fresh_form(facts, purpose)?,
         };
-        self.store(LaunchFacts::default(), &printed);
-        Ok(self.start(blueprint, form))
+        Ok((printed, self.start(blueprint, Some(form))))
     }
 
-    fn start(&self, blueprint: Blueprint, form: Form) -> Start {
+    fn start(&self, blueprint: Blueprint, form: Option<Form>) -> Start {
         Start {
             blueprint,
             form,
-            answers: self.answers.clone(),
+            stages: self.stages.clone(),
         }
     }
 
-    /// A further variant, under macros that a build has confirmed.
-    pub(super) fn later_form(&self, facts: LaunchFacts, blueprint: &Blueprint) -> Result<Form> {
+    /// That of a further transformation, under macros that have been confirmed.
+    pub(super) fn blueprint(&self) -> Result<Blueprint> {
+        let facts = LaunchFacts::default();
+        let printed = match self.stored(facts) {
+            Some(stored) => stored,
+            None => (self.print(facts)).inspect(|printed| self.store(facts, printed))?,
+        };
+        Ok(Blueprint::of(&printed.printout))
+    }
+
+    /// A further variant, under macros that have been confirmed.
+    pub(super) fn later_form(
+        &self,
+        facts: LaunchFacts,
+        blueprint: &Blueprint,
+        purpose: Purpose,
+    ) -> Result<Form> {
         let belongs = |stored: &Printed| stored.printout.plan.matches(&blueprint.plan);
         match self.stored(facts).filter(belongs) {
-            Some(stored) => self.build(facts, &stored, Purpose::Launch),
-            None => self.fresh_form(facts, Purpose::Launch),
+            Some(stored) => self.build(facts, &stored, purpose),
+            None => self.fresh_form(facts, purpose),
         }
+    }
+
+    pub(super) fn candidates(&self, workload: &Workload) -> Result<Vec<Candidate>> {
+        let candidates = self.lowered()?.0.kernel.candidates(workload);
+        candidates.map_err(|refusal| self.refused(refusal))
     }
 
     fn fresh_form(&self, facts: LaunchFacts, purpose: Purpose) -> Result<Form> {
@@ -119,16 +189,32 @@ impl<'a> Printer<'a> {
     }
 
     fn reading(&self) -> &Reading<'a> {
-        let read = || self.target.read(Some(self.kernel), &self.answers);
+        let read = || self.target.read(Some(self.kernel), &self.stages.answers);
         self.reading.get_or_init(read)
     }
 
+    fn refused(&self, refusal: Refusal) -> Error {
+        self.reading().refused(refusal)
+    }
+
+    fn lowered(&self) -> Result<&(Lowered, [String; 2])> {
+        self.stages.lowered.get_or_try_init(|| {
+            let (reading, base) = (self.reading(), self.target.variant(LaunchFacts::default()));
+            let condition = macros::condition(guesses(reading, &self.stages.answers));
+            Ok((reading.lower(self.kernel, &base.driver)?, condition))
+        })
+    }
+
     fn print(&self, facts: LaunchFacts) -> Result<Printed> {
-        let reading = self.reading();
+        let (lowered, condition) = self.lowered()?;
+        let prove = || lowered.kernel.prove(&self.stages.transformation);
+        let checked = (self.stages.proved.get_or_try_init(prove))
+            .and_then(|proved| proved.print(&self.target.variant(facts)))
+            .map_err(|refusal| self.refused(refusal))?;
         Ok(Printed {
-            printout: reading.print(self.kernel, &self.target.variant(facts))?,
-            condition: macros::condition(guesses(reading, &self.answers)),
-            answers: self.answers.clone(),
+            printout: Printout::new(checked, &lowered.outline),
+            condition: condition.clone(),
+            answers: self.stages.answers.clone(),
         })
     }
 
@@ -143,8 +229,11 @@ impl<'a> Printer<'a> {
     }
 
     fn slot(&self, facts: LaunchFacts) -> Option<Slot> {
-        let variant = self.target.variant(facts);
-        (self.target).slot(&format!("{} {variant:?}", self.kernel.name))
+        let (variant, transformation) = (self.target.variant(facts), &self.stages.transformation);
+        (self.target).slot(&format!(
+            "{} {variant:?} {transformation:?}",
+            self.kernel.name
+        ))
     }
 
     fn stored(&self, facts: LaunchFacts) -> Option<Printed> {

@@ -22,6 +22,8 @@ pub struct TestSwitches {
     pub without_race_proof: bool,
     /// Takes the place of `CLKERNEL_SANITIZE`.
     pub sanitize: Option<Sanitize>,
+    /// Runs the tuner's candidate at this index from the first launch on, if there is one.
+    pub candidate: Option<usize>,
 }
 
 impl TestSwitches {
@@ -34,6 +36,7 @@ impl TestSwitches {
         without_stack_limit: false,
         without_race_proof: false,
         sanitize: None,
+        candidate: None,
     };
 }
 

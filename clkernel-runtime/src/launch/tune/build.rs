@@ -1,0 +1,174 @@
+//! Lists a workload's candidates and builds them. All this runs off the launching thread.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use once_cell::sync::OnceCell;
+
+use super::{Mode, Turn, forced};
+use crate::frontend::{Candidate, Input, LaunchFacts, Views, Workload};
+use crate::launch::inputs::Constants;
+use crate::program::{Contender, Form, SafeKernel, Version};
+use crate::{Device, DeviceKind, Result};
+
+/// The candidates for one workload.
+pub(super) struct Candidates {
+    kernel: Arc<SafeKernel>,
+    device: Device,
+    workload: Workload,
+    /// Whether the first form's range is padded.
+    is_padded: bool,
+    views: Views,
+    is_forced: bool,
+    list: OnceCell<Vec<Candidate>>,
+}
+
+/// A candidate's form, and the ways to launch it.
+#[derive(Clone)]
+pub(super) struct Built {
+    pub version: Arc<Version>,
+    pub form: Arc<Form>,
+    pub contenders: Vec<Contender>,
+    pub elapsed: Duration,
+}
+
+impl Candidates {
+    /// The turn's range is taken as typical.
+    pub(super) fn new(
+        kernel: &Arc<SafeKernel>,
+        constants: Constants,
+        turn: &Turn<'_>,
+        mode: Mode,
+    ) -> Self {
+        let (shape, device) = (turn.shape, turn.request.queue.device());
+        let widened = |sizes: [usize; 3]| sizes.map(|size| size as u64);
+        Self {
+            kernel: kernel.clone(),
+            device: device.clone(),
+            workload: Workload {
+                constants,
+                global: widened(shape.asked.global),
+                local: widened(shape.launched.local.unwrap_or([1; 3])),
+                cpu: is_cpu(turn),
+            },
+            is_padded: shape.is_padded,
+            views: turn.views,
+            is_forced: matches!(mode, Mode::Forced(_)),
+            list: OnceCell::new(),
+        }
+    }
+
+    /// Whether it is known that there is no candidate at `index`.
+    pub(super) fn end_before(&self, index: usize) -> bool {
+        self.list.get().is_some_and(|list| list.len() <= index)
+    }
+
+    /// `None` if there are not so many.
+    pub(super) fn build(&self, index: usize) -> Result<Option<Built>> {
+        let began = Instant::now();
+        let Some(candidate) = self.list.get_or_init(|| self.listed()).get(index) else {
+            return Ok(None);
+        };
+        let transformation = &candidate.transformation;
+        let built = (self.kernel.version(&self.device, transformation))
+            .and_then(|version| {
+                let is_padded = version.blueprint.is_paddable() && self.needs_padding(candidate);
+                let contender = |group| Contender {
+                    transformation: transformation.clone(),
+                    group,
+                    is_padded,
+                };
+                let contenders = match candidate.groups.is_empty() {
+                    true => vec![contender(None)],
+                    false => candidate
+                        .groups
+                        .iter()
+                        .copied()
+                        .map(Some)
+                        .map(contender)
+                        .collect(),
+                };
+                Built::new(version, &self.device, contenders, self.views, began)
+            })
+            .map_err(|error| error.context(format_args!("cannot build it with {transformation}")));
+        built.map(Some)
+    }
+
+    /// Leaves out those that the driver would take too long to compile.
+    fn listed(&self) -> Vec<Candidate> {
+        let mut workload = self.workload.clone();
+        if self.is_forced {
+            workload.global = forced::enlarged(workload.global);
+        }
+        let mut list = (self
+            .kernel
+            .untransformed
+            .candidates(&self.device, &workload))
+        .unwrap_or_default();
+        for candidate in list.iter_mut().filter(|_| self.is_forced) {
+            forced::fit_groups(candidate, self.workload.global);
+        }
+        let needed = &self.kernel.blueprint().barrier_inputs;
+        list.retain(|candidate| needed.iter().all(|&input| has_constant(candidate, input)));
+        list
+    }
+
+    /// A form under a mapping tests the range itself.
+    fn needs_padding(&self, candidate: &Candidate) -> bool {
+        let Workload { global, local, .. } = self.workload;
+        let divides = |group: [u64; 3]| {
+            let is_fixed = |d: usize| has_constant(candidate, Input::GlobalSize(d as u8));
+            (0..3).all(|d| group[d] == 1 || is_fixed(d) && global[d].is_multiple_of(group[d]))
+        };
+        candidate.transformation.mapping.is_none()
+            && match &candidate.groups[..] {
+                [] => self.is_padded && !divides(local),
+                groups => !groups.iter().all(|group| divides(group.map(u64::from))),
+            }
+    }
+}
+
+impl Built {
+    /// The form of a stored winner.
+    pub(super) fn again(
+        kernel: &SafeKernel,
+        device: &Device,
+        winner: Contender,
+        views: Views,
+    ) -> Result<Self> {
+        let began = Instant::now();
+        let version = kernel.version(device, &winner.transformation)?;
+        Self::new(version, device, vec![winner], views, began)
+    }
+
+    fn new(
+        version: Arc<Version>,
+        device: &Device,
+        contenders: Vec<Contender>,
+        views: Views,
+        began: Instant,
+    ) -> Result<Self> {
+        let facts = LaunchFacts {
+            disjoint: version.blueprint.plan.uses_disjoint,
+            padded: contenders[0].is_padded && version.blueprint.is_paddable(),
+            views,
+            ..LaunchFacts::default()
+        };
+        Ok(Self {
+            form: version.candidate_form(device, facts)?,
+            version,
+            contenders,
+            elapsed: began.elapsed(),
+        })
+    }
+}
+
+fn has_constant(candidate: &Candidate, input: Input) -> bool {
+    let mut constants = candidate.transformation.constants.iter();
+    constants.any(|constant| constant.0 == input)
+}
+
+fn is_cpu(turn: &Turn<'_>) -> bool {
+    turn.request.queue.device().kind() == DeviceKind::Cpu
+        && !turn.request.key.program.switches().as_for_gpu
+}

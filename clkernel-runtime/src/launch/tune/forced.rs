@@ -1,0 +1,34 @@
+//! Gives a test on a small range the candidates that a large one would get.
+
+use crate::frontend::{Candidate, Grouping};
+
+/// The work-items that a large GPU needs before all candidates are worth trying.
+const LARGE_RANGE: u64 = 1 << 22;
+
+/// A large range of the same kind: an odd size stays odd, and an even one becomes round.
+pub(super) fn enlarged(global: [u64; 3]) -> [u64; 3] {
+    let dimensions = global
+        .iter()
+        .rposition(|&size| size > 1)
+        .map_or(1, |last| last + 1);
+    let side = 1 << (LARGE_RANGE.ilog2() / dimensions as u32);
+    std::array::from_fn(|d| match global[d] {
+        size if d < dimensions && size < side => side + size % 2,
+        size => size,
+    })
+}
+
+/// Shrinks the groups that must divide the threads, so that they do for the true range.
+pub(super) fn fit_groups(candidate: &mut Candidate, global: [u64; 3]) {
+    let mapping = candidate.transformation.mapping;
+    let dividing = mapping.filter(|mapping| mapping.grouping == Grouping::Dividing);
+    let Some(threads) = dividing.and_then(|mapping| mapping.threads(global)) else {
+        return;
+    };
+    for group in &mut candidate.groups {
+        for (size, threads) in group.iter_mut().zip(threads) {
+            let divisor = (1..=*size).rfind(|&divisor| threads.is_multiple_of(divisor.into()));
+            *size = divisor.unwrap_or(1);
+        }
+    }
+}

@@ -1,0 +1,312 @@
+//! What the tuner does, and what it leaves alone. Which candidate wins is up to the clock, so no
+//! test depends on that.
+
+use std::fs;
+use std::time::{Duration, Instant};
+
+use clkernel::{Buffer, ErrorKind, NdRange, Queue, cl_kernel};
+use clkernel_testkit::{Child, Layer, Trace, capture, role};
+
+use crate::{invalid, queue};
+
+cl_kernel! {
+    /// With its length as a constant, the divisions become products.
+    kernel void weigh(uint length, uint seed, global const uint *from, global uint *to) {
+        uint i = get_global_id(0), sum = seed;
+        for (uint k = 0; k < length; k++) sum += from[(i + k) % length] / length;
+        to[i] += sum;
+    }
+}
+
+cl_kernel! {
+    kernel void pick(global const uint *at, global const uint *from, global uint *to) {
+        size_t i = get_global_id(0);
+        to[i] = from[at[i]];
+    }
+}
+
+cl_kernel! {
+    #define ADD(by) if (lane < by) partial[lane] += partial[lane + by];
+    #define HALVE(by) if (size >= 2 * by) { ADD(by) barrier(CLK_LOCAL_MEM_FENCE); }
+
+    kernel void unrolled_sum(global const uint *x, global uint *sums) {
+        local uint partial[256];
+        uint lane = get_local_id(0), size = get_local_size(0);
+        partial[lane] = x[get_global_id(0)];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        HALVE(128) HALVE(64) HALVE(32) HALVE(16) HALVE(8) HALVE(4) HALVE(2) HALVE(1)
+        if (lane == 0) sums[get_group_id(0)] = partial[0];
+    }
+}
+
+const ITEMS: usize = 4099;
+
+/// Far more than any search takes under `CLKERNEL_TUNE=now`.
+const MOST_LAUNCHES: usize = 1000;
+
+/// Launches `weigh`, and keeps on the host what its output must be.
+struct Weights {
+    queue: Queue,
+    from: Buffer<u32>,
+    to: Buffer<u32>,
+    total: u32,
+}
+
+impl Weights {
+    fn new(items: usize) -> Self {
+        let queue = queue();
+        Self {
+            from: queue
+                .upload(&Vec::from_iter((0..16).map(|n| n * 1001)))
+                .unwrap(),
+            to: queue.zeros(items).unwrap(),
+            total: 0,
+            queue,
+        }
+    }
+
+    fn launch(&mut self, length: u32, seed: u32) -> Trace {
+        self.total += seed + (0..length).map(|n| n * 1001 / length).sum::<u32>();
+        let items = self.to.len();
+        let launch = weigh(length, seed, &self.from, &mut self.to);
+        capture(|| launch.run(&self.queue, items).unwrap()).1
+    }
+
+    /// Launches until the tuner has settled, and gives its decisions.
+    fn settle(&mut self, length: u32, seed: impl Fn(usize) -> u32) -> Vec<[String; 2]> {
+        let mut all = Vec::new();
+        for launch in 0..MOST_LAUNCHES {
+            all.extend(decisions(&self.launch(length, seed(launch))));
+            if all.last().is_some_and(|last| last[0] == "settled") {
+                self.check();
+                return all;
+            }
+        }
+        panic!("it has not settled after {all:?}");
+    }
+
+    /// Also shows that no launch ran twice.
+    fn check(&self) {
+        let found = self.queue.download(&self.to).unwrap();
+        assert_eq!(found, vec![self.total; found.len()]);
+    }
+}
+
+/// What each event of the tuner decided, and about which form.
+fn decisions(trace: &Trace) -> Vec<[String; 2]> {
+    let events = trace.events.iter();
+    let tuning = events.filter(|event| event.target == "clkernel::tune");
+    (tuning.map(|event| ["decision", "form"].map(|name| event.field(name).into()))).collect()
+}
+
+fn is_transformed(trace: &Trace) -> bool {
+    let mut launches = trace
+        .events
+        .iter()
+        .filter(|event| event.message() == "launch");
+    launches.next_back().unwrap().field("transformed") == "true"
+}
+
+fn child(tune: &str) -> Child {
+    let child = Child::new().limit(Duration::from_secs(300));
+    child
+        .env("CLKERNEL_TUNE", tune)
+        .env("CLKERNEL_SANITIZE", "off")
+}
+
+#[test]
+fn a_bad_setting_is_an_error() {
+    if child("fast").enter() {
+        let Weights {
+            queue,
+            from,
+            mut to,
+            ..
+        } = Weights::new(1);
+        let result = weigh(1, 0, &from, &mut to).run(&queue, 1);
+        invalid(result, &["CLKERNEL_TUNE is \"fast\"", "`off` or `now`"]);
+    }
+}
+
+#[test]
+fn nothing_is_tried_when_it_is_off_or_the_program_is_short() {
+    if role().is_none() {
+        return ["off", ""]
+            .into_iter()
+            .for_each(|tune| _ = child(tune).run());
+    }
+    let mut weights = Weights::new(ITEMS);
+    for _ in 0..5 {
+        let trace = weights.launch(7, 1);
+        assert!(decisions(&trace).is_empty() && !is_transformed(&trace));
+    }
+    weights.check();
+}
+
+#[test]
+fn a_changed_argument_falls_back_and_one_that_keeps_changing_stays_variable() {
+    if !child("now").enter() {
+        return;
+    }
+    let mut weights = Weights::new(ITEMS);
+    let steady = weights.settle(7, |_| 1);
+    assert!(
+        steady[0][1].starts_with("2 arguments as constants"),
+        "{steady:?}"
+    );
+    assert!(decisions(&weights.launch(7, 1)).is_empty());
+
+    let changing = weights.settle(7, |launch| 2 + launch as u32);
+    let timed = &changing[changing.len() - 2];
+    assert!(
+        timed[1].starts_with("1 argument as a constant"),
+        "{changing:?}"
+    );
+    assert!(decisions(&weights.launch(7, 5000)).is_empty());
+    weights.check();
+}
+
+#[test]
+fn a_second_process_starts_settled_and_a_damaged_record_costs_only_a_search() {
+    if role().is_some() {
+        let layer = Layer::install();
+        let all = Weights::new(ITEMS).settle(7, |_| 1);
+        let timed = all
+            .iter()
+            .filter(|each| ["adopted", "rejected"].contains(&&*each[0]));
+        println!("searched: {}", timed.count() > 0);
+        println!("compiled: {}", layer.count("clCreateProgramWithSource") > 0);
+        return println!("winner: {}", all[all.len() - 1][1]);
+    }
+    let child = child("now").layer();
+    let [first, second] = [child.run(), child.run()];
+    assert_eq!(first.value("searched"), "true");
+    assert_eq!(
+        [second.value("searched"), second.value("compiled")],
+        ["false"; 2]
+    );
+    assert_eq!(first.value("winner"), second.value("winner"));
+
+    for entry in fs::read_dir(child.cache_dir()).unwrap() {
+        let path = entry.unwrap().path();
+        let bytes = fs::read(&path).unwrap_or_default();
+        if bytes.windows(9).any(|part| part == b"tuning of") {
+            fs::write(&path, &bytes[..bytes.len() - 1]).unwrap();
+        }
+    }
+    assert_eq!(child.run().value("searched"), "true");
+}
+
+#[test]
+fn a_candidate_that_does_not_build_costs_only_speed() {
+    if !child("now").layer().enter() {
+        return;
+    }
+    let (layer, mut weights) = (Layer::install(), Weights::new(ITEMS));
+    let mut other = weights.queue.zeros(ITEMS).unwrap();
+    let racing = weigh(7, 1, &weights.from, &mut other).allow_races();
+    // It builds the first form, and no candidate.
+    racing.run(&weights.queue, ITEMS).unwrap();
+
+    layer.fail("clBuildProgram", -11, usize::MAX);
+    let all = weights.settle(7, |_| 1);
+    let (last, others) = all.split_last().unwrap();
+    assert!(
+        !others.is_empty() && others.iter().all(|each| each[0] == "failed"),
+        "{all:?}"
+    );
+    assert_eq!(last[1], "the first form");
+}
+
+#[test]
+fn some_launches_keep_the_first_form() {
+    if !child("now").enter() {
+        return;
+    }
+    let Weights {
+        queue,
+        from,
+        mut to,
+        ..
+    } = Weights::new(ITEMS);
+    let shifted = NdRange::new(ITEMS - 1).offset(1);
+    let ((), trace) = capture(|| {
+        for _ in 0..4 {
+            weigh(7, 1, &from, &mut to).run(&queue, shifted).unwrap();
+            weigh(7, 1, &from, &mut to)
+                .allow_races()
+                .run(&queue, ITEMS)
+                .unwrap();
+        }
+    });
+    assert!(decisions(&trace).is_empty() && !is_transformed(&trace));
+}
+
+#[test]
+fn every_form_names_the_line_and_the_work_item_of_a_fault() {
+    if !child("now").enter() {
+        return;
+    }
+    let queue = queue();
+    let mut indices = vec![2; ITEMS];
+    indices[1234] = 77;
+    let (at, from) = (queue.upload(&indices).unwrap(), queue.zeros(3).unwrap());
+    let mut to = queue.zeros(ITEMS).unwrap();
+
+    let (mut messages, mut transformed) = (Vec::new(), 0);
+    for _ in 0..MOST_LAUNCHES {
+        let (result, trace) = capture(|| pick(&at, &from, &mut to).run_timed(&queue, ITEMS));
+        let error = result.unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Fault);
+        messages.push(error.to_string());
+        transformed += usize::from(is_transformed(&trace));
+        if decisions(&trace).iter().any(|each| each[0] == "settled") {
+            break;
+        }
+    }
+    messages.dedup();
+    assert!(transformed > 0 && messages.len() == 1, "{messages:#?}");
+    assert!(
+        messages[0].contains("1234") && messages[0].contains("from[77]"),
+        "{messages:?}"
+    );
+}
+
+/// The exit also meets the next candidate's build, if there is one.
+#[test]
+fn a_busy_kernel_gets_candidates_unasked() {
+    if !child("").enter() {
+        return;
+    }
+    let (mut weights, began) = (Weights::new(1 << 18), Instant::now());
+    while !is_transformed(&weights.launch(16, 1)) {
+        weights.queue.finish().unwrap();
+        if weights.queue.device().platform() == "Oclgrind" {
+            return clkernel_testkit::ignore("it cannot build beside a launch");
+        }
+        assert!(began.elapsed() < Duration::from_secs(250));
+    }
+    weights.check();
+}
+
+/// Without the group's size as a constant, PoCL takes hours to compile this kernel.
+#[test]
+fn a_reduction_that_is_unrolled_by_hand_builds() {
+    if !child("off").enter() {
+        return;
+    }
+    let queue = queue();
+    let x = queue.upload(&Vec::from_iter(0..512)).unwrap();
+    for group in [256, 32, 256] {
+        let mut sums = queue.zeros(512 / group).unwrap();
+        let range = NdRange::new(512).local(group);
+        unrolled_sum(&x, &mut sums).run(&queue, range).unwrap();
+        let expected = (0..512)
+            .step_by(group)
+            .map(|start| (start..start + group as u32).sum());
+        assert_eq!(
+            queue.download(&sums).unwrap(),
+            Vec::<u32>::from_iter(expected)
+        );
+    }
+}

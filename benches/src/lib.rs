@@ -67,3 +67,14 @@ pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
 }
+
+/// Our device, as the `ocl` crate knows it.
+pub fn ocl_device(ours: &clkernel::Device) -> (ocl::Platform, ocl::Device) {
+    let devices = |platform| {
+        let all = ocl::Device::list_all(platform).unwrap_or_default();
+        all.into_iter().map(move |device| (platform, device))
+    };
+    (ocl::Platform::list().into_iter().flat_map(devices))
+        .find(|(_, device)| device.as_core().as_raw() == ours.as_raw())
+        .unwrap()
+}

@@ -1,7 +1,7 @@
 //! The `ocl` crate, with prepared kernels that are given only the arguments that change.
 
-use clkernel_bench::{Trial, timed};
-use ocl::{Buffer, Context, Device, Kernel, OclPrm, Platform, Program, Queue};
+use clkernel_bench::{Trial, ocl_device, timed};
+use ocl::{Buffer, Context, Kernel, OclPrm, Program, Queue};
 
 use super::Peer;
 use crate::solver::{CHECK_EVERY, GROUP};
@@ -41,15 +41,7 @@ fn take(y: &Buffer<u32>) -> u32 {
 
 impl Ocl {
     pub fn new(ours: &clkernel::Device) -> Self {
-        let (platform, device) = (Platform::list().into_iter())
-            .flat_map(|p| {
-                Device::list_all(p)
-                    .unwrap_or_default()
-                    .into_iter()
-                    .map(move |d| (p, d))
-            })
-            .find(|(_, device)| device.as_core().as_raw() == ours.as_raw())
-            .unwrap();
+        let (platform, device) = ocl_device(ours);
         let context = Context::builder()
             .platform(platform)
             .devices(device)

@@ -14,6 +14,7 @@ use crate::plan::{Action, Alignment, Location, ObjectInfo, Plan, SiteInfo};
 use crate::proof::Proof;
 use crate::safeguard::shadow::suspect_objects;
 use crate::slicing;
+use crate::transform;
 use crate::undefined;
 use crate::variant::Sanitize;
 
@@ -35,6 +36,7 @@ pub fn plan(
         hidden: Vec::new(),
         inputs: proof.inputs.clone(),
         paddable: !observes_work_group(proved, reach),
+        usual_width: transform::usual_width(proved),
         uses_disjoint: buffers.count() > 1,
         sanitizable: Sanitize {
             races: suspects.iter().any(|objects| !objects.is_empty()),

@@ -133,11 +133,12 @@ impl LoweredKernel {
                     what: "work-items that cannot share a thread".into(),
                     extent,
                 })?;
-                let proved = ProvedKernel::of(module, self.places.clone());
+                let mut proved = ProvedKernel::of(module, self.places.clone());
+                proved.abandoned = proved.foreseen_doubts(transformation).unwrap_or(0);
                 let known = left_narrow.len();
                 let unproved = vectors
                     .iter()
-                    .filter(|vector| !proved.proof.is_safe(vector.0, 0));
+                    .filter(|vector| !proved.proof.is_safe(vector.0, proved.abandoned));
                 left_narrow.extend(unproved.map(|vector| vector.1));
                 if left_narrow.len() == known {
                     return Ok(proved);
@@ -176,6 +177,8 @@ pub struct ProvedKernel {
     places: Arc<Places>,
     reach: Reach,
     proof: Proof,
+    /// The conditions that the constants already fail. No variant relies on them, so the plan has none.
+    abandoned: u64,
 }
 
 impl ProvedKernel {
@@ -188,9 +191,26 @@ impl ProvedKernel {
         Self {
             reach: Reach::of(&module),
             proof: proof::prove(&module),
+            abandoned: 0,
             module,
             places,
         }
+    }
+
+    /// The conditions that fail in every launch, if the transformation settles all of the proof's inputs.
+    fn foreseen_doubts(&self, transformation: &Transformation) -> Option<u64> {
+        let Proof {
+            inputs,
+            formula,
+            conditions,
+            ..
+        } = &self.proof;
+        transformation.mapping?;
+        let values = inputs.iter().map(|&input| transformation.foreseen(input));
+        let mut slots = values.collect::<Option<Vec<i128>>>()?;
+        slots.resize(inputs.len() + formula.len(), 0);
+        formula.evaluate(&mut slots, inputs.len());
+        Some(plan::doubts(conditions, &slots))
     }
 
     /// Prints one variant.
@@ -229,15 +249,19 @@ impl ProvedKernel {
     /// Runs the passes on a copy of the module.
     fn finish(&self, variant: &Variant) -> Result<(Module, Plan), Refusal> {
         let mut module = self.module.clone();
-        let mut context = Context::new(&module, &self.proof, &self.reach, variant);
+        let mut variant = *variant;
+        variant.launch.doubted |= self.abandoned;
+        let mut context = Context::new(&module, &self.proof, &self.reach, &variant);
         pipeline::run(&mut module, &mut context, pipeline::PASSES)?;
-        let plan = describe::plan(
+        let mut plan = describe::plan(
             &self.module,
             &module,
             &self.proof,
             &self.reach,
             &self.places,
         );
+        plan.conditions
+            .retain(|&(_, bit)| self.abandoned >> bit & 1 == 0);
         Ok((module, plan))
     }
 }

@@ -115,6 +115,28 @@ impl Transformation {
         let constant = self.constants.iter().find(|constant| constant.0 == input);
         constant.map(|constant| constant.1)
     }
+
+    /// The value that an input of a mapped kernel's plan has in every launch, if that is settled. A
+    /// padded range counts as padded to whole warps.
+    pub(crate) fn foreseen(&self, input: Input) -> Option<i128> {
+        let mapping = self.mapping?;
+        let threads = |size: fn(u8) -> Input, dimension: u8| {
+            let [x, y, z] = [0, 1, 2].map(|d| u64::try_from(self.constant(size(d))?).ok());
+            Some(mapping.threads([x?, y?, z?])?[usize::from(dimension)])
+        };
+        match input {
+            Input::GlobalOffset(_) => Some(0),
+            Input::AskedSize(dimension) => self.constant(Input::GlobalSize(dimension)),
+            Input::LocalSize(dimension) => threads(Input::LocalSize, dimension).map(i128::from),
+            Input::GlobalSize(dimension) => match threads(Input::GlobalSize, dimension)? {
+                threads @ 2.. if mapping.grouping == Grouping::Padded => {
+                    Some(threads.next_multiple_of(WARP).into())
+                }
+                threads => Some(threads.into()),
+            },
+            other => self.constant(other),
+        }
+    }
 }
 
 /// What it does, in plain words.

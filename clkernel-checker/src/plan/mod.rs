@@ -45,6 +45,8 @@ pub struct Plan {
     pub inputs: Vec<Input>,
     /// Whether the kernel cannot observe its work-group, so that any may be chosen for it.
     pub paddable: bool,
+    /// How many of 32 neighbouring work-items had best lie along the first dimension of such a group.
+    pub usual_width: u32,
     /// Whether [`Variant::disjoint`](crate::Variant::disjoint) changes the text.
     pub uses_disjoint: bool,
     /// The checks that change the text. A variant with any other would be built for nothing.
@@ -180,12 +182,7 @@ impl Plan {
     pub fn judge(&self, scratch: &mut [i128]) -> Verdict {
         self.formula.evaluate(scratch, self.inputs.len());
 
-        let mut doubted = 0;
-        for &(slot, bit) in &self.conditions {
-            if scratch[slot as usize] != 1 {
-                doubted |= 1 << bit;
-            }
-        }
+        let doubted = doubts(&self.conditions, scratch);
         if doubted == 0 {
             return Verdict::Holds;
         }
@@ -214,4 +211,13 @@ impl Plan {
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         Self::deserialize_bin(bytes).ok()
     }
+}
+
+/// The bits of the conditions whose slots are not true.
+#[inline]
+pub(crate) fn doubts(conditions: &[(u32, u8)], slots: &[i128]) -> u64 {
+    let failed = conditions
+        .iter()
+        .filter(|&&(slot, _)| slots[slot as usize] != 1);
+    failed.fold(0, |doubted, &(_, bit)| doubted | 1 << bit)
 }

@@ -6,7 +6,7 @@ use clkernel_syntax::builtins::Query;
 
 use super::unroll::Unrolling;
 use super::{MOST_STATEMENTS, inline, simplify, specialize};
-use crate::ir::{Block, Module, StatementKind, count};
+use crate::ir::{Block, ExprKind, Module, StatementKind, count};
 use crate::plan::Input;
 use crate::transformation::WARP;
 
@@ -28,11 +28,17 @@ struct Stream {
     in_loop: bool,
 }
 
-/// How many work-items along the first dimension a GPU's group should have, in a range of several.
+/// How many of a warp's work-items had best lie along the first dimension: 32, or fewer if that one
+/// strides through memory.
 pub fn usual_width(module: &Module) -> u32 {
     /// Stands for any integer argument: about the length of a row, and a multiple of nothing.
     const TYPICAL: i128 = 1021;
 
+    let mut has_rows = false;
+    module.visit_expressions(|kind| has_rows |= *kind == ExprKind::Query(Query::GlobalId, 1));
+    if !has_rows {
+        return WARP as u32;
+    }
     let parameters = specialize::scalar_parameters(module).into_iter();
     let constants: Vec<_> = parameters.map(|(input, _)| (input, TYPICAL)).collect();
     Traffic::of(module, &constants, [TYPICAL as u64; 3]).best_width([0, 1])

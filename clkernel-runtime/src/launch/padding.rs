@@ -9,17 +9,37 @@ use crate::{Device, DeviceKind};
 /// From this many work-items on, large groups still leave every compute unit several.
 const LARGE_RANGE: usize = 1 << 16;
 
+/// From this many work-items on, a form without tests of the range is worth its build.
+const WORTH_A_FORM: usize = 1 << 18;
+
 /// The work-items in a group, and how many of them lie along the first of several dimensions.
 struct Preference {
     items: usize,
     width: usize,
 }
 
+/// The width of a warp whose work-items all lie along the first dimension.
+const WHOLE_WARP: usize = 32;
+
+/// For a kernel whose first id strides through memory: a tile, which uses all of each cache line.
+fn tile(warp_width: usize, device: &Device) -> Preference {
+    match device.kind() {
+        DeviceKind::Cpu => Preference {
+            items: 128,
+            width: 8,
+        },
+        _ => Preference {
+            items: 256,
+            width: warp_width,
+        },
+    }
+}
+
 fn preference(device: &Device, work: &WorkSize) -> Preference {
     let (items, width) = match (device.kind(), work.items() >= LARGE_RANGE) {
         (DeviceKind::Cpu, true) => (1024, 512),
         (DeviceKind::Cpu, false) => (128, 64),
-        (_, true) => (256, 32),
+        (_, true) => (256, 64),
         (_, false) => (64, 32),
     };
     Preference { items, width }
@@ -40,14 +60,20 @@ fn coarse_preference(work: &WorkSize, prefers_one_row: bool) -> Preference {
     Preference { items, width }
 }
 
-fn group(work: &WorkSize, limit: usize, device: &Device) -> [usize; 3] {
+fn group(work: &WorkSize, limit: usize, warp_width: usize, device: &Device) -> [usize; 3] {
     let (profile, mut shape) = (device.profile(), *work);
+    let strides = warp_width < WHOLE_WARP && work.dimensions > 1;
     let Preference { items, width } = if profile.compiles_for_each_group && work.dimensions > 1 {
         // The group is that of a range which fills it, so that short sides do not change it.
-        let preference = coarse_preference(work, profile.prefers_one_row);
+        let preference = match strides {
+            true => tile(warp_width, device),
+            false => coarse_preference(work, profile.prefers_one_row),
+        };
         shape.global[0] = preference.width;
         shape.global[work.dimensions - 1] = preference.items;
         preference
+    } else if strides {
+        tile(warp_width, device)
     } else {
         preference(device, work)
     };
@@ -56,8 +82,13 @@ fn group(work: &WorkSize, limit: usize, device: &Device) -> [usize; 3] {
 }
 
 /// `work` in groups of at most `limit`, or `None` if the padding would overflow the device's ids.
-pub(super) fn pad(work: &WorkSize, limit: usize, device: &Device) -> Option<WorkSize> {
-    let local = group(work, limit, device);
+pub(super) fn pad(
+    work: &WorkSize,
+    limit: usize,
+    warp_width: usize,
+    device: &Device,
+) -> Option<WorkSize> {
+    let local = group(work, limit, warp_width, device);
 
     let mut global = work.global;
     let mut total = 1_usize;
@@ -74,6 +105,13 @@ pub(super) fn pad(work: &WorkSize, limit: usize, device: &Device) -> Option<Work
         local: Some(local),
         ..*work
     })
+}
+
+/// Whether a launch takes the form that tests each work-item against the range. Small ranges always
+/// do, which spares a build. In a large one that needs no padding, the tests would cost a GPU several
+/// percent, and keep PoCL from vectorising calls of builtins.
+pub(super) fn needs_tests(asked: &WorkSize, padded: &WorkSize) -> bool {
+    asked.global != padded.global || asked.items() < WORTH_A_FORM
 }
 
 /// Shares `items`, a power of two, among the dimensions, so that a short one is not padded much.

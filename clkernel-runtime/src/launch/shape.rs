@@ -24,8 +24,8 @@ pub(super) enum GroupChoice {
     Driver,
     /// The largest that divides the range, with a power of two in each dimension.
     Dividing,
-    /// One that suits the device, with the range padded to it.
-    Padded,
+    /// One that suits the device and this width of a warp, with the range padded to it.
+    Padded(usize),
 }
 
 /// Shapes the ranges of one kernel, and keeps the last shape.
@@ -91,10 +91,15 @@ impl Shaper {
                 shape.launched.local = Some(grouping.largest_power_of_two(&shape.asked, device));
                 return;
             }
-            GroupChoice::Padded => padding::pad(&shape.asked, grouping.limit(), device),
+            GroupChoice::Padded(width) => {
+                padding::pad(&shape.asked, grouping.limit(), width, device)
+            }
         };
         match padded.filter(|padded| check_ids(padded, device).is_ok()) {
-            Some(padded) => (shape.launched, shape.is_padded) = (padded, true),
+            Some(padded) => {
+                shape.is_padded = padding::needs_tests(&shape.asked, &padded);
+                shape.launched = padded;
+            }
             None => shape.launched.local = Some(grouping.largest_dividing(&shape.asked, device)),
         }
     }

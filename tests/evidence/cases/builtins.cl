@@ -141,8 +141,13 @@ kernel void clangs_own(global int *out, int n) {
     out[1] = 100 * __builtin_popcountl(n) + __builtin_parity(n);
     out[2] = 100 * __builtin_clz(n) + __builtin_clzl(n);
     out[3] = 100 * __builtin_ctz(n) + __builtin_ffs(n);
+#if __has_builtin(__builtin_rotateright32)
     out[4] = __builtin_rotateright32(n, 4);
     out[5] = __builtin_rotateleft32(n, 28);
+#else
+    // NVIDIA's compiler is older than these two.
+    out[4] = out[5] = rotate(n, 28);
+#endif
     out[6] = __builtin_abs(n);
     out[7] = __builtin_fabsf(n);
     // Only for constants, since rusticl cannot build 128-bit arithmetic as it is written.

@@ -201,19 +201,24 @@ static void {name}(global uint *words, ulong value) {{
             if printer.module.harness.audits {
                 audit = format!("    atomic_or(record + {SITE}, ck->site & {WAS_PROVED}u);\n");
             }
+            // A race may take over the record once the site is there.
+            let fence = match printer.module.harness.shadows[..] {
+                [] => "",
+                _ => "    mem_fence(CLK_GLOBAL_MEM_FENCE);\n",
+            };
             let (state, put) = (printer.state_type(), printer.put());
             format!(
                 "\
 static void {name}(private {state} *ck, ulong bytes, ulong x, ulong y, ulong z) {{
     global uint *record = ck->record;
 {audit}    if (ck->site >= {STOPPED}u || atomic_cmpxchg(record + {TAG}, 0u, ck->tag) != 0) return;
-    atomic_or(record + {SITE}, ck->site);
     record[{OBJECT}] = ck->object;
     {put}(record + {INDEX}, ck->index);
     {put}(record + {BYTES}, bytes);
     {put}(record + {WORK_ITEM}, x);
     {put}(record + {WORK_ITEM} + 2, y);
     {put}(record + {WORK_ITEM} + 4, z);
+{fence}    atomic_or(record + {SITE}, ck->site);
 }}"
             )
         })

@@ -40,6 +40,15 @@ kernel void small_group(global int *out) {
     out[i] = tile[3 - i]; // <-
 }
 
+// The element is unset only because a barrier is missing, and that is what is reported.
+//: [4] {1,2,3,0} over 4/4 -> fault Race tile
+kernel void read_too_early(global int *out, global const int *from) {
+    local int tile[8];
+    int i = get_local_id(0);
+    tile[i] = 5;
+    out[i] = tile[from[i]];
+}
+
 //: [1] 1 over 4/4 -> gives 4
 //: [1] 0 over 4/4 -> fault Unset count 0
 kernel void counter(global int *out, int clears) {

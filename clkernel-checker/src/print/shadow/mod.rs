@@ -73,7 +73,8 @@ impl Printer<'_> {
         }
     }
 
-    /// Any other fault comes first, since a race may be only its consequence.
+    /// Another fault comes first, since a race may be only its consequence. A use of an undefined
+    /// value does not: a read that a missing barrier lets run too early finds its element unset.
     pub(super) fn report_race_at_end(&mut self) {
         if self.module.harness.shadows.is_empty() {
             return;
@@ -81,8 +82,10 @@ impl Printer<'_> {
         let report = self.define(self.names.own("report_race"), |printer, _| {
             printer.race_report()
         });
+        let (shift, axis) = (word::AXIS_SHIFT, word::USE_AXIS);
         self.text.line(format!(
-            "if (ck->site == 0 && ck->shadow.site != 0) {report}(&ck->shadow, ck->record, ck->tag);"
+            "if ((ck->site == 0 || ck->site >> {shift} == {axis}) && ck->shadow.site != 0) \
+             {report}(&ck->shadow, ck->record, ck->tag);"
         ));
     }
 
@@ -104,6 +107,8 @@ impl Printer<'_> {
             ("$RIVAL_UNNAMED", format!("{}u", word::RIVAL_UNNAMED)),
             ("$RIVAL_SITE_WORD", word::RIVAL_SITE.to_string()),
             ("$DISTANCE_WORD", word::RIVAL_DISTANCE.to_string()),
+            ("$AXIS_SHIFT", word::AXIS_SHIFT.to_string()),
+            ("$USE_AXIS", word::USE_AXIS.to_string()),
             ("$TAG_WORD", word::TAG.to_string()),
             ("$SITE_WORD", word::SITE.to_string()),
             ("$OBJECT_WORD", word::OBJECT.to_string()),

@@ -7,7 +7,13 @@ static uint3 ck_distance(uint from, uint to, uint width, uint height) {
 }
 
 __attribute__((always_inline)) static void ck_report_race(private ck_shadow *shadow, global uint *record, uint tag) {
-    if (atomic_cmpxchg(record + $TAG_WORD, 0u, tag) != 0) return;
+    uint owner = atomic_cmpxchg(record + $TAG_WORD, 0u, tag);
+    if (owner != 0) {
+        // The race takes the place of a use of an undefined value, whose site is written last.
+        uint earlier = atomic_or(record + $SITE_WORD, 0u);
+        if (owner != tag || earlier >> $AXIS_SHIFT != $USE_AXIS) return;
+        if (atomic_cmpxchg(record + $SITE_WORD, earlier, 0u) != earlier) return;
+    }
     uint site, ticket;
     if (shadow->scope == ck_in_local) {
         $DECODE_LOCAL

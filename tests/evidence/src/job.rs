@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Bench, Report, cases, corpus, random, shapes};
+use crate::{Bench, Check, Report, cases, corpus, random, shapes};
 
 /// One kernel to try.
 #[derive(Clone, Debug, serde::Deserialize, serde::Serialize)]
@@ -57,7 +57,7 @@ impl Job {
                 None => Report::failed("there is no such case"),
             },
             Self::Random(seed) => random::try_program(bench, *seed),
-            Self::Racy(seed) => bench.sanitized(|bench| random::try_racy_program(bench, *seed)),
+            Self::Racy(seed) => try_racy(bench, *seed),
             Self::Shape(seed) => shapes::try_shape(bench, *seed),
             Self::Corpus {
                 path,
@@ -66,6 +66,15 @@ impl Job {
             } => corpus::try_kernel(bench, path, options, kernel),
         }
     }
+}
+
+/// In every other program, the sanitizer must also find the races that the host would refuse.
+fn try_racy(bench: &mut Bench, seed: u64) -> Report {
+    let without = bench.settings.without;
+    bench.settings.without = without.or(seed.is_multiple_of(2).then_some(Check::CertainRaces));
+    let report = bench.sanitized(|bench| random::try_racy_program(bench, seed));
+    bench.settings.without = without;
+    report
 }
 
 impl fmt::Display for Job {

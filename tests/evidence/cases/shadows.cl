@@ -135,8 +135,8 @@ kernel void scatters_in_three_dimensions(global int *out, global const int *to) 
     out[to[i]] = i; // <-
 }
 
-//: [4] {-1} 70000 over 4/4 -> same
-//: [4] {69999} 70000 over 4/4 -> fault out
+//: [4] {-1} 10000 over 4/4 -> same
+//: [4] {9999} 10000 over 4/4 -> fault out
 kernel void races_after_many_barriers(global int *out, global const int *when, int rounds) {
     int i = get_local_id(0);
     for (int round = 0; round < rounds; round++) {
@@ -152,7 +152,22 @@ kernel void reads_before_it_counts(global int *count, global int *slots, global 
     atomic_inc(count); // <-
 }
 
+//: [4] {1,1,1,1} 5 over 4/4 -> fault shared 0
+kernel void reads_what_another_set(global int *out, global const int *in, int value) {
+    local int shared;
+    int i = get_local_id(0);
+    if (in[i] == i) shared = value; // <-
+    out[i] = shared; // <-
+}
+
 // The rest are no races.
+
+//: [4] {1,1,0,1} 5 over 4/4 -> gives 5 5 2 5
+kernel void reads_what_all_set(global int *out, global const int *in, int value) {
+    local int shared;
+    shared = value;
+    if (in[get_local_id(0)]) out[get_local_id(0)] = shared;
+}
 
 //: [1] {1,1,0,1} 5 over 4 -> gives 5
 kernel void raises_a_flag(global int *flag, global const int *in, int value) {

@@ -12,7 +12,7 @@ impl Printer<'_> {
         if shadows.is_empty() {
             return String::new();
         }
-        let state = self.define(self.names.own("shadow"), |_, _| {
+        let state = self.define_from("shadow", |_| {
             let fields = shadows.iter().map(|shadow| {
                 let fields = "volatile $WHERE uint *$NAME_words;\n    \
                               $INDEX $NAME_cells, $NAME_starts[$OBJECTS];";
@@ -28,7 +28,8 @@ impl Printer<'_> {
     pub(super) fn open_shadows(&mut self) {
         let shadows = &self.module.harness.shadows;
         if !shadows.is_empty() {
-            self.text.line("ck_open_shadow(&ck->shadow);");
+            let open = self.names.own("open_shadow");
+            self.text.line(format!("{open}(&ck->shadow);"));
         }
         for shadow in shadows {
             let mut lines = vec![
@@ -56,16 +57,15 @@ impl Printer<'_> {
     pub(super) fn shadow_step(&mut self, step: ShadowStep, mut operands: Vec<String>) -> String {
         self.state_type();
         operands.insert(0, "&ck->shadow".into());
-        let name = self.names.own(step.name());
-        let call = format!("{name}({})", operands.join(", "));
+        let call = format!("{}({})", self.names.own(step.name()), operands.join(", "));
         match step {
             ShadowStep::NextPhase => call,
             ShadowStep::Clear => {
-                self.define(name, |_, _| include_str!("clear.cl").into());
+                self.define_from(step.name(), |_| include_str!("clear.cl").into());
                 call
             }
             ShadowStep::Note(space) => {
-                self.define(name, |printer, _| {
+                self.define_from(step.name(), |printer| {
                     printer.shadow_of(space).map(noting).unwrap_or_default()
                 });
                 format!("if (ck->site == 0) {call}")
@@ -79,9 +79,8 @@ impl Printer<'_> {
         if self.module.harness.shadows.is_empty() {
             return;
         }
-        let report = self.define(self.names.own("report_race"), |printer, _| {
-            printer.race_report()
-        });
+        self.put();
+        let report = self.define_from("report_race", Self::race_report);
         let (shift, axis) = (word::AXIS_SHIFT, word::USE_AXIS);
         self.text.line(format!(
             "if ((ck->site == 0 || ck->site >> {shift} == {axis}) && ck->shadow.site != 0) \
@@ -89,7 +88,7 @@ impl Printer<'_> {
         ));
     }
 
-    fn race_report(&mut self) -> String {
+    fn race_report(&self) -> String {
         let shadows = &self.module.harness.shadows;
         let decoding = |space| {
             let text = "site = ck_$NAME_sites[shadow->rival & $CODES];\n        \
@@ -114,10 +113,16 @@ impl Printer<'_> {
             ("$OBJECT_WORD", word::OBJECT.to_string()),
             ("$INDEX_WORD", word::INDEX.to_string()),
             ("$WORK_ITEM_WORD", word::WORK_ITEM.to_string()),
-            ("$PUT", self.put()),
         ];
         let tables: String = shadows.iter().map(site_table).collect();
         tables + &replaced(include_str!("report.cl"), &report)
+    }
+
+    /// Defines `ck_NAME` by a text whose `ck_` names are all at file scope, and so need the prefix.
+    fn define_from(&mut self, name: &str, text: impl FnOnce(&Self) -> String) -> String {
+        self.define(self.names.own(name), |printer, _| {
+            text(printer).replace("ck_", &printer.names.own(""))
+        })
     }
 
     fn shadow_of(&self, space: Space) -> Option<&Shadow> {

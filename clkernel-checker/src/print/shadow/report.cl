@@ -32,10 +32,10 @@ __attribute__((always_inline)) static void ck_report_race(private ck_shadow *sha
 
     atomic_or(record + $SITE_WORD, shadow->site);
     record[$OBJECT_WORD] = shadow->object;
-    $PUT(record + $INDEX_WORD, shadow->offset);
-    $PUT(record + $WORK_ITEM_WORD, get_global_offset(0) + get_group_id(0) * size.x + get_local_id(0));
-    $PUT(record + $WORK_ITEM_WORD + 2, get_global_offset(1) + get_group_id(1) * size.y + get_local_id(1));
-    $PUT(record + $WORK_ITEM_WORD + 4, get_global_offset(2) + get_group_id(2) * size.z + get_local_id(2));
+    ck_put(record + $INDEX_WORD, shadow->offset);
+    ck_put(record + $WORK_ITEM_WORD, get_global_offset(0) + get_group_id(0) * size.x + get_local_id(0));
+    ck_put(record + $WORK_ITEM_WORD + 2, get_global_offset(1) + get_group_id(1) * size.y + get_local_id(1));
+    ck_put(record + $WORK_ITEM_WORD + 4, get_global_offset(2) + get_group_id(2) * size.z + get_local_id(2));
     record[$DISTANCE_WORD] = apart.x;
     record[$DISTANCE_WORD + 1] = apart.y;
     record[$DISTANCE_WORD + 2] = apart.z;

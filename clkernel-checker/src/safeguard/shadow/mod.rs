@@ -2,6 +2,7 @@
 //! object's shadow, which `print/shadow` defines.
 
 mod cells;
+mod echoes;
 mod roles;
 mod suspects;
 

@@ -8,6 +8,7 @@ use std::collections::HashSet;
 use clkernel_syntax::builtins::Group;
 use clkernel_syntax::typed::AddressSpace;
 
+use super::echoes::echoes;
 use crate::analysis::{OneValue, Origins};
 use crate::ir::{
     Access, Builtin, Effect, ExprKind, FunctionId, Home, Module, ObjectId, Operand, Pool, SiteId,
@@ -46,6 +47,7 @@ pub fn participants<'a>(
         return Vec::new();
     }
     let (one_value, hands_over) = (OneValue::of(module), kernel.has_signal());
+    let echoes = echoes(module, &one_value);
 
     let mut participants = Vec::new();
     for (position, event) in kernel.events.iter().enumerate() {
@@ -60,7 +62,7 @@ pub fn participants<'a>(
             (true, false) => one_value
                 .value(access.site)
                 .map_or(Role::Write, |value| Role::Set(value.0)),
-            (false, _) if kernel.peeks(position) => continue,
+            (false, _) if kernel.peeks(position) || echoes.contains(&access.site) => continue,
             (false, _) => Role::Read,
         };
         participants.push(Participant {

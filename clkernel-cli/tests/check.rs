@@ -146,3 +146,24 @@ raw: cannot be run safely: ";
     let (_, output, _) = check(CHECKS, &["a file.cl"]);
     assert!(output.starts_with(expected), "{output}");
 }
+
+#[test]
+fn objects_that_may_race_are_listed_with_their_reasons() {
+    let text = "kernel void shift(global int *x, global int *y) {
+    size_t i = get_global_id(0);
+    y[i] = i;
+    x[i] = x[i + 1];
+}";
+    let kernel = &report(text, "").1["kernels"][0];
+    assert_eq!(kernel["may_race"], json!(["x"]));
+    assert_eq!(places(&kernel["races"][0]["accesses"]), [(4, 5), (4, 12)]);
+    assert_eq!(report(CHECKS, "").1["kernels"][1]["may_race"], json!([]));
+
+    let expected = "\
+shift: 3 accesses, none checked on the device
+    `x` is not proved free of races: a work-item may read what another writes
+        a file.cl:4:5: `x[i]`
+        a file.cl:4:12: `x[i + 1]`
+";
+    assert_eq!(check(text, &["a file.cl"]).1, expected);
+}

@@ -52,7 +52,7 @@ impl Walker<'_> {
     /// Notes the condition under which an access is valid.
     pub fn access(&mut self, access: &Access) -> Accessed {
         let (offset, parts) = self.offset(&access.offset).unzip();
-        let region = self.evaluate(access.region);
+        let region = self.dereferenced(access.region);
         let valid = self.validity(access, &region, offset.as_ref());
 
         let small = self.is_small(access, parts);

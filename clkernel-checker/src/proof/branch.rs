@@ -1,15 +1,17 @@
 //! The facts that a branch adds to its paths, and what is left of them where the paths join.
 
 use std::mem;
+use std::rc::Rc;
 
 use clkernel_syntax::Scalar;
 use clkernel_syntax::typed::BinaryOp;
 
 use super::atom::{Case, Fact, Meaning};
 use super::condition::Condition;
+use super::null::Nullable;
 use super::path::Path;
 use super::polynomial::Polynomial;
-use super::value::{Integer, Value, distinct, steps};
+use super::value::{Integer, Value, distinct, table_steps};
 use super::walk::Walker;
 use crate::ir::Type;
 
@@ -196,6 +198,7 @@ impl Walker<'_> {
 
     /// Continues from the join of these paths.
     pub fn join(&mut self, paths: Vec<Path>) {
+        self.joins += 1;
         self.reached = !paths.is_empty();
         let Some((first, others)) = paths.split_first() else {
             return;
@@ -209,7 +212,7 @@ impl Walker<'_> {
         self.path = joined;
         if others
             .iter()
-            .all(|path| std::rc::Rc::ptr_eq(&path.variables, &first.variables))
+            .all(|path| Rc::ptr_eq(&path.variables, &first.variables))
         {
             return;
         }
@@ -237,9 +240,9 @@ impl Walker<'_> {
         };
         match (first, ty.integer()) {
             _ if paths.iter().all(|(_, value)| value == first) => first.clone(),
-            (Value::Region(..), _) => self.merge_regions(paths),
+            (Value::Region(..) | Value::Nullable(_), _) => self.merge_regions(paths),
             (Value::Parts(_), _) => {
-                let parts = steps(&self.pool.types, ty).into_iter().map(|step| {
+                let parts = table_steps(&self.pool.types, ty).into_iter().map(|step| {
                     let parts: Vec<_> = paths
                         .iter()
                         .map(|(path, value)| (*path, value.part(&step)))
@@ -255,14 +258,24 @@ impl Walker<'_> {
 
     fn merge_regions(&mut self, paths: &[(&Path, Value)]) -> Value {
         let (mut all, mut provided) = (Vec::new(), Condition::TRUE);
-        for (_, value) in paths {
-            let Value::Region(objects, valid) = value else {
+        let mut are_set = Vec::new();
+        for (path, value) in paths {
+            let Some(region) = Nullable::of(value) else {
                 return Value::Other;
             };
-            all.extend(objects.iter().copied());
-            provided = self.both(provided, *valid);
+            all.extend(region.objects.iter().copied());
+            provided = self.both(provided, region.known);
+            are_set.push((*path, region.is_set.into()));
         }
-        Value::Region(distinct(all).into(), provided)
+        let objects = distinct(all).into();
+        if paths.iter().all(|it| matches!(it.1, Value::Region(..))) {
+            return Value::Region(objects, provided);
+        }
+        Value::Nullable(Rc::new(Nullable {
+            objects,
+            known: provided,
+            is_set: self.merge_integers(&are_set, Scalar::Int),
+        }))
     }
 
     fn merge_integers(&mut self, paths: &[(&Path, Value)], scalar: Scalar) -> Integer {
@@ -274,7 +287,9 @@ impl Walker<'_> {
             self.path = joined;
             cases.push(Case { value, facts });
         }
-        self.one_of(cases, scalar)
+        let merged = self.one_of(cases, scalar);
+        (self.joined_at).extend(merged.polynomial.as_atom().zip(Some(self.joins)));
+        merged
     }
 
     pub fn one_of(&mut self, cases: Vec<Case>, scalar: Scalar) -> Integer {

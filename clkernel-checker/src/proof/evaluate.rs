@@ -5,6 +5,7 @@ use clkernel_syntax::typed::{AddressSpace, BinaryOp, UnaryOp};
 
 use super::atom::Meaning;
 use super::condition::Condition;
+use super::null::Nullable;
 use super::path::Computation;
 use super::value::{Integer, Value, steps};
 use super::walk::Walker;
@@ -14,8 +15,20 @@ impl Walker<'_> {
     pub fn evaluate(&mut self, id: ExprId) -> Value {
         self.solver.work += 1;
         let ty = self.pool.ty(id);
+        let nullable_address = match *self.pool.kind(id) {
+            ExprKind::Binary(BinaryOp::Add, start, offset) => {
+                self.nullable_address(start, Some(offset))
+            }
+            _ => self.nullable_address(id, None),
+        };
+        if let Some(address) = nullable_address {
+            return address;
+        }
         let value = match self.pool.kind(id) {
             ExprKind::Integer(value) => Integer::exactly(*value).into(),
+            ExprKind::Zero if matches!(ty, Type::Region(_)) => {
+                Nullable::null(self.pool.space_of(id))
+            }
             ExprKind::Zero => Value::build(&self.pool.types, ty, &mut |_, _| Integer::exactly(0)),
             ExprKind::Read(variable) => self.get(*variable),
             ExprKind::Part(whole, step) => self.evaluate(*whole).part(step),
@@ -40,7 +53,10 @@ impl Walker<'_> {
                     .map_or(Value::Other, Value::from)
             }
             ExprKind::Region(object) => Value::Region([*object].into(), Condition::TRUE),
-            ExprKind::Generic(region) => self.evaluate(*region),
+            ExprKind::Generic(region) => match self.evaluate(*region) {
+                Value::Nullable(_) => Value::Other,
+                region => region,
+            },
             ExprKind::RegionPart(RegionPart::Address, region) => self.address(*region),
             kind => self.operation(id, kind),
         };

@@ -45,6 +45,7 @@ enum Claim {
 impl<'a> Walker<'a> {
     pub fn repeat(&mut self, repeat: &'a Loop) {
         let changes = changes(repeat);
+        self.forget_stored_in(repeat);
         let count = (self.solver.atoms).unknown((0, u64::MAX.into()), Meaning::Bounded);
         let iteration = count.into();
         let head = self.phases.enter_loop(self.path.point);

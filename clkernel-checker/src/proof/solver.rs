@@ -34,6 +34,15 @@ const UPPER_BOUNDS: usize = 3;
 /// If a query runs out of steps, it is retried with the search limited to these depths.
 const RETRY_DEPTHS: [u32; 2] = [4, 6];
 
+/// Which comparisons a query may leave to the host. The others are taken for false.
+#[derive(Clone, Copy)]
+pub enum Comparisons {
+    Any,
+    /// Not those that only a degenerate launch meets.
+    Ordinary,
+    None,
+}
+
 pub struct Solver {
     pub atoms: Atoms,
     pub conditions: Conditions,
@@ -41,8 +50,7 @@ pub struct Solver {
     pub work: u64,
     /// Whether conditions may divide, which is cheap on the host alone.
     pub divides: bool,
-    /// Whether a comparison that only a degenerate launch meets is taken for false.
-    pub rejects_degenerate: bool,
+    pub comparisons: Comparisons,
     /// The kernel's [`scale`](crate::ir::Kernel::scale), which raises the limits on constants.
     scale: u64,
     steps_left: u32,
@@ -76,7 +84,7 @@ impl Solver {
             conditions: Conditions::new(),
             work: 0,
             divides: true,
-            rejects_degenerate: false,
+            comparisons: Comparisons::Any,
             steps_left: 0,
             depth_left: 0,
         }
@@ -152,9 +160,12 @@ impl Solver {
             [] => *coefficient > MAX_CONSTANT.max(self.scale.into()),
             _ => *coefficient > MAX_COEFFICIENT.max(self.scale.into()),
         };
-        if goal.terms().iter().any(is_hash)
-            || self.rejects_degenerate && is_degenerate(&goal, &self.atoms)
-        {
+        let is_wanted = match self.comparisons {
+            Comparisons::Any => true,
+            Comparisons::Ordinary => !is_degenerate(&goal, &self.atoms),
+            Comparisons::None => false,
+        };
+        if !is_wanted || goal.terms().iter().any(is_hash) {
             return Condition::FALSE;
         }
         let usual = self.atoms.usual_range(&goal).0 <= 0;

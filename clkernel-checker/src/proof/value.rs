@@ -5,11 +5,14 @@ use std::rc::Rc;
 use clkernel_syntax::Scalar;
 
 use super::condition::Condition;
+use super::null::Nullable;
 use super::polynomial::Polynomial;
 use crate::ir::{ObjectId, Step, Type, Types};
 
-/// The most lanes or elements, and the most fields, that are followed one by one.
+/// The most lanes or elements, the most elements of a table, and the most fields, that are followed
+/// one by one.
 const ELEMENTS: u64 = 4;
+const TABLE_ELEMENTS: u64 = 64;
 const FIELDS: usize = 96;
 const DEPTH: u32 = 3;
 
@@ -20,6 +23,7 @@ pub enum Value {
     Parts(Rc<[Value]>),
     /// A region of one of these objects, if the condition holds.
     Region(Rc<[ObjectId]>, Condition),
+    Nullable(Rc<Nullable>),
     /// This parameter of the kernel.
     Image(u32),
     Other,
@@ -87,6 +91,14 @@ impl Value {
         Self::Parts(parts.collect())
     }
 
+    pub fn of_parts(parts: Vec<Self>) -> Self {
+        if parts.is_empty() {
+            Self::Other
+        } else {
+            Self::Parts(parts.into())
+        }
+    }
+
     pub fn part(&self, step: &Step) -> Self {
         let Self::Parts(parts) = self else {
             return Self::Other;
@@ -133,6 +145,14 @@ pub fn steps(types: &Types, ty: Type) -> Vec<Step> {
             _ => Vec::new(),
         },
         _ => Vec::new(),
+    }
+}
+
+/// The same for a value whose parts have been set one by one, which may be a longer array.
+pub fn table_steps(types: &Types, ty: Type) -> Vec<Step> {
+    match ty {
+        Type::Array(_, length @ ..=TABLE_ELEMENTS) => (0..length).map(Step::Element).collect(),
+        _ => steps(types, ty),
     }
 }
 

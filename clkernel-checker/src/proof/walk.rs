@@ -11,7 +11,8 @@ use super::atom::Fact;
 use super::condition::Condition;
 use super::launch::Launch;
 use super::path::Path;
-use super::polynomial::Polynomial;
+use super::polynomial::{Atom, Polynomial};
+use super::private::Locals;
 use super::races::{Phases, Touch, Unfollowed};
 use super::solver::Solver;
 use super::value::{Integer, Value};
@@ -37,6 +38,10 @@ pub struct Walker<'a> {
     /// The paths that have jumped to each label that is still ahead.
     pub jumped: HashMap<Label, Vec<Path>>,
     temporaries: HashMap<VariableId, Value>,
+    pub locals: Locals,
+    /// How many joins there have been, and the one that made each atom of merged values.
+    pub joins: u64,
+    pub joined_at: HashMap<Atom, u64>,
     call_depth: u32,
     /// How many calls have returned so far.
     pub returned_calls: u64,
@@ -79,6 +84,9 @@ impl<'a> Walker<'a> {
             reached: true,
             jumped: HashMap::new(),
             temporaries: HashMap::new(),
+            locals: Locals::new(),
+            joins: 0,
+            joined_at: HashMap::new(),
             call_depth: 0,
             returned_calls: 0,
             phases: Phases::new(),
@@ -88,6 +96,7 @@ impl<'a> Walker<'a> {
 
     pub fn kernel(module: &'a Module) -> Self {
         let mut walker = Self::new(module);
+        walker.enter_function(module.entry_id());
         for (index, parameter) in (0..).zip(&module.kernel.parameters) {
             if let Parameter::Value(variable) = *parameter {
                 let value = walker.argument(index, walker.pool.variables[variable].ty);
@@ -135,7 +144,7 @@ impl<'a> Walker<'a> {
 
     pub fn get(&mut self, variable: VariableId) -> Value {
         let declared = &self.pool.variables[variable];
-        let known = if declared.temporary {
+        let known = if declared.temporary && !declared.addressed {
             self.temporaries.get(&variable)
         } else {
             self.path.get(variable)
@@ -144,16 +153,18 @@ impl<'a> Walker<'a> {
             return value.clone();
         }
         let value = self.data(declared.ty);
-        self.set(variable, value.clone());
+        if !declared.addressed {
+            self.set(variable, value.clone());
+        }
         value
     }
 
     pub fn set(&mut self, variable: VariableId, value: Value) {
         let declared = &self.pool.variables[variable];
-        if declared.addressed {
+        if !self.follows(variable) {
             return;
         }
-        if !declared.temporary {
+        if !declared.temporary || declared.addressed {
             self.path.set(variable, value);
         } else if value == Value::Other {
             self.temporaries.remove(&variable);
@@ -185,12 +196,15 @@ impl<'a> Walker<'a> {
             StatementKind::Load(variable, access) => {
                 let accessed = self.access(access);
                 self.touch_memory(access, &accessed, false);
-                let value = self.loaded(access, self.pool.variables[*variable].ty);
+                let ty = self.pool.variables[*variable].ty;
+                let value = self.load_followed(access, &accessed);
+                let value = value.unwrap_or_else(|| self.loaded(access, ty));
                 self.set(*variable, value);
             }
             StatementKind::Store(access, value) => {
-                self.evaluate(*value);
+                let value = self.evaluate(*value);
                 let accessed = self.access(access);
+                self.store(access, &accessed, Some(value));
                 self.touch_memory(access, &accessed, false);
             }
             StatementKind::Point(variable, access, object) => {
@@ -233,7 +247,10 @@ impl<'a> Walker<'a> {
 
     fn assign(&mut self, variable: VariableId, path: &[Step], value: ExprId) {
         let mut value = self.evaluate(value);
-        if !path.is_empty() && !self.pool.variables[variable].addressed {
+        if self.pool.variables[variable].addressed {
+            return self.set_part(variable, path, value);
+        }
+        if !path.is_empty() {
             value = self.get(variable).with(path, value);
         }
         self.set(variable, value);
@@ -243,8 +260,12 @@ impl<'a> Walker<'a> {
         let operands: Vec<_> = call.values().map(|id| (id, self.evaluate(id))).collect();
         match &call.effect {
             Effect::Memory(access) | Effect::Atomic(access) => {
+                let is_atomic = matches!(call.effect, Effect::Atomic(_));
                 let accessed = self.access(access);
-                self.touch_memory(access, &accessed, matches!(call.effect, Effect::Atomic(_)));
+                self.touch_memory(access, &accessed, is_atomic);
+                if access.writes || is_atomic {
+                    self.store(access, &accessed, None);
+                }
             }
             Effect::Pixel(pixel) => {
                 let (coordinate, value) = &operands[1];
@@ -254,15 +275,16 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn call(&mut self, function: FunctionId, arguments: &[ExprId]) -> Value {
-        let function = &self.module.functions[function];
+    fn call(&mut self, id: FunctionId, arguments: &[ExprId]) -> Value {
+        let function = &self.module.functions[id];
         let values: Vec<Value> = arguments.iter().map(|&id| self.evaluate(id)).collect();
         if self.call_depth == CALL_DEPTH {
             self.solver.work += WORK;
             return Value::Other;
         }
 
-        let callers = mem::take(&mut self.path.variables);
+        let callers = self.path.variables.clone();
+        self.enter_function(id);
         for (&parameter, value) in function.parameters.iter().zip(values) {
             self.set(parameter, value);
         }
@@ -273,7 +295,7 @@ impl<'a> Walker<'a> {
         self.returned_calls += 1;
 
         let result = function.result.map(|result| self.get(result));
-        self.path.variables = callers;
+        self.leave_function(id, callers);
         result.unwrap_or(Value::Other)
     }
 

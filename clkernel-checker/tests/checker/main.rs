@@ -1,9 +1,11 @@
 //! The checker without a device: what it proves, what it refuses, and what it prints.
 //! `clkernel-evidence` runs printed kernels on drivers.
 
+mod indirect;
 mod limits;
 mod printing;
 mod proofs;
+mod race_proofs;
 mod races;
 mod refusals;
 mod undefined;
@@ -64,9 +66,15 @@ impl Launch<'_> {
     }
 
     fn judge(self, plan: &Plan) -> Verdict {
+        let mut scratch = self.values(&plan.inputs);
+        scratch.resize(plan.scratch_len(), 0);
+        plan.judge(&mut scratch)
+    }
+
+    fn values(self, inputs: &[Input]) -> Vec<i128> {
         let size =
             |sizes: [i128; 2], dimension: u8| *sizes.get(usize::from(dimension)).unwrap_or(&1);
-        let values = plan.inputs.iter().map(|input| match *input {
+        let values = inputs.iter().map(|input| match *input {
             Input::Integer { parameter, .. }
             | Input::Bytes(parameter)
             | Input::ImageWidth(parameter)
@@ -79,8 +87,6 @@ impl Launch<'_> {
             Input::LocalSize(dimension) => size(self.local, dimension),
             Input::GlobalOffset(dimension) => self.offset * i128::from(dimension == 0),
         });
-        let mut scratch: Vec<i128> = values.collect();
-        scratch.resize(plan.scratch_len(), 0);
-        plan.judge(&mut scratch)
+        values.collect()
     }
 }

@@ -14,20 +14,40 @@ pub fn is_degenerate(goal: &Polynomial, atoms: &Atoms) -> bool {
         goal.terms()
             .iter()
             .try_fold(Polynomial::default(), |sum, (product, coefficient)| {
-                let mut factors = product.atoms().iter().map(|&atom| from_least(atom, atoms));
-                sum.plus(&factors.try_fold(Polynomial::from(*coefficient), |a, b| a.times(&b))?)
+                let mut factors = product
+                    .atoms()
+                    .iter()
+                    .map(|&atom| from_least(atom, goal, atoms));
+                sum.plus(&factors.try_fold(Polynomial::from(*coefficient), |a, b| a.times(&b?))?)
             });
     shifted.is_some_and(|shifted| {
         shifted.constant() > 0 && shifted.terms().iter().all(|term| term.1 > 0)
     })
 }
 
-fn from_least(atom: Atom, atoms: &Atoms) -> Polynomial {
+fn from_least(atom: Atom, goal: &Polynomial, atoms: &Atoms) -> Option<Polynomial> {
     let least = match atoms.definition(atom) {
-        Known::Input(Input::GlobalOffset(_)) => return 0.into(),
-        Known::Input(Input::GlobalSize(_)) => 8,
+        Known::Input(Input::GlobalOffset(_)) => return Some(0.into()),
+        Known::Floor(dividend, divisor) => {
+            match (atoms.usual_range(dividend), divisor.as_constant()) {
+                ((low, high), Some(by @ 1..)) if low == high => {
+                    return Some(low.div_euclid(by).into());
+                }
+                _ => 2,
+            }
+        }
+        &Known::Input(Input::GlobalSize(dimension)) => {
+            let group = Known::Input(Input::LocalSize(dimension));
+            match goal.atoms().find(|&it| *atoms.definition(it) == group) {
+                Some(group) => {
+                    let two_groups = from_least(group, goal, atoms)?.times(&2.into())?;
+                    return two_groups.plus(&atom.into());
+                }
+                None => 8,
+            }
+        }
         Known::Input(_) => 4,
         _ => 2,
     };
-    Polynomial::from(atom).shifted(least.min(atoms.range_of(atom).1))
+    Some(Polynomial::from(atom).shifted(least.min(atoms.range_of(atom).1)))
 }

@@ -29,6 +29,8 @@ pub fn digits(difference: &Polynomial, varies: impl Fn(Atom) -> bool) -> Vec<Dig
                     below + i128::from(is_nearer),
                 ]
             }
+            // A mirrored index such as `size - 1 - i` needs its `size` in the low digit.
+            None if high.constant() != 0 => vec![0, -high.constant().signum()],
             _ => vec![0],
         };
         all.extend(carries.into_iter().filter_map(|carry| {

@@ -10,7 +10,7 @@ use crate::proof::atom::{Fact, Meaning};
 use crate::proof::condition::Condition;
 use crate::proof::launch::Launch;
 use crate::proof::polynomial::{Atom, Polynomial};
-use crate::proof::solver::Solver;
+use crate::proof::solver::{Comparisons, Solver};
 
 /// The steps for a whole kernel, with those of the solver.
 const WORK: u64 = 150_000;
@@ -49,7 +49,7 @@ impl<'a> Prover<'a> {
         phases: &'a Phases,
         has_groups: bool,
     ) -> Self {
-        solver.rejects_degenerate = true;
+        solver.comparisons = Comparisons::Ordinary;
         Self {
             solver,
             launch,

@@ -12,6 +12,7 @@ use super::phases::Timing;
 use crate::proof::atom::Fact;
 use crate::proof::condition::Condition;
 use crate::proof::polynomial::{Atom, Polynomial};
+use crate::proof::solver::Comparisons;
 
 /// The equations that are looked at for one pair of touches.
 const EQUATIONS: u32 = 160;
@@ -67,6 +68,7 @@ impl<'a, 'p> Refutation<'a, 'p> {
         if refuted == Condition::FALSE {
             refuted = match supposed.equations.pop() {
                 Some(equation) => self.use_equation(&equation, supposed),
+                None if supposed.combine_stuck() => self.refute(supposed),
                 None => self.use_facts(supposed),
             };
         }
@@ -186,26 +188,34 @@ impl<'a, 'p> Refutation<'a, 'p> {
 
     /// Looks for an atom to which the guards leave one value, as `if (lid == 0)` does.
     fn use_facts(&mut self, supposed: Supposed) -> Condition {
-        let sides = (supposed.stuck.iter()).flat_map(|it| [it.clone(), it.negated()]);
-        let stuck: Vec<Fact> = sides.map(Fact::certain).collect();
-
         for atom in self.mentioned_by_both(&supposed) {
             if !self.prover.is_id(atom) && self.prover.definition(atom).is_none() {
                 continue;
             }
-            let difference = Polynomial::from(atom).minus(&atom.twin().into());
-            let opposite = difference.as_ref().map(Polynomial::negated);
-            let mut equal = self.at_most_zero(difference, &supposed, &stuck);
-            if equal != Condition::FALSE {
-                let reverse = self.at_most_zero(opposite, &supposed, &stuck);
-                equal = self.prover.both(equal, reverse);
-            }
+            let equal = self.is_pinned(atom, &supposed);
             if equal != Condition::FALSE {
                 let refuted = self.refute_with_agreement(atom, supposed);
                 return self.prover.both(equal, refuted);
             }
         }
         Condition::FALSE
+    }
+
+    /// A range that happens to leave just one work-item past a guard does not count.
+    fn is_pinned(&mut self, atom: Atom, supposed: &Supposed) -> Condition {
+        let sides = (supposed.stuck.iter()).flat_map(|it| [it.clone(), it.negated()]);
+        let stuck: Vec<Fact> = sides.map(Fact::certain).collect();
+        let difference = Polynomial::from(atom).minus(&atom.twin().into());
+        let opposite = difference.as_ref().map(Polynomial::negated);
+
+        self.prover.solver.comparisons = Comparisons::None;
+        let mut equal = self.at_most_zero(difference, supposed, &stuck);
+        if equal != Condition::FALSE {
+            let reverse = self.at_most_zero(opposite, supposed, &stuck);
+            equal = self.prover.both(equal, reverse);
+        }
+        self.prover.solver.comparisons = Comparisons::Ordinary;
+        equal
     }
 
     /// The atoms that are not agreed on, and that both work-items have a value for.
@@ -284,6 +294,29 @@ impl<'a, 'p> Refutation<'a, 'p> {
 }
 
 impl Supposed {
+    /// Cancels an atom of one stuck equation by another, if that makes it shorter.
+    fn combine_stuck(&mut self) -> bool {
+        let shortened = |(place, long): (usize, &Polynomial)| {
+            let others = self.stuck.iter().filter(|&other| other != long);
+            let mut sums = others.filter_map(|other| {
+                let atom = other.newest()?;
+                let [own, others] = [long, other].map(|it| it.split(atom)?.0.as_constant());
+                let [own, others] = [own?, others?].map(Polynomial::from);
+                long.times(&others)?.minus(&other.times(&own)?)
+            });
+            Some((
+                place,
+                sums.find(|sum| sum.terms().len() < long.terms().len())?,
+            ))
+        };
+        let Some((place, shorter)) = self.stuck.iter().enumerate().find_map(shortened) else {
+            return false;
+        };
+        self.stuck.remove(place);
+        self.equations.push(shorter);
+        true
+    }
+
     fn agree(&mut self, atom: Atom) {
         if !self.agreed.contains(&atom) {
             self.agreed.push(atom);

@@ -45,6 +45,12 @@ fn bit(object: usize) -> u64 {
 }
 
 impl Plan {
+    /// The index that [`RacyObjects`] has for the object of this name. It is for tests.
+    #[doc(hidden)]
+    pub fn object_index(&self, name: &str) -> Option<usize> {
+        self.objects.iter().position(|object| object.name == name)
+    }
+
     /// What [`Plan::racy_objects`] asks of a launch.
     pub fn race_inputs(&self) -> &[Input] {
         &self.races.inputs

@@ -3,19 +3,20 @@
 //! Buffers are endless in both directions, and a load gives what its cell held at the start. The
 //! proof takes a loaded value for unknown, so its claims must hold for those values too.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use fastrand::Rng;
 
 use crate::integer::{Integer, Type};
 use crate::kernel::{
-    Access, Arm, Function, Kernel, Loop, LoopForm, Node, Query, SiteId, Statement,
+    Access, Action, Arm, Function, Kernel, Loop, LoopForm, Node, Query, SiteId, Statement,
+    TABLE_LENGTH,
 };
 use crate::launch::{Launch, random_value};
 
-/// Of a larger range, only a sample of this size is run.
-const WORK_ITEMS: i128 = 8;
+/// Stands for the buffer of a null pointer.
+pub const NULL: usize = usize::MAX;
 
 /// The statements and iterations after which a work-item is given up.
 const STEPS: u32 = 200;
@@ -28,7 +29,14 @@ pub struct Trace {
     pub touches: Vec<Touch>,
     /// Whether every work-item ran to its end. If not, the touches are still true ones.
     pub is_complete: bool,
+    /// Whether an index was outside a private table.
+    pub leaves_table: bool,
+    /// For each work-item that ran to its end, the barriers that it passed.
+    pub barriers: BTreeMap<[i128; 3], Vec<Passage>>,
 }
+
+/// A barrier's number, after those of the calls and the iterations in which it was reached.
+type Passage = Vec<usize>;
 
 pub struct Touch {
     /// Its place in the range, counted from the offset.
@@ -37,15 +45,18 @@ pub struct Touch {
     pub buffer: usize,
     /// In elements. They may be negative.
     pub cells: Range<i128>,
-    pub writes: bool,
+    pub action: Action,
+    /// How many barriers its work-item had passed.
+    pub phase: usize,
 }
 
-pub fn run(kernel: &Kernel, launch: &Launch, rng: &mut Rng) -> Trace {
-    let sizes = launch.dimensions.map(|dimension| dimension.size());
-    let work_items = work_items(sizes, rng);
+pub fn run(kernel: &Kernel, launch: &Launch, work_items: BTreeSet<[i128; 3]>) -> Trace {
+    let sizes = launch.sizes();
     let mut trace = Trace {
         touches: Vec::new(),
         is_complete: work_items.len() as i128 == sizes.iter().product(),
+        leaves_table: false,
+        barriers: BTreeMap::new(),
     };
 
     for work_item in work_items {
@@ -55,25 +66,18 @@ pub fn run(kernel: &Kernel, launch: &Launch, rng: &mut Rng) -> Trace {
             work_item,
             steps_left: STEPS,
             touches: &mut trace.touches,
+            leaves_table: &mut trace.leaves_table,
+            context: Vec::new(),
+            barriers: Vec::new(),
         };
         let buffers = (0..kernel.buffers.len()).map(|buffer| Pointer { buffer, cell: 0 });
         let end = machine.call(&kernel.entry, &launch.arguments, buffers.collect());
         trace.is_complete &= end.is_ok();
+        trace
+            .barriers
+            .extend(end.is_ok().then_some((work_item, machine.barriers)));
     }
     trace
-}
-
-/// All of a small range. The sample of a larger one favours the edges, where indices are extreme.
-fn work_items(sizes: [i128; 3], rng: &mut Rng) -> BTreeSet<[i128; 3]> {
-    let [width, height, _] = sizes;
-    let all = sizes.iter().product();
-    if all <= WORK_ITEMS {
-        let place = |n| [n % width, n / width % height, n / width / height];
-        return (0..all).map(place).collect();
-    }
-    let mut coordinate = |size: i128| [0, size - 1, rng.i128(0..size)][rng.usize(..3)];
-    let sample = (2..WORK_ITEMS).map(|_| sizes.map(&mut coordinate));
-    sample.chain([[0; 3], sizes.map(|size| size - 1)]).collect()
 }
 
 struct Machine<'a> {
@@ -82,9 +86,14 @@ struct Machine<'a> {
     work_item: [i128; 3],
     steps_left: u32,
     touches: &'a mut Vec<Touch>,
+    leaves_table: &'a mut bool,
+    /// The calls and the iterations that it is in.
+    context: Vec<usize>,
+    barriers: Vec<Passage>,
 }
 
 struct Frame {
+    table: [i128; TABLE_LENGTH],
     variables: Vec<Integer>,
     pointers: Vec<Pointer>,
 }
@@ -127,6 +136,7 @@ impl Machine<'_> {
             .map(|(ty, value)| ty.wrap(value));
         pointers.resize(function.pointers, pointers[0]);
         let mut frame = Frame {
+            table: std::array::from_fn(|index| index as i128 + 1),
             variables: variables.collect(),
             pointers,
         };
@@ -165,10 +175,42 @@ impl Machine<'_> {
                     self.moved(frame.pointers[*base], self.value(index, frame)?);
             }
             Statement::Load(variable, access) => {
-                let place = self.touch(access, false, frame)?;
+                let place = self.touch(access, frame)?;
                 frame.set(*variable, self.contents(place));
             }
-            Statement::Store(access) => _ = self.touch(access, true, frame)?,
+            Statement::Store(access) => _ = self.touch(access, frame)?,
+            Statement::Barrier(number) => {
+                self.barriers.push([&self.context[..], &[*number]].concat())
+            }
+            Statement::Put {
+                targets: [a, b],
+                choice,
+                value,
+            } => {
+                let target = if a == b || self.holds(choice, frame)? {
+                    a
+                } else {
+                    b
+                };
+                frame.set(*target, self.value(value, frame)?);
+            }
+            Statement::SetElement { index, value, .. } => {
+                let (index, value) = (self.value(index, frame)?, self.value(value, frame)?);
+                if let Some(element) = self.element(frame, index) {
+                    *element = Type::INT.wrap(value).value;
+                }
+            }
+            Statement::GetElement(variable, index) => {
+                let index = self.value(index, frame)?;
+                let value = self.element(frame, index).map_or(0, |it| *it);
+                frame.set(*variable, value);
+            }
+            Statement::Clear(pointer) => {
+                frame.pointers[*pointer] = Pointer {
+                    buffer: NULL,
+                    cell: 0,
+                }
+            }
             Statement::Call {
                 result,
                 helper,
@@ -178,7 +220,9 @@ impl Machine<'_> {
                 let arguments = arguments.iter().map(|argument| self.value(argument, frame));
                 let arguments = arguments.collect::<Flow<Vec<_>>>()?;
                 let helper = &self.kernel.helpers[*helper];
+                self.context.push(std::ptr::from_ref(statement).addr());
                 let value = self.call(helper, &arguments, vec![frame.pointers[*pointer]])?;
+                self.context.pop();
                 frame.set(*result, value);
             }
             Statement::If(condition, then, otherwise) => {
@@ -212,9 +256,14 @@ impl Machine<'_> {
 
     fn repeat(&mut self, repeat: &Loop, frame: &mut Frame) -> Flow {
         let mut skips_test = matches!(repeat.form, LoopForm::DoWhile);
+        let mut iterations = 0;
         while std::mem::take(&mut skips_test) || self.holds(&repeat.condition, frame)? {
             self.step()?;
-            match self.block(&repeat.body, frame) {
+            iterations += 1;
+            self.context.push(iterations);
+            let end = self.block(&repeat.body, frame);
+            self.context.pop();
+            match end {
                 Ok(()) | Err(Jump::Continue) => {}
                 Err(other) => return Err(other),
             }
@@ -225,7 +274,7 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn touch(&mut self, access: &Access, writes: bool, frame: &Frame) -> Flow<Pointer> {
+    fn touch(&mut self, access: &Access, frame: &Frame) -> Flow<Pointer> {
         let index = self.value(&access.index, frame)?;
         let place = self.moved(frame.pointers[access.pointer], index * access.lanes);
         self.touches.push(Touch {
@@ -233,7 +282,8 @@ impl Machine<'_> {
             site: access.site,
             buffer: place.buffer,
             cells: place.cell..place.cell + access.lanes,
-            writes,
+            action: access.action,
+            phase: self.barriers.len(),
         });
         Ok(place)
     }
@@ -245,7 +295,17 @@ impl Machine<'_> {
         Pointer { cell, ..pointer }
     }
 
+    fn element<'f>(&mut self, frame: &'f mut Frame, index: i128) -> Option<&'f mut i128> {
+        let index = usize::try_from(Type::LONG.wrap(index * 4).value / 4);
+        let element = index.ok().and_then(|index| frame.table.get_mut(index));
+        *self.leaves_table |= element.is_none();
+        element
+    }
+
     fn contents(&self, place: Pointer) -> i128 {
+        if place.buffer == NULL {
+            return 0;
+        }
         let seed = self.launch.data ^ ((place.cell as u64) << 2) ^ place.buffer as u64;
         random_value(self.kernel.element, &mut Rng::with_seed(seed))
     }
@@ -277,11 +337,18 @@ impl Machine<'_> {
             Node::Or(a, b) => (self.holds(a, frame)? || self.holds(b, frame)?).into(),
             Node::ComparePointers(op, a, b) => {
                 let [a, b] = [a, b].map(|&id| frame.pointers[id]);
-                if a.buffer != b.buffer || a.cell.abs().max(b.cell.abs()) > COMPARABLE {
+                if a.buffer != b.buffer
+                    || a.buffer == NULL
+                    || a.cell.abs().max(b.cell.abs()) > COMPARABLE
+                {
                     return Err(Jump::GiveUp);
                 }
                 op.apply(Type::LONG.wrap(a.cell), Type::LONG.wrap(b.cell))
             }
+            Node::IsSet(pointer) => match frame.pointers[*pointer] {
+                Pointer { cell, .. } if cell.abs() > COMPARABLE => return Err(Jump::GiveUp),
+                Pointer { buffer, cell } => (buffer != NULL || cell != 0).into(),
+            },
             Node::Cast(ty, a) => ty.wrap(self.value(a, frame)?),
             Node::Abs(ty, a) => Type::new(ty.bits, false).wrap(converted(ty, a)?.abs()),
             Node::Min(ty, a, b) => ty.wrap(converted(ty, a)?.min(converted(ty, b)?)),
@@ -303,7 +370,16 @@ impl Machine<'_> {
             Query::LocalSize => dimension.group_size,
             Query::NumGroups => dimension.groups,
             Query::GlobalOffset => dimension.offset,
+            Query::SubGroupId => self.local_linear_id() / self.launch.sub_group_size(),
+            Query::SubGroupLocalId => self.local_linear_id() % self.launch.sub_group_size(),
         }
+    }
+
+    fn local_linear_id(&self) -> i128 {
+        let dimensions = self.work_item.iter().zip(self.launch.dimensions).rev();
+        dimensions.fold(0, |id, (place, it)| {
+            id * it.group_size + place % it.group_size
+        })
     }
 }
 

@@ -2,16 +2,20 @@
 //!
 //! - An access keeps its check if its buffer is one byte too short for it, or its index is negative.
 //! - No fault is foreseen when every buffer is long enough.
+//! - An access through a null pointer keeps its check.
+//! - No buffer is proved free of races in a launch that has a race on it.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
 use clkernel_checker::{Input, Plan, ProvedKernel, Refusal, Variant, Verdict};
+use clkernel_syntax::Options;
 use clkernel_syntax::typed::{Extent, Program};
 
-use crate::interpret::{Touch, Trace};
-use crate::kernel::{Buffer, Kernel, SiteId};
+use crate::interpret::{NULL, Touch, Trace};
+use crate::kernel::{Action, Buffer, Kernel, SiteId};
 use crate::launch::Launch;
+use crate::races;
 use crate::source::Source;
 
 /// The bytes of the longest buffer that the proof allows for.
@@ -27,6 +31,9 @@ pub struct Tally {
     /// The times that an access lost its check with a buffer that just sufficed. These are the
     /// cases in which a small slip in the proof would show.
     pub proved: u64,
+    /// The times that several work-items touched a buffer, one wrote it, and the proof knew that they
+    /// could not race.
+    pub race_free: u64,
 }
 
 pub struct Judge<'a> {
@@ -36,18 +43,28 @@ pub struct Judge<'a> {
     plan: Plan,
     /// Where the checker has each site, unless that has no check in any launch.
     extents: Vec<Option<Extent>>,
+    /// The checker's index for each buffer that the kernel uses.
+    objects: Vec<Option<usize>>,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(kernel: &'a Kernel, source: &'a Source) -> Result<Self, String> {
-        let program =
-            clkernel_syntax::read(&clkernel_syntax::Input::new("k.cl", &source.text, "."));
+        let mut input = clkernel_syntax::Input::new("k.cl", &source.text, ".");
+        if kernel.is_version_2 {
+            input.options = Options::parse("-cl-std=CL2.0").0;
+        }
+        let program = clkernel_syntax::read(&input);
         let entry = program.kernel("k").ok_or("the kernel was not read")?;
         let proved = ProvedKernel::new(&program, entry).map_err(refused)?;
+        let plan = proved.print(&Variant::default()).map_err(refused)?.plan;
+        let buffers = 0..kernel.buffers.len();
         Ok(Self {
             kernel,
             source,
-            plan: proved.print(&Variant::default()).map_err(refused)?.plan,
+            objects: buffers
+                .map(|it| plan.object_index(&format!("p{it}")))
+                .collect(),
+            plan,
             extents: extents(&program, &proved, source),
             proved,
         })
@@ -61,9 +78,14 @@ impl<'a> Judge<'a> {
 
     pub fn judge(&self, launch: &Launch, trace: &Trace, tally: &mut Tally) -> Result<(), String> {
         let mut needed = vec![0; self.kernel.buffers.len()];
-        let mut fits = trace.is_complete;
+        let mut fits = trace.is_complete && !trace.leaves_table;
 
         for [lowest, highest] in extremes(trace) {
+            if highest.buffer == NULL {
+                self.require_check(launch, highest, 0, tally)?;
+                fits = false;
+                continue;
+            }
             let (buffer, end) = (
                 highest.buffer,
                 highest.cells.end * self.kernel.element.bytes(),
@@ -94,6 +116,43 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// The buffers that are claimed to be free of races in a launch.
+    pub fn race_free(&self, launch: &Launch) -> Vec<usize> {
+        let mut scratch = values(self.plan.race_inputs(), launch, |_| LONGEST);
+        scratch.resize(self.plan.race_scratch_len(), 0);
+        let racy = self.plan.racy_objects(&mut scratch, false);
+        let objects = self.objects.iter().enumerate();
+        let free = objects.filter(|(_, object)| object.is_some_and(|it| !racy.contains(it)));
+        free.map(|(buffer, _)| buffer).collect()
+    }
+
+    pub fn require_no_race(
+        &self,
+        launch: &Launch,
+        trace: &Trace,
+        buffer: usize,
+        tally: &mut Tally,
+    ) -> Result<(), String> {
+        if let Some(race) = races::find(self.kernel, launch, trace, buffer) {
+            let [first, second] = race.map(|touch| {
+                let line = self.source.site_lines[touch.site];
+                format!(
+                    "work-item {:?} at line {line} (cells {:?})",
+                    touch.work_item, touch.cells
+                )
+            });
+            return Err(format!(
+                "`p{buffer}` is proved free of races, but {first} races with {second}"
+            ));
+        }
+        let touches = || trace.touches.iter().filter(|touch| touch.buffer == buffer);
+        let writer = touches().find(|touch| touch.action == Action::StoreOwn);
+        let is_shared =
+            writer.is_some_and(|writer| touches().any(|it| it.work_item != writer.work_item));
+        tally.race_free += u64::from(is_shared);
+        Ok(())
+    }
+
     /// The touch lies outside its buffer, which has so many `bytes`.
     fn require_check(
         &self,
@@ -112,7 +171,11 @@ impl<'a> Judge<'a> {
             cells,
             ..
         } = touch;
-        let verb = if touch.writes { "writes" } else { "reads" };
+        let verb = if touch.action == Action::Load {
+            "reads"
+        } else {
+            "writes"
+        };
         Err(format!(
             "line {} has no check, but work-item {work_item:?} {verb} cells {cells:?} of `p{buffer}`, \
              which has {bytes} bytes",
@@ -139,19 +202,23 @@ impl<'a> Judge<'a> {
     }
 
     fn verdict(&self, launch: &Launch, bytes: impl Fn(usize) -> i128) -> Verdict {
-        let along = |dimension: u8| launch.dimensions[usize::from(dimension)];
-        let inputs = self.plan.inputs.iter().map(|input| match *input {
-            Input::Integer { parameter, .. } => launch.arguments[parameter as usize],
-            Input::Bytes(parameter) => bytes(parameter as usize - launch.arguments.len()),
-            Input::GlobalSize(dimension) | Input::AskedSize(dimension) => along(dimension).size(),
-            Input::GlobalOffset(dimension) => along(dimension).offset,
-            Input::LocalSize(dimension) => along(dimension).group_size,
-            other => unreachable!("no kernel here has {other:?}"),
-        });
-        let mut scratch: Vec<i128> = inputs.collect();
+        let mut scratch = values(&self.plan.inputs, launch, bytes);
         scratch.resize(self.plan.scratch_len(), 0);
         self.plan.judge(&mut scratch)
     }
+}
+
+fn values(inputs: &[Input], launch: &Launch, bytes: impl Fn(usize) -> i128) -> Vec<i128> {
+    let along = |dimension: u8| launch.dimensions[usize::from(dimension)];
+    let values = inputs.iter().map(|input| match *input {
+        Input::Integer { parameter, .. } => launch.arguments[parameter as usize],
+        Input::Bytes(parameter) => bytes(parameter as usize - launch.arguments.len()),
+        Input::GlobalSize(dimension) | Input::AskedSize(dimension) => along(dimension).size(),
+        Input::GlobalOffset(dimension) => along(dimension).offset,
+        Input::LocalSize(dimension) => along(dimension).group_size,
+        other => unreachable!("no kernel here has {other:?}"),
+    });
+    values.collect()
 }
 
 fn refused(refusal: Refusal) -> String {
@@ -193,10 +260,12 @@ impl fmt::Display for Tally {
             kernels,
             overruns,
             proved,
+            race_free,
         } = self;
         write!(
             f,
-            "{kernels} kernels: {overruns} overruns were caught, and {proved} tight fits were proved"
+            "{kernels} kernels: {overruns} overruns were caught, and {proved} tight fits \
+             and {race_free} shared buffers without a race were proved"
         )
     }
 }

@@ -23,7 +23,13 @@ pub struct Kernel {
     pub helpers: Vec<Function>,
     pub entry: Function,
     pub sites: usize,
+    pub has_barriers: bool,
+    /// Whether it is OpenCL C 2.0, which has sub-groups, and in which a plain pointer is generic.
+    pub is_version_2: bool,
 }
+
+/// Each function may use a private `int t[]` of this length, which starts as 1, 2, 3 and so on.
+pub const TABLE_LENGTH: usize = 5;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Buffer {
@@ -55,6 +61,23 @@ pub enum Statement {
     /// The variable gets the first lane.
     Load(VariableId, Access),
     Store(Access),
+    /// With a number of its own.
+    Barrier(usize),
+    /// Sets the first target if the choice holds, and else the second, through an out-parameter.
+    Put {
+        targets: [VariableId; 2],
+        choice: Expr,
+        value: Expr,
+    },
+    /// Outside the table, a store is left out and a load gives 0.
+    SetElement {
+        index: Expr,
+        value: Expr,
+        is_by_call: bool,
+    },
+    GetElement(VariableId, Expr),
+    /// Makes a pointer null.
+    Clear(PointerId),
     Call {
         result: VariableId,
         helper: usize,
@@ -76,6 +99,17 @@ pub struct Access {
     pub pointer: PointerId,
     pub index: Expr,
     pub lanes: i128,
+    pub action: Action,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Load,
+    /// Of 1, by every work-item.
+    StoreOne,
+    /// Of a value that depends on the work-item.
+    StoreOwn,
+    Atomic,
 }
 
 /// It runs on into the next arm, unless it breaks.
@@ -112,6 +146,7 @@ pub enum Node {
     And(Expr, Expr),
     Or(Expr, Expr),
     ComparePointers(Operator, PointerId, PointerId),
+    IsSet(PointerId),
     // Each of these converts its operands to the type first.
     Cast(Type, Expr),
     Abs(Type, Expr),
@@ -131,4 +166,6 @@ pub enum Query {
     LocalSize,
     NumGroups,
     GlobalOffset,
+    SubGroupId,
+    SubGroupLocalId,
 }

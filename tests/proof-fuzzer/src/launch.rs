@@ -1,9 +1,15 @@
 //! Random launches. The buffers' lengths are no part of them: the judge picks those afterwards.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 
 use crate::integer::Type;
 use crate::kernel::Kernel;
+
+/// Of a larger range, only a sample of this size is run.
+const WORK_ITEMS: usize = 8;
+const NEIGHBOURS: usize = 24;
 
 #[derive(Debug)]
 pub struct Launch {
@@ -30,6 +36,49 @@ impl Launch {
             data: rng.u64(..),
         }
     }
+
+    /// Few kernels are free of races in all three dimensions.
+    pub fn mostly_flat(kernel: &Kernel, rng: &mut Rng) -> Self {
+        let mut launch = Self::random(kernel, rng);
+        let kept = [1, 1, 1, 2, 2, 3][rng.usize(..6)];
+        launch.dimensions[kept..].fill(Dimension::FLAT);
+        launch
+    }
+
+    pub fn sizes(&self) -> [i128; 3] {
+        self.dimensions.map(Dimension::size)
+    }
+
+    /// All of a small range. The sample of a larger one favours the edges, where indices are extreme.
+    pub fn extreme_work_items(&self, rng: &mut Rng) -> BTreeSet<[i128; 3]> {
+        self.sample(WORK_ITEMS, |size| {
+            [0, size - 1, rng.i128(0..size)][rng.usize(..3)]
+        })
+    }
+
+    /// The same with work-items that are close to each other, or are once their ids have wrapped.
+    pub fn close_work_items(&self, rng: &mut Rng) -> BTreeSet<[i128; 3]> {
+        self.sample(NEIGHBOURS, |size| {
+            let start = [0, 0, 1 << 8, 1 << 16, 1 << 32][rng.usize(..5)];
+            (if start < size { start } else { 0 } + rng.i128(0..6)) % size
+        })
+    }
+
+    fn sample(&self, most: usize, mut coordinate: impl FnMut(i128) -> i128) -> BTreeSet<[i128; 3]> {
+        let sizes @ [width, height, _] = self.sizes();
+        let all = sizes.iter().product();
+        if all <= most as i128 {
+            let place = |n| [n % width, n / width % height, n / width / height];
+            return (0..all).map(place).collect();
+        }
+        let sample = (2..most).map(|_| sizes.map(&mut coordinate));
+        sample.chain([[0; 3], sizes.map(|size| size - 1)]).collect()
+    }
+
+    /// The work-items of a whole sub-group, which is as good as random.
+    pub fn sub_group_size(&self) -> i128 {
+        i128::from(self.data % 5) + 1
+    }
 }
 
 impl Dimension {
@@ -49,6 +98,12 @@ impl Dimension {
         }
         dimension
     }
+
+    const FLAT: Self = Self {
+        offset: 0,
+        groups: 1,
+        group_size: 1,
+    };
 
     pub fn size(self) -> i128 {
         self.groups * self.group_size

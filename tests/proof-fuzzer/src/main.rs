@@ -6,6 +6,9 @@ use std::time::Instant;
 use clap::Parser;
 use clkernel_proof_fuzzer::{Tally, try_seed};
 
+/// The progress is printed after every so many kernels.
+const PROGRESS: u64 = 10_000;
+
 /// Tries random kernels until the proof claims something false.
 #[derive(Parser)]
 struct Arguments {
@@ -21,7 +24,13 @@ fn main() -> ExitCode {
     let (start, mut tally) = (Instant::now(), Tally::default());
 
     let mut seeds = (0..kernels).map(|number| seed.wrapping_add(number));
-    let result = seeds.try_for_each(|seed| try_seed(seed, &mut tally));
+    let result: Result<(), String> = seeds.try_for_each(|seed| {
+        try_seed(seed, &mut tally)?;
+        if tally.kernels.is_multiple_of(PROGRESS) {
+            eprintln!("{tally}, in {:.1?}", start.elapsed());
+        }
+        Ok(())
+    });
     if let Err(failure) = &result {
         println!("{failure}");
     }

@@ -1,9 +1,12 @@
 //! A kernel's text.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
+use crate::integer::Type;
 use crate::kernel::{
-    Access, Arm, Buffer, Function, Kernel, Loop, LoopForm, Node, Query, Statement,
+    Access, Action, Arm, Buffer, Function, Kernel, Loop, LoopForm, Node, Query, Statement,
+    TABLE_LENGTH,
 };
 
 pub struct Source {
@@ -19,7 +22,12 @@ impl Source {
             lines: Vec::new(),
             depth: 0,
             site_lines: vec![0; kernel.sites],
+            variables: &[],
+            put_types: BTreeSet::new(),
+            has_table: false,
         };
+        writer.line("#pragma OPENCL EXTENSION cl_khr_subgroups : enable");
+        writer.line("");
         for (index, helper) in kernel.helpers.iter().enumerate() {
             writer.function(
                 format!("{} f{index}", helper.variables[0]),
@@ -28,6 +36,11 @@ impl Source {
             );
         }
         writer.function("kernel void k".into(), &kernel.entry, &kernel.buffers);
+        let put = |ty| format!("void put_{ty}({ty} *to, {ty} value) {{ *to = value; }} ");
+        writer.lines[1] = writer.put_types.iter().map(put).collect();
+        if !kernel.is_version_2 {
+            writer.lines[0].clear();
+        }
         Self {
             text: writer.lines.join("\n"),
             site_lines: writer.site_lines,
@@ -48,11 +61,16 @@ struct Writer<'a> {
     lines: Vec<String>,
     depth: usize,
     site_lines: Vec<u32>,
+    /// The types of the current function's variables, and whether it uses its table.
+    variables: &'a [Type],
+    has_table: bool,
+    /// The types of the out-parameters.
+    put_types: BTreeSet<String>,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     /// The integers come first among the parameters.
-    fn function(&mut self, head: String, function: &Function, buffers: &[Buffer]) {
+    fn function(&mut self, head: String, function: &'a Function, buffers: &[Buffer]) {
         let element = format!("{} {}", self.kernel.space, self.kernel.element);
         let (mut parameters, mut declarations) = (Vec::new(), Vec::new());
         for (id, ty) in function.variables.iter().enumerate() {
@@ -72,7 +90,13 @@ impl Writer<'_> {
 
         self.line(format!("{head}({}) {{", parameters.join(", ")));
         self.line(format!("    {}", declarations.join(" ")));
+        let declared = self.lines.len() - 1;
+        self.variables = &function.variables;
         self.block(&function.body);
+        if std::mem::take(&mut self.has_table) {
+            let values: Vec<_> = (1..=TABLE_LENGTH).map(|value| value.to_string()).collect();
+            self.lines[declared] += &format!(" int t[] = {{{}}};", values.join(", "));
+        }
         self.line("}");
     }
 
@@ -89,6 +113,38 @@ impl Writer<'_> {
             }
             Statement::Load(variable, access) => self.load(*variable, access),
             Statement::Store(access) => self.store(access),
+            Statement::Barrier(_) => {
+                self.line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);")
+            }
+            Statement::Put {
+                targets: [a, b],
+                choice,
+                value,
+            } => {
+                let address = if a == b {
+                    format!("&v{a}")
+                } else {
+                    format!("{choice} ? &v{a} : &v{b}")
+                };
+                self.put(self.variables[*a], address, value);
+            }
+            Statement::SetElement {
+                index,
+                value,
+                is_by_call,
+            } => {
+                self.has_table = true;
+                if *is_by_call {
+                    self.put(Type::INT, format!("t + {index}"), value);
+                } else {
+                    self.line(format!("t[{index}] = {value};"));
+                }
+            }
+            Statement::GetElement(variable, index) => {
+                self.has_table = true;
+                self.line(format!("v{variable} = t[{index}];"));
+            }
+            Statement::Clear(pointer) => self.line(format!("p{pointer} = 0;")),
             Statement::Call {
                 result,
                 helper,
@@ -117,6 +173,11 @@ impl Writer<'_> {
         }
     }
 
+    fn put(&mut self, ty: Type, address: String, value: &Node) {
+        self.put_types.insert(ty.to_string());
+        self.line(format!("put_{ty}({address}, {value});"));
+    }
+
     fn load(&mut self, variable: usize, access: &Access) {
         let Access { pointer, index, .. } = access;
         self.line(match access.lanes {
@@ -128,9 +189,14 @@ impl Writer<'_> {
 
     fn store(&mut self, access: &Access) {
         let (Access { pointer, index, .. }, element) = (access, self.kernel.element);
+        let value = match access.action {
+            Action::StoreOne => "1",
+            _ => "(int)get_global_id(0)",
+        };
         self.line(match access.lanes {
-            1 => format!("p{pointer}[{index}] = 1;"),
-            lanes => format!("vstore{lanes}(({element}{lanes})(1), {index}, p{pointer});"),
+            _ if access.action == Action::Atomic => format!("atomic_inc(p{pointer} + {index});"),
+            1 => format!("p{pointer}[{index}] = {value};"),
+            lanes => format!("vstore{lanes}(({element}{lanes})({value}), {index}, p{pointer});"),
         });
         self.site_lines[access.site] = self.lines.len() as u32;
     }
@@ -199,6 +265,10 @@ impl fmt::Display for Node {
             Self::Constant(value @ ..0) => write!(f, "({value})"),
             Self::Constant(value) => write!(f, "{value}"),
             Self::Variable(id) => write!(f, "v{id}"),
+            Self::IsSet(pointer) => write!(f, "(p{pointer} != 0)"),
+            Self::Query(query @ (Query::SubGroupId | Query::SubGroupLocalId), _) => {
+                write!(f, "(size_t){}()", name(*query))
+            }
             Self::Query(query, dimension) => write!(f, "{}({dimension})", name(*query)),
             Self::Negate(a) => write!(f, "(-{a})"),
             Self::Complement(a) => write!(f, "(~{a})"),
@@ -227,5 +297,7 @@ fn name(query: Query) -> &'static str {
         Query::LocalSize => "get_local_size",
         Query::NumGroups => "get_num_groups",
         Query::GlobalOffset => "get_global_offset",
+        Query::SubGroupId => "get_sub_group_id",
+        Query::SubGroupLocalId => "get_sub_group_local_id",
     }
 }

@@ -183,6 +183,9 @@ impl Generator<'_> {
     }
 
     pub(super) fn id(&mut self) -> Expr {
+        if self.style.is_version_2 && self.rng.bool() {
+            return self.query(&[Query::SubGroupId, Query::SubGroupLocalId]);
+        }
         self.query(&[
             Query::GlobalId,
             Query::GlobalId,

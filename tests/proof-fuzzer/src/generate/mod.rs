@@ -4,7 +4,9 @@
 //! real code: indices follow the variables that were set last, and guards test those very indices.
 
 mod expression;
+mod indirect;
 mod loops;
+mod sharing;
 mod statement;
 
 use fastrand::Rng;
@@ -35,34 +37,70 @@ const TYPES: [Type; 16] = {
     ]
 };
 
-pub fn kernel(rng: &mut Rng) -> Kernel {
+/// What a kernel is made to test.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Family {
+    /// Arithmetic, branches and loops.
+    Plain,
+    /// The same with out-parameters, tables, null pointers and sub-groups.
+    Indirect,
+    /// Races, barriers and atomics.
+    Sharing,
+}
+
+/// What the functions of a kernel have in common.
+#[derive(Clone, Copy)]
+struct Style {
+    family: Family,
+    is_version_2: bool,
+}
+
+#[derive(Default)]
+struct Counts {
+    sites: usize,
+    barriers: usize,
+}
+
+pub fn kernel(family: Family, rng: &mut Rng) -> Kernel {
     let mut buffers = vec![Buffer::Argument; rng.usize(1..=3)];
-    let is_local = rng.u32(..4) == 0;
+    let is_local = rng.u32(..if family == Family::Sharing { 2 } else { 4 }) == 0;
     if is_local {
         buffers.push(Buffer::Array(rng.i128(1..=16)));
     }
+    let is_version_2 = family != Family::Plain && rng.u32(..3) == 0;
+    let style = Style {
+        family,
+        is_version_2,
+    };
 
-    let (mut helpers, mut sites) = (Vec::new(), 0);
+    let (mut helpers, mut counts) = (Vec::new(), Counts::default());
     for _ in 0..rng.usize(..4).saturating_sub(1) {
-        let helper = Generator::new(rng, &helpers, &mut sites, 1).helper();
+        let helper = Generator::new(rng, style, &helpers, &mut counts, 1).helper();
         helpers.push(helper);
     }
-    let entry = Generator::new(rng, &helpers, &mut sites, buffers.len()).entry();
+    let entry = Generator::new(rng, style, &helpers, &mut counts, buffers.len()).entry(is_local);
+    let element = match family {
+        Family::Sharing => [Type::INT, Type::UINT][rng.usize(..2)],
+        _ => TYPES[rng.usize(..TYPES.len())],
+    };
     Kernel {
         space: if is_local { "local" } else { "global" },
-        element: TYPES[rng.usize(..TYPES.len())],
+        element,
         buffers,
         helpers,
         entry,
-        sites,
+        sites: counts.sites,
+        has_barriers: counts.barriers > 0,
+        is_version_2,
     }
 }
 
 /// Makes one function.
 struct Generator<'a> {
     rng: &'a mut Rng,
+    style: Style,
     helpers: &'a [Function],
-    sites: &'a mut usize,
+    counts: &'a mut Counts,
     function: Function,
     is_helper: bool,
     is_in_loop: bool,
@@ -74,8 +112,9 @@ struct Generator<'a> {
 impl<'a> Generator<'a> {
     fn new(
         rng: &'a mut Rng,
+        style: Style,
         helpers: &'a [Function],
-        sites: &'a mut usize,
+        counts: &'a mut Counts,
         given_pointers: usize,
     ) -> Self {
         let parameters = rng.usize(2..=3);
@@ -84,8 +123,9 @@ impl<'a> Generator<'a> {
             .collect();
         Self {
             rng,
+            style,
             helpers,
-            sites,
+            counts,
             function: Function {
                 variables,
                 parameters,
@@ -108,7 +148,11 @@ impl<'a> Generator<'a> {
         self.function
     }
 
-    fn entry(mut self) -> Function {
+    fn entry(mut self, is_local: bool) -> Function {
+        if self.style.family == Family::Sharing {
+            self.function.body = self.sharing_body(is_local);
+            return self.function;
+        }
         let mut body = Vec::new();
         for _ in 0..self.rng.usize(..3) {
             let id = self.id();

@@ -1,9 +1,9 @@
 //! Random statements, other than loops.
 
-use super::Generator;
 use super::expression::{binary, read};
+use super::{Family, Generator};
 use crate::integer::Operator::*;
-use crate::kernel::{Access, Arm, Block, Expr, Node, Statement, VariableId};
+use crate::kernel::{Access, Action, Arm, Block, Expr, Node, Statement, VariableId};
 
 impl Generator<'_> {
     /// A few statements that nest at most `depth` deep, and mostly an access after them.
@@ -19,7 +19,13 @@ impl Generator<'_> {
         block
     }
 
-    fn statements(&mut self, depth: u32, block: &mut Block) {
+    pub(super) fn statements(&mut self, depth: u32, block: &mut Block) {
+        let family = self.style.family;
+        match family {
+            Family::Indirect if self.rng.bool() => self.indirect(block),
+            Family::Sharing if self.one_in(4) => block.push(self.barrier()),
+            _ => {}
+        }
         if self.one_in(3) {
             block.push(self.definition());
         }
@@ -51,7 +57,7 @@ impl Generator<'_> {
         Statement::Assign(self.target(), op, value)
     }
 
-    fn target(&mut self) -> VariableId {
+    pub(super) fn target(&mut self) -> VariableId {
         let variable = self.variable();
         self.recent_variables.push(variable);
         variable
@@ -81,8 +87,9 @@ impl Generator<'_> {
     }
 
     pub(super) fn access(&mut self, index: Expr) -> Statement {
-        let access = Access {
-            site: *self.sites,
+        let mut access = Access {
+            site: self.counts.sites,
+            action: Action::StoreOne,
             pointer: self.pointer(),
             index,
             lanes: if self.one_in(10) {
@@ -91,12 +98,19 @@ impl Generator<'_> {
                 1
             },
         };
-        *self.sites += 1;
+        self.counts.sites += 1;
         if self.one_in(5) {
-            Statement::Load(self.new_variable(), access)
-        } else {
-            Statement::Store(access)
+            access.action = Action::Load;
+            return Statement::Load(self.new_variable(), access);
         }
+        if self.style.family == Family::Sharing {
+            access.action = match self.rng.u32(..12) {
+                0 => Action::StoreOne,
+                1 if access.lanes == 1 => Action::Atomic,
+                _ => Action::StoreOwn,
+            };
+        }
+        Statement::Store(access)
     }
 
     /// Tests an index against a limit, and mostly against 0 too.

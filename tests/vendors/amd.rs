@@ -31,6 +31,35 @@ fn a_work_group_may_exceed_the_preferred_size() {
 }
 
 #[test]
+fn work_items_pass_a_cancellation_on() -> clkernel::Result<()> {
+    cl_kernel! {
+        kernel void wander(global uint *at) {
+            uint place = at[get_global_id(0)];
+            while (place != 52428) place = (place * 5 + 1) & (at[get_global_id(0)] * 0xffff);
+        }
+    }
+
+    let Some(_) = posing_as(Persona::Amd) else {
+        return Ok(());
+    };
+    let queue = queue();
+    if !queue.device().driver_version().starts_with("3.") {
+        clkernel_testkit::ignore("the disguise hides what other drivers need to run it");
+        return Ok(());
+    }
+    for items in [1, 300] {
+        wander(&mut queue.zeros(items)?).run(&queue, items)?;
+        queue.cancel()?;
+        let error = queue.finish_timeout(std::time::Duration::from_secs(100));
+        assert_says(&error.unwrap_err(), &["cancelled in this loop"]);
+        // This walk takes many polls, and ends by itself.
+        wander(&mut queue.upload(&vec![1; items])?).run(&queue, items)?;
+        queue.finish()?;
+    }
+    Ok(())
+}
+
+#[test]
 fn the_product_and_the_architecture_both_name_the_device() {
     if role().is_some() {
         Layer::install().pose_as(Persona::Amd);

@@ -18,6 +18,8 @@ pub struct Harness {
     pub broadcasts_faults: bool,
     /// After how many iterations a work-item reads the host's flag, if any loop can be cancelled.
     pub poll_interval: Option<u32>,
+    /// Only a few work-items read that flag, and pass a cancellation on through the device's memory.
+    pub relays_cancellation: bool,
     /// The record also tells whether a check failed that the proof would have removed.
     pub audits: bool,
     /// The global ids that the report of a fault gives, or `None` if the kernel cannot fault.

@@ -102,6 +102,9 @@ pub enum Hidden {
     /// A `volatile global const uint *`. Loops that are not known to end stop once its word differs
     /// from bits 8 to 31 of [`Number::Tag`].
     CancelFlag,
+    /// A `volatile global uint *` to two words that start as zeros, and that only kernels with the
+    /// same [`Hidden::CancelFlag`] use.
+    CancelRelay,
 }
 
 /// What the host tells a printed kernel.

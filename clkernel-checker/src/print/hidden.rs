@@ -32,6 +32,12 @@ impl Printer<'_> {
                     .poll_interval
                     .map(|_| Hidden::CancelFlag),
             )
+            .chain(
+                self.module
+                    .harness
+                    .relays_cancellation
+                    .then_some(Hidden::CancelRelay),
+            )
             .collect()
     }
 
@@ -39,6 +45,7 @@ impl Printer<'_> {
         match hidden {
             Hidden::Record => "global uint *ck_record".into(),
             Hidden::Shadow(shadow) => shadow::parameter(shadow),
+            Hidden::CancelRelay => "volatile global uint *ck_relay".into(),
             Hidden::CancelFlag => "volatile global const uint *ck_cancels".into(),
             Hidden::Numbers(numbers) => match numbers.len().next_power_of_two() {
                 1 => format!("ulong {}", self.number_name(numbers[0])),

@@ -167,6 +167,9 @@ impl Printer<'_> {
         if self.module.harness.poll_interval.is_some() {
             fields.push(".cancels = ck_cancels");
         }
+        if self.module.harness.relays_cancellation {
+            fields.push(".relay = ck_relay");
+        }
         if votes {
             self.text.line("local uint ck_ballot[2];");
             fields.push(".ballot = ck_ballot");

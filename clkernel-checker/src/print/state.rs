@@ -12,6 +12,10 @@ use crate::plan::word;
 impl Printer<'_> {
     pub(super) fn state_type(&mut self) -> String {
         let polling = match self.module.harness.poll_interval {
+            Some(_) if self.module.harness.relays_cancellation => {
+                "    volatile global const uint *cancels;\n    uint iterations;\n    \
+                 volatile global uint *relay;\n    uint ticket;\n"
+            }
             Some(_) => "    volatile global const uint *cancels;\n    uint iterations;\n",
             None => "",
         };
@@ -104,10 +108,32 @@ static int {name}(private {state} *ck) {{
         })
     }
 
+    /// Each poll takes a ticket, so the gap between a work-item's tickets is the number that are
+    /// polling. About one ticket in such a gap reads the host's flag, and tells the others.
+    fn relayed(&mut self) -> String {
+        self.define(self.names.own("relayed"), |printer, name| {
+            let state = printer.state_type();
+            format!(
+                "\
+static int {name}(private {state} *ck) {{
+    uint count = ck->tag >> 8, ticket = atomic_inc(ck->relay);
+    uint mask = 0xffffffffu >> clz((ticket - ck->ticket) | 1u);
+    ck->ticket = ticket;
+    if ((ticket & mask) == 0 && *ck->cancels != count) atomic_xchg(ck->relay + 1, count + 1);
+    return ck->relay[1] == count + 1;
+}}"
+            )
+        })
+    }
+
     /// After a cancellation the count stays full, so that each enclosing loop ends at once too.
     fn cancelled(&mut self) -> String {
         self.define(self.names.own("cancelled"), |printer, name| {
             let (state, note) = (printer.state_type(), printer.note());
+            let goes_on = match printer.module.harness.relays_cancellation {
+                true => format!("!{}(ck)", printer.relayed()),
+                false => "*ck->cancels == ck->tag >> 8".into(),
+            };
             let interval = printer.module.harness.poll_interval.unwrap_or(0);
             format!(
                 "\
@@ -115,7 +141,7 @@ static int {name}(private {state} *ck, uint site, uint weight) {{
     ck->iterations += weight;
     if (ck->iterations < {interval}u) return 0;
     ck->iterations = 0;
-    if (*ck->cancels == ck->tag >> 8) return 0;
+    if ({goes_on}) return 0;
     ck->iterations = {interval}u;
     {note}(ck, site, 0, 0);
     return 1;

@@ -14,12 +14,16 @@ pub(super) const REPORTER_BITS: u32 = 8;
 
 static FLAGS: Mutex<Vec<Weak<CancelFlag>>> = Mutex::new(Vec::new());
 
-pub(crate) struct CancelFlag(SharedWord);
+pub(crate) struct CancelFlag {
+    shared: SharedWord,
+    /// The words through which a GPU's work-items tell each other of a cancellation.
+    relay: Mem,
+}
 
 impl CancelFlag {
-    pub(super) fn new(word: SharedWord) -> Arc<Self> {
-        word.word().store(0, SeqCst);
-        let flag = Arc::new(Self(word));
+    pub(super) fn new(shared: SharedWord, relay: Mem) -> Arc<Self> {
+        shared.word().store(0, SeqCst);
+        let flag = Arc::new(Self { shared, relay });
         let mut flags = lock(&FLAGS);
         flags.retain(|flag| flag.strong_count() > 0);
         flags.push(Arc::downgrade(&flag));
@@ -29,19 +33,24 @@ impl CancelFlag {
 
     #[inline]
     pub(crate) fn mem(&self) -> &Mem {
-        self.0.mem()
+        self.shared.mem()
+    }
+
+    #[inline]
+    pub(crate) fn relay(&self) -> &Mem {
+        &self.relay
     }
 
     /// What a launch that is enqueued now has in its tag.
     #[inline]
     pub(crate) fn tag_bits(&self) -> u64 {
-        u64::from(self.0.word().load(SeqCst)) << REPORTER_BITS
+        u64::from(self.shared.word().load(SeqCst)) << REPORTER_BITS
     }
 
     /// It takes no lock and makes no call, since a waiting thread may hold the driver.
     pub(super) fn raise(&self) {
         let next = |count: u32| Some((count + 1) & u32::MAX >> REPORTER_BITS);
-        let _ = self.0.word().fetch_update(SeqCst, SeqCst, next);
+        let _ = self.shared.word().fetch_update(SeqCst, SeqCst, next);
     }
 }
 

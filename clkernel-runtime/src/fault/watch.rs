@@ -54,10 +54,10 @@ impl Watch {
 
     pub(crate) fn cancel_flag(
         &self,
-        make: impl FnOnce() -> Result<driver::SharedWord>,
+        make: impl FnOnce() -> Result<(driver::SharedWord, driver::Mem)>,
     ) -> Result<&Arc<CancelFlag>> {
         self.cancel_flag
-            .get_or_try_init(|| make().map(CancelFlag::new))
+            .get_or_try_init(|| make().map(|(shared, relay)| CancelFlag::new(shared, relay)))
     }
 
     /// Stops the loops of the launches so far.

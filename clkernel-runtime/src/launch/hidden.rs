@@ -58,6 +58,10 @@ impl HiddenArguments {
                     object.mem(index, record.map(Claim::mem))?;
                     continue;
                 }
+                Hidden::CancelRelay => {
+                    object.mem(index, cancel_flag.map(CancelFlag::relay))?;
+                    continue;
+                }
                 Hidden::CancelFlag => {
                     object.mem(index, cancel_flag.map(CancelFlag::mem))?;
                     continue;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::driver::{self, SharedWord, Sharing};
+use crate::driver::{self, Mem, SharedWord, Sharing};
 use crate::fault::CancelFlag;
 use crate::order::{Checkpoint, Timeline};
 use crate::{DeviceKind, Error, ErrorKind, Event, Queue, Result};
@@ -76,7 +76,11 @@ impl Queue {
         } else {
             Sharing::Pinned
         };
-        let make = || SharedWord::new(&self.context.handle, self.device.id(), sharing);
+        let context = &self.context.handle;
+        let make = || {
+            let shared = SharedWord::new(context, self.device.id(), sharing)?;
+            Ok((shared, Mem::copy_of(context, &[0; 2 * size_of::<u32>()])?))
+        };
         self.timeline.faults.cancel_flag(make)
     }
 }

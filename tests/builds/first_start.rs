@@ -38,11 +38,39 @@ fn the_first_kernel_is_built_alone_and_later_ones_together() {
         assert_eq!(add(&queue, &module, n, 1).unwrap(), 100 + n as i32);
         layer.count(SOURCE_BUILDS)
     });
-    assert_eq!(builds, [1, 2, 2, 2, 2, 3, 3]);
+    assert_eq!(builds, [1, 2, 2, 2, 2, 2, 2]);
 
     let error = add(&queue, &module, 5, 2).unwrap_err();
     let fault = error.fault().unwrap();
     assert_eq!((fault.kernel(), fault.line()), ("add5", 18));
+}
+
+#[test]
+fn sanitized_kernels_can_share_a_program() {
+    let Some(layer) = under_layer() else { return };
+    let kernel = |n| {
+        format!(
+            "kernel void mix{n}(global const int *at, global int *to) {{
+                local int tile[2][2];
+                int i = get_global_id(0), place = at[i];
+                tile[place][place] = i + {n};
+                barrier(CLK_LOCAL_MEM_FENCE);
+                to[place] = tile[i][i] / (place + 1);
+            }}\n"
+        )
+    };
+    let module = Module::new(&String::from_iter((0..4).map(kernel)), "").unwrap();
+    let queue = queue();
+    let (at, mut to) = (
+        queue.upload(&[1, 0]).unwrap(),
+        queue.zeros::<i32>(2).unwrap(),
+    );
+    for n in 0..3 {
+        let call = module.call(&format!("mix{n}"), args![&at, &mut to]);
+        call.unwrap().run(&queue, NdRange::new(2).local(2)).unwrap();
+        assert_eq!(queue.download(&to).unwrap(), [n, (n + 1) / 2]);
+    }
+    assert_eq!(layer.count(SOURCE_BUILDS), 2);
 }
 
 #[test]

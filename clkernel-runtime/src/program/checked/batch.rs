@@ -2,8 +2,8 @@
 //! program than to compile a small kernel.
 //!
 //! Nobody has said which kernels will be used. So the first is built alone, and each that is found
-//! missing later takes along others, in proportion to the number that have been asked for. A batch
-//! only saves time: a kernel that none can take, or whose batch fails, is built alone.
+//! missing later takes others along, as `launch` would have built them all. A batch only saves time:
+//! a kernel that none can take, or whose batch fails, is built alone.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -17,9 +17,6 @@ use super::target::{Part, Target, guesses};
 use crate::cache::Slot;
 use crate::frontend::{LaunchFacts, Printout, Reading, Sanitize, Views};
 use crate::program::pipeline::Purpose;
-
-/// How many others a kernel takes along for each that was asked for before it.
-const GROWTH: usize = 8;
 
 /// A warm start loads the whole of a batch for any of its kernels.
 const MAX_KERNELS: usize = 64;
@@ -100,10 +97,9 @@ impl Batches {
 
     /// The kernels that follow the wanted one in the text, and are still to be built.
     fn companions(&mut self, wanted: &Wanted) -> Vec<usize> {
-        let count = match wanted.with_all {
-            true => MAX_KERNELS,
-            false => GROWTH * (self.asked.len() - 1),
-        };
+        if self.asked.len() == 1 && !wanted.with_all {
+            return Vec::new();
+        }
         let stored: BTreeSet<_> = self
             .stored(wanted)
             .iter()
@@ -112,7 +108,7 @@ impl Batches {
         let taken = [&stored, &self.asked, &self.considered];
         let others = (wanted.index..wanted.target.kernels.len()).chain(0..wanted.index);
         let others = others.filter(|index| !taken.iter().any(|set| set.contains(index)));
-        others.take(count.min(MAX_KERNELS - 1)).collect()
+        others.take(MAX_KERNELS - 1).collect()
     }
 
     fn stored(&mut self, wanted: &Wanted) -> &mut Vec<Batch> {

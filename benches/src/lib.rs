@@ -78,3 +78,14 @@ pub fn ocl_device(ours: &clkernel::Device) -> (ocl::Platform, ocl::Device) {
         .find(|(_, device)| device.as_core().as_raw() == ours.as_raw())
         .unwrap()
 }
+
+/// The processor time of all the process's threads, which other work disturbs less than the clock.
+pub fn cpu_time() -> Duration {
+    let mut time = libc::timespec {
+        tv_sec: 0,
+        tv_nsec: 0,
+    };
+    // SAFETY: it only writes `time`.
+    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}

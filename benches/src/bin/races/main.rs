@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use clkernel::__private::{self as hidden, Argument, Safeguard, Sanitize, TestSwitches};
 use clkernel::{Buffer, Device, DeviceKind, NdRange, Program, Queue};
+use clkernel_bench::cpu_time;
 use clkernel_syntax::{Guards, Input, analyze};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -189,15 +190,4 @@ impl Bench {
             _ => start.elapsed(),
         })
     }
-}
-
-/// That of all the process's threads, which other work on the machine disturbs less than the clock.
-fn cpu_time() -> Duration {
-    let mut time = libc::timespec {
-        tv_sec: 0,
-        tv_nsec: 0,
-    };
-    // SAFETY: it only writes `time`.
-    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }

@@ -3,7 +3,9 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::snippet::{located, snippet};
+use clkernel_checker::Location;
+
+use super::snippet::snippet;
 use super::{Plan, Reading};
 use crate::{Error, ErrorKind, Result};
 
@@ -57,7 +59,7 @@ impl Reading<'_> {
         })?;
 
         let checked = clkernel_checker::check_function(program, id, prefix).map_err(|refusal| {
-            let place = snippet(&located(program.place(refusal.extent)));
+            let place = snippet(&Location::new(program.place(refusal.extent)));
             let message = format!(
                 "it cannot be checked, because it uses {}\n{place}",
                 refusal.what

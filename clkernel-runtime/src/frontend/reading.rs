@@ -1,14 +1,14 @@
 //! One kernel as one device would read it, and its checked text.
 
 use clkernel_checker::{
-    Checked, Driver, LoweredKernel, Plan, ProvedKernel, Refusal, Transformation, Variant,
+    Checked, Driver, Location, LoweredKernel, Plan, ProvedKernel, Refusal, Transformation, Variant,
 };
 use clkernel_syntax::typed::{Assumption, FunctionId, Program};
 use clkernel_syntax::{Bodies, Diagnostic, GUARD_FILE, Input, OVERRIDE_ERROR, Options};
 use nanoserde::{DeBin, SerBin};
 
 use super::compare::moved_parameter;
-use super::snippet::{located, snippet};
+use super::snippet::snippet;
 use crate::spec::{KernelSpec, ProgramSpec};
 use crate::{Error, ErrorKind, Result};
 
@@ -119,7 +119,7 @@ impl<'a> Reading<'a> {
     }
 
     pub(crate) fn refused(&self, refusal: Refusal) -> Error {
-        let place = located(self.program.place(refusal.extent));
+        let place = Location::new(self.program.place(refusal.extent));
         let message = format!(
             "it cannot be checked, because it uses {}\n{}\n\
              help: `unsafe launch` runs it as it is written",
@@ -180,7 +180,7 @@ impl<'a> Reading<'a> {
         if let Some(protected) = self.guard(mistake) {
             return disagreement(protected);
         }
-        let place = located(self.program.sources.place(mistake.site));
+        let place = Location::new(self.program.sources.place(mistake.site));
         // We wrote that line in place of the user's, so it is not quoted.
         let mut message = match mistake.message.starts_with(OVERRIDE_ERROR) {
             true => format!("{}:{}: {}", place.file, place.line, mistake.message),

@@ -2,7 +2,6 @@
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use clkernel_checker::{Location, Report};
-use clkernel_syntax::typed::Place;
 
 pub(crate) fn snippet(location: &Location) -> String {
     let main = Group::with_level(Level::ERROR).element(marked(location, None));
@@ -45,8 +44,4 @@ fn render<'a>(main: Group<'a>, locations: &[&'a Location]) -> String {
         }
     }
     Renderer::plain().render(&groups)
-}
-
-pub(super) fn located(place: Place) -> Location {
-    Location::new(place)
 }

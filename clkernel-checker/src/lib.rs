@@ -61,6 +61,7 @@ pub use plan::{
     Space, Verdict,
 };
 pub use print::allows_flag;
+pub use proof::ARITHMETIC_BIT;
 pub use review::{PossibleRace, Remaining, Review};
 pub use transformation::{Candidate, Grouping, Mapping, Transformation, Workload};
 pub use variant::{

@@ -19,6 +19,12 @@ cl_kernel! {
 }
 
 cl_kernel! {
+    kernel void amplify(int gain, global int *x) {
+        x[get_global_id(0)] *= gain;
+    }
+}
+
+cl_kernel! {
     kernel void pick(global const uint *at, global const uint *from, global uint *to) {
         size_t i = get_global_id(0);
         to[i] = from[at[i]];
@@ -270,6 +276,20 @@ fn every_form_names_the_line_and_the_work_item_of_a_fault() {
         messages[0].contains("1234") && messages[0].contains("from[77]"),
         "{messages:?}"
     );
+}
+
+#[test]
+fn arithmetic_that_may_overflow_is_tuned_and_still_wraps() {
+    if !child("now").enter() {
+        return;
+    }
+    let (queue, gain) = (queue(), 1_000_003);
+    let mut x = queue.upload(&[7; ITEMS]).unwrap();
+    let launch = || capture(|| amplify(gain, &mut x).run(&queue, ITEMS).unwrap()).1;
+    let traces = Vec::from_iter(std::iter::repeat_with(launch).take(2));
+    assert!(traces.iter().any(is_transformed));
+    let expected = 7_i32.wrapping_mul(gain).wrapping_mul(gain);
+    assert_eq!(queue.download(&x).unwrap(), [expected; ITEMS]);
 }
 
 /// The exit also meets the next candidate's build, if there is one.

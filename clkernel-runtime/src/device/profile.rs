@@ -38,6 +38,9 @@ pub(crate) struct DriverProfile {
     /// When a launch names no work-group size, it tries sizes downwards from the kernel's limit.
     /// For a very small range, that search takes as long as the rest of the launch.
     pub searches_for_group: bool,
+    /// It gives 256 as every kernel's largest work-group, but runs larger ones if the registers
+    /// suffice, and refuses the launch otherwise.
+    pub understates_group_limit: bool,
     /// A branch that depends on the work-item makes its vectoriser use masked stores, which can
     /// take four times as long as plain ones.
     pub masks_slowly: bool,
@@ -182,6 +185,7 @@ impl DriverProfile {
             takes_ptx: true,
             caches_without_log: true,
             searches_for_group: true,
+            understates_group_limit: true,
             max_offset_id: Some(i32::MAX as u64),
             stacks_sub_buffers: true,
             max_fill_end: Some(i32::MAX as usize),

@@ -35,7 +35,7 @@ const ROUNDS: usize = 5;
 const BATCH: Duration = Duration::from_millis(10);
 
 /// A kernel that has not settled by then is timed as it is.
-const LONGEST_TUNING: Duration = Duration::from_secs(300);
+const LONGEST_TUNING: Duration = Duration::from_secs(60);
 
 /// One way to launch a case.
 trait Contender {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use once_cell::sync::OnceCell;
 
 use super::{Mode, Turn, forced};
-use crate::frontend::{Candidate, Input, LaunchFacts, Views, Workload};
+use crate::frontend::{Candidate, Input, LaunchFacts, Workload};
 use crate::launch::inputs::Constants;
 use crate::program::{Contender, Form, SafeKernel, Version};
 use crate::{Device, DeviceKind, Result};
@@ -18,7 +18,7 @@ pub(super) struct Candidates {
     workload: Workload,
     /// Whether the first form's range is padded.
     is_padded: bool,
-    views: Views,
+    needs: LaunchFacts,
     is_forced: bool,
     list: OnceCell<Vec<Candidate>>,
 }
@@ -52,7 +52,7 @@ impl Candidates {
                 cpu: is_cpu(turn),
             },
             is_padded: shape.is_padded,
-            views: turn.views,
+            needs: turn.needs,
             is_forced: matches!(mode, Mode::Forced(_)),
             list: OnceCell::new(),
         }
@@ -88,7 +88,7 @@ impl Candidates {
                         .map(contender)
                         .collect(),
                 };
-                Built::new(version, &self.device, contenders, self.views, began)
+                Built::new(version, &self.device, contenders, self.needs, began)
             })
             .map_err(|error| error.context(format_args!("cannot build it with {transformation}")));
         built.map(Some)
@@ -134,25 +134,24 @@ impl Built {
         kernel: &SafeKernel,
         device: &Device,
         winner: Contender,
-        views: Views,
+        needs: LaunchFacts,
     ) -> Result<Self> {
         let began = Instant::now();
         let version = kernel.version(device, &winner.transformation)?;
-        Self::new(version, device, vec![winner], views, began)
+        Self::new(version, device, vec![winner], needs, began)
     }
 
     fn new(
         version: Arc<Version>,
         device: &Device,
         contenders: Vec<Contender>,
-        views: Views,
+        needs: LaunchFacts,
         began: Instant,
     ) -> Result<Self> {
         let facts = LaunchFacts {
             disjoint: version.blueprint.plan.uses_disjoint,
             padded: contenders[0].is_padded && version.blueprint.is_paddable(),
-            views,
-            ..LaunchFacts::default()
+            ..needs
         };
         Ok(Self {
             form: version.candidate_form(device, facts)?,

@@ -32,7 +32,7 @@ use super::request::Request;
 use super::shape::Shape;
 use crate::Result;
 use crate::driver::Event;
-use crate::frontend::{Input, LaunchFacts, Views};
+use crate::frontend::{ARITHMETIC_BIT, Input, LaunchFacts, Views};
 use crate::program::{SafeKernel, Tuning};
 use crate::variables::{self, TuneMode};
 
@@ -44,6 +44,10 @@ const FIRST_WATCHED_CLASS: usize = 3;
 
 /// The most workloads that one class keeps forms for.
 const MOST_STUDIES: usize = 4;
+
+/// The doubt that arithmetic may overflow. It is the same in every plan, and brings back no check of
+/// an access.
+const ARITHMETIC: u64 = 1 << ARITHMETIC_BIT;
 
 /// The tuning of one kernel on one queue.
 pub(super) struct Tuner {
@@ -75,7 +79,8 @@ pub(super) struct Turn<'a> {
     /// The shape that the first form runs in.
     shape: &'a Shape,
     first: &'a mut FormObject,
-    views: Views,
+    /// What the launch asks of every form, whatever its plan and its shape.
+    needs: LaunchFacts,
     launch: Launch,
 }
 
@@ -149,7 +154,7 @@ impl Tuner {
                 Look::Time(probe) => Some(probe),
                 Look::Busy(constants) => {
                     class.drop_unsettled(&constants);
-                    class.add(Study::new(Tuning::new(size_class, turn.views, constants)));
+                    class.add(Study::new(Tuning::new(size_class, turn.needs, constants)));
                     continue;
                 }
             };
@@ -184,8 +189,13 @@ impl<'a> Turn<'a> {
         first: &'a mut FormObject,
         launch: Launch,
     ) -> Self {
+        let facts = (first.checked.as_ref()).map_or_else(LaunchFacts::default, |form| form.facts);
         Self {
-            views: (first.checked.as_ref()).map_or(Views::None, |form| form.facts.views),
+            needs: LaunchFacts {
+                doubted: facts.doubted & ARITHMETIC,
+                views: facts.views,
+                ..LaunchFacts::default()
+            },
             request,
             shape,
             first,
@@ -221,6 +231,7 @@ impl<'a> Turn<'a> {
 /// Whether a launch with these facts gives the same results under any transformation.
 pub(super) fn may_transform(request: &Request<'_>, shape: &Shape, facts: &LaunchFacts) -> bool {
     let ordinary = LaunchFacts {
+        doubted: facts.doubted & ARITHMETIC,
         disjoint: facts.disjoint,
         padded: facts.padded,
         views: facts.views.min(Views::Aligned),

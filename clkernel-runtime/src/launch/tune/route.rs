@@ -29,13 +29,16 @@ impl Route {
     pub(super) fn new(turn: &Turn<'_>, built: &Built, contender: &Contender) -> Result<Self> {
         let (blueprint, device) = (&built.version.blueprint, turn.request.queue.device());
         let object = FormObject::checked(turn.request, built.form.clone(), &built.version)?;
-        let (limit, private_bytes) = (object.object.group_limit, blueprint.plan.private_bytes);
+        let limit = match device.profile().understates_group_limit {
+            true => device.max_work_group_size(),
+            false => object.object.group_limit,
+        };
         Ok(Self {
             contender: contender.clone(),
             form: built.form.clone(),
             object,
             planner: Planner::new(blueprint),
-            grouping: Grouping::new(device, limit, private_bytes),
+            grouping: Grouping::new(device, limit, blueprint.plan.private_bytes),
             shaped_for: None,
             shape: None,
         })
@@ -78,7 +81,11 @@ impl Route {
         }
         self.shape.as_ref().is_some_and(|shape| {
             let wanted = self.planner.facts(turn.request, shape);
-            wanted.is_ok_and(|wanted| serves(&self.form.facts, &wanted))
+            // The form may doubt arithmetic that its own plan has proved.
+            wanted.is_ok_and(|mut wanted| {
+                wanted.doubted |= self.form.facts.doubted;
+                serves(&self.form.facts, &wanted)
+            })
         })
     }
 

@@ -62,7 +62,7 @@ impl Study {
     }
 
     pub(super) fn covers(&self, turn: &Turn<'_>) -> bool {
-        self.tuning.views == turn.views
+        self.tuning.needs == turn.needs
             && inputs::has_constants(&self.tuning.constants, turn.request.arguments, turn.shape)
     }
 
@@ -137,9 +137,9 @@ impl Study {
             return self.resume(turn);
         };
         let (kernel, device) = (kernel.clone(), turn.request.queue.device().clone());
-        let views = turn.views;
+        let needs = turn.needs;
         Stage::Restoring(Job::start(move || {
-            Built::again(&kernel, &device, winner, views)
+            Built::again(&kernel, &device, winner, needs)
         }))
     }
 
@@ -152,7 +152,7 @@ impl Study {
             Err(error) => {
                 report::failed(turn, &error);
                 let constants = mem::take(&mut self.tuning.constants);
-                self.tuning = Tuning::new(self.tuning.size_class, turn.views, constants);
+                self.tuning = Tuning::new(self.tuning.size_class, turn.needs, constants);
             }
         }
         self.resume(turn)

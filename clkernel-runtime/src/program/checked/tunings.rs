@@ -11,7 +11,7 @@ use nanoserde::{DeBin, SerBin};
 use super::source::Source;
 use crate::Device;
 use crate::cache::{Entry, Slot};
-use crate::frontend::{Input, LaunchFacts, Transformation, Views};
+use crate::frontend::{Input, LaunchFacts, Transformation};
 use crate::lock::lock;
 
 /// For one kernel. The oldest goes first.
@@ -21,7 +21,8 @@ const MOST_TUNINGS: usize = 32;
 #[derive(Clone, SerBin, DeBin)]
 pub struct Tuning {
     pub size_class: usize,
-    pub views: Views,
+    /// What its launches ask of every form.
+    pub needs: LaunchFacts,
     /// The numbers that the workload's launches have in common.
     pub constants: Vec<(Input, i128)>,
     /// `None` while the first form is the best.
@@ -50,10 +51,14 @@ pub(crate) struct Tunings {
 }
 
 impl Tuning {
-    pub(crate) fn new(size_class: usize, views: Views, constants: Vec<(Input, i128)>) -> Self {
+    pub(crate) fn new(
+        size_class: usize,
+        needs: LaunchFacts,
+        constants: Vec<(Input, i128)>,
+    ) -> Self {
         Self {
             size_class,
-            views,
+            needs,
             constants,
             winner: None,
             gain: 1.0,
@@ -63,7 +68,7 @@ impl Tuning {
     }
 
     fn has_workload_of(&self, other: &Self) -> bool {
-        (self.size_class, self.views) == (other.size_class, other.views)
+        (self.size_class, self.needs) == (other.size_class, other.needs)
             && self.constants == other.constants
     }
 }
@@ -123,6 +128,6 @@ impl Tunings {
             Transformation::default(),
         );
         let (name, version) = (self.name(), env!("CARGO_PKG_VERSION"));
-        target.slot(&format!("{name} {version} {variant:?} {fields:?}"))
+        target.slot(&format!("{name} {version} {fields:?} {variant:?}"))
     }
 }

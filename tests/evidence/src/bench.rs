@@ -93,6 +93,9 @@ impl Bench {
             "true" => Form::Fallback,
             _ => Form::Proved,
         });
+        let tuning = (trace.events.iter())
+            .find(|event| event.target == "clkernel::tune" && event.field("decision") != "settled")
+            .map(|event| (event.field("decision").into(), event.field("form").into()));
         let ending = self.ending(result, way)?;
 
         let mut memory = Vec::new();
@@ -105,6 +108,7 @@ impl Bench {
             ending,
             memory,
             form,
+            tuning,
         })
     }
 

@@ -65,6 +65,8 @@ pub struct Outcome {
     pub memory: Vec<Vec<u8>>,
     /// `None` if no printed kernel was launched.
     pub form: Option<Form>,
+    /// The tuner's decision, unless it only settled, and the form that this is about.
+    pub tuning: Option<(String, String)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,6 +6,7 @@
 
 mod bench;
 mod call;
+mod candidates;
 mod cases;
 mod corpus;
 mod job;

@@ -18,6 +18,9 @@ pub struct Settings {
     /// Sanitize every launch. Racy programs and some cases always are.
     #[arg(long, global = true)]
     pub sanitize: bool,
+    /// Repeat some launches under each of the tuner's candidates, against the first form
+    #[arg(long, global = true)]
+    pub candidates: bool,
     /// Switch off one kind of check. Kernels may then do harm.
     #[arg(long, global = true, value_name = "CHECK")]
     pub without: Option<Check>,

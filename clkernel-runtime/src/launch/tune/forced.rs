@@ -5,16 +5,13 @@ use crate::frontend::{Candidate, Grouping};
 /// The work-items that a large GPU needs before all candidates are worth trying.
 const LARGE_RANGE: u64 = 1 << 22;
 
-/// A large range of the same kind: an odd size stays odd, and an even one becomes round.
+/// A large range of the same kind: an odd size stays odd, an even one becomes round, and 1 stays 1.
 pub(super) fn enlarged(global: [u64; 3]) -> [u64; 3] {
-    let dimensions = global
-        .iter()
-        .rposition(|&size| size > 1)
-        .map_or(1, |last| last + 1);
-    let side = 1 << (LARGE_RANGE.ilog2() / dimensions as u32);
-    std::array::from_fn(|d| match global[d] {
-        size if d < dimensions && size < side => side + size % 2,
-        size => size,
+    let dimensions = global.iter().filter(|&&size| size > 1).count();
+    let side = 1 << (LARGE_RANGE.ilog2() / dimensions.max(1) as u32);
+    global.map(|size| match (2..side).contains(&size) {
+        true => side + size % 2,
+        false => size,
     })
 }
 

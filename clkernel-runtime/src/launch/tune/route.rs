@@ -92,9 +92,9 @@ impl Route {
     /// What the driver is given in place of the first form's shape.
     fn threads(&self, first: &Shape, device: &Device) -> Option<WorkSize> {
         let (mut global, mut local) = (first.asked.global, first.launched.local?);
-        let mut may_pad = self.form.facts.padded;
+        let (mut may_pad, mut order) = (self.form.facts.padded, [0, 1, 2]);
         if let Some(mapping) = &self.contender.transformation.mapping {
-            global = mapped(mapping, global)?;
+            (global, order) = (mapped(mapping, global)?, mapping.order);
             may_pad = mapping.grouping == frontend::Grouping::Padded;
             if mapping.grouping == frontend::Grouping::Shrunk {
                 local = mapped(mapping, local)?;
@@ -110,7 +110,9 @@ impl Route {
         let dimensions = first.asked.dimensions;
         for d in 0..3 {
             let padded = global[d].checked_next_multiple_of(local[d])?;
-            if padded != global[d] && !may_pad || d >= dimensions && padded != 1 {
+            // A form may take the id for zero along a dimension that has one work-item.
+            let is_single = d >= dimensions || first.asked.global[usize::from(order[d])] == 1;
+            if padded != global[d] && !may_pad || is_single && padded != 1 {
                 return None;
             }
             global[d] = padded;

@@ -26,6 +26,7 @@ use clkernel::{Error, ErrorKind};
 
 use self::launch::{Expected, Launch};
 use crate::call::{Ending, Outcome, Way};
+use crate::candidates::Comparison;
 use crate::subject::Subject;
 use crate::{Bench, Report};
 
@@ -114,19 +115,48 @@ impl Case {
         for text in &self.launches {
             report.count("launches");
             let launch = Launch::parse(&subject, self.kernel, text);
-            if let Err(failure) = launch.and_then(|launch| self.hold(bench, &subject, &launch)) {
+            let hold = |launch| self.hold(bench, &subject, &launch, &mut report);
+            if let Err(failure) = launch.and_then(hold) {
                 report.fail(format!("`{text}`: {failure}"));
             }
         }
         report
     }
 
-    fn hold(&self, bench: &mut Bench, subject: &Subject, launch: &Launch) -> Result<(), String> {
+    fn hold(
+        &self,
+        bench: &mut Bench,
+        subject: &Subject,
+        launch: &Launch,
+        report: &mut Report,
+    ) -> Result<(), String> {
         let way = match launch.expected {
             Expected::Safe => Way::RunWithRaces,
             _ => Way::Run,
         };
-        let Outcome { ending, memory, .. } = bench.execute(subject, &launch.call, way)?;
+        let first = bench.execute(subject, &launch.call, way)?;
+        if first
+            .tuning
+            .as_ref()
+            .is_some_and(|tuning| tuning.0 == "opened")
+        {
+            report.count("launches in an opening form");
+        }
+        if way == Way::Run {
+            let comparison = Comparison {
+                subject,
+                call: &launch.call,
+                first: &first,
+                allows: &|other| match (&launch.expected, &other.ending) {
+                    (Expected::Fault(details), Ending::Fault(error)) => {
+                        self.explains(error, details).is_ok()
+                    }
+                    _ => false,
+                },
+            };
+            comparison.hold(bench, report)?;
+        }
+        let Outcome { ending, memory, .. } = first;
         match (&launch.expected, ending) {
             (Expected::Same, Ending::Clean) => {
                 let original = bench.execute(subject, &launch.call, Way::Launch)?;

@@ -41,6 +41,7 @@ pub struct Guesser<'a> {
     subject: &'a Subject,
     kernel: &'a Kernel,
     is_flat: bool,
+    pub has_atomics: bool,
 }
 
 impl<'a> Guesser<'a> {
@@ -56,6 +57,7 @@ impl<'a> Guesser<'a> {
             subject,
             kernel,
             is_flat: !body.unwrap_or(&text).contains("_id(1)"),
+            has_atomics: body.unwrap_or(&text).contains("atom"),
         }
     }
 
@@ -74,6 +76,17 @@ impl<'a> Guesser<'a> {
                 None => NdRange::new([8, 8]).local([4, 4]),
             },
         }
+    }
+
+    /// The same arguments over a range of odd sizes, where the kernel allows one.
+    pub fn odd_call(&self, attempt: usize) -> Call {
+        let call = self.call(attempt, false);
+        let range = match self.kernel.reqd_work_group_size {
+            Some(_) => call.range,
+            None if self.is_flat => NdRange::new(7),
+            None => NdRange::new([7, 5]),
+        };
+        Call { range, ..call }
     }
 
     fn argument(&self, rng: &mut Rng, kind: &ParamKind, name: &str, attempt: usize) -> Argument {

@@ -7,7 +7,8 @@ use clkernel::ErrorKind;
 use clkernel_syntax::Input;
 
 use self::guess::{ATTEMPTS, Guesser};
-use crate::call::{Call, Ending, Way};
+use crate::call::{Call, Ending, Outcome, Way};
+use crate::candidates::{Comparison, first_difference};
 use crate::subject::{Subject, interface};
 use crate::{Bench, Report};
 
@@ -26,7 +27,14 @@ pub fn try_kernel(bench: &mut Bench, path: &str, options: &str, kernel: &str) ->
     let mut report = Report::default();
     report.count("kernels");
     let subject = bench.subject("corpus.cl", &source, options);
-    match subject.and_then(|subject| compare(bench, &subject, path, kernel)) {
+    let finding = subject.and_then(|subject| {
+        let finding = compare(bench, &subject, path, kernel)?;
+        if bench.settings.candidates && matches!(finding, Finding::Equal { .. }) {
+            compare_candidates(bench, &subject, (path, kernel), &mut report)?;
+        }
+        Ok(finding)
+    });
+    match finding {
         Ok(finding) => finding.record(&mut report),
         Err(failure) => report.fail(failure),
     }
@@ -116,6 +124,41 @@ fn compare(
     })
 }
 
+/// The first guess that runs clean is compared, at a round size and at an odd one, and so are the
+/// faulty guesses before it.
+fn compare_candidates(
+    bench: &mut Bench,
+    subject: &Subject,
+    (path, name): (&str, &str),
+    report: &mut Report,
+) -> Result<(), String> {
+    let guesser = Guesser::new(subject, subject.kernel(name)?, path);
+    for attempt in 0..ATTEMPTS {
+        let mut was_clean = false;
+        for call in [guesser.call(attempt, false), guesser.odd_call(attempt)] {
+            let first = bench.execute(subject, &call, Way::Run)?;
+            was_clean |= matches!(first.ending, Ending::Clean);
+            // Which work-item faults first, and the order of atomic functions, are up to the device.
+            let allows = |other: &Outcome| match (&first.ending, &other.ending) {
+                (Ending::Fault(_), Ending::Fault(_)) => true,
+                (Ending::Clean, Ending::Clean) => guesser.has_atomics,
+                _ => false,
+            };
+            let comparison = Comparison {
+                subject,
+                call: &call,
+                first: &first,
+                allows: &allows,
+            };
+            comparison.hold(bench, report)?;
+        }
+        if was_clean {
+            break;
+        }
+    }
+    Ok(())
+}
+
 fn without_races(bench: &mut Bench, subject: &Subject, call: &Call) -> Result<Finding, String> {
     let checked = bench.execute(subject, call, Way::Run)?;
     match checked.ending {
@@ -141,19 +184,5 @@ fn difference(
             original.ending
         ));
     }
-    for (output, (ours, theirs)) in checked.iter().zip(&original.memory).enumerate() {
-        let mut words = ours.chunks(4).zip(theirs.chunks(4)).enumerate();
-        let differs = |(_, (a, b)): &(usize, (&[u8], &[u8]))| a != b && !(is_nan(a) && is_nan(b));
-        if let Some((index, (a, b))) = (ours != theirs).then(|| words.find(differs)).flatten() {
-            return Ok(Some(format!(
-                "a changed result: word {index} of output {output} is {a:02x?}, not {b:02x?}"
-            )));
-        }
-    }
-    Ok(None)
-}
-
-/// One of the two that a processor makes. Which it is depends on the order of operands.
-fn is_nan(word: &[u8]) -> bool {
-    matches!(word, [0, 0, 0xc0, 0x7f | 0xff])
+    Ok(first_difference(checked, &original.memory))
 }

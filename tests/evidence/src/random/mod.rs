@@ -13,6 +13,7 @@ use self::input::Input;
 use self::judge::{Judgement, Verdict, judge};
 use self::tree::{Object, Program};
 use crate::call::{Call, Ending, Form, Outcome, Way};
+use crate::candidates::Comparison;
 use crate::subject::Subject;
 use crate::{Bench, Report};
 
@@ -165,6 +166,18 @@ impl Trial<'_> {
             return Ok(());
         }
         agrees(verdict, &outcome)?;
+        if matches!(
+            verdict,
+            Verdict::Sound(_) | Verdict::Invalid(_) | Verdict::Unusable
+        ) {
+            let comparison = Comparison {
+                subject: self.subject,
+                call: &self.call,
+                first: &outcome,
+                allows: &|other| agrees(verdict, other).is_ok(),
+            };
+            comparison.hold(self.bench, report)?;
+        }
 
         // Only Oclgrind survives an invalid original.
         let launches_original = match verdict {

@@ -155,6 +155,17 @@ impl LoweredKernel {
         })
     }
 
+    /// The transformations that pay on a large range without being timed: one for a range of one
+    /// dimension, and then one for a range of more. Most kernels have none.
+    pub fn openings(&self, driver: &Driver) -> Result<Vec<Candidate>, Refusal> {
+        if driver.cpu {
+            return Ok(Vec::new());
+        }
+        on_deep_stack(self.module.entry().extent, || {
+            Ok(transform::openings(&self.module))
+        })
+    }
+
     /// The integer arguments that a [`Transformation`] can make constants.
     pub fn integer_inputs(&self) -> Vec<Input> {
         let parameters = transform::scalar_parameters(&self.module).into_iter();

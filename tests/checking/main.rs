@@ -152,3 +152,32 @@ fn the_examples_kernels_give_their_originals_bytes() {
         hold(Job::corpus(list).unwrap(), Settings::default(), &seen);
     }
 }
+
+#[test]
+fn every_candidate_gives_the_first_forms_bytes_and_faults() {
+    if child().enter() {
+        let settings = Settings {
+            candidates: true,
+            ..Settings::default()
+        };
+        let seen = [
+            "candidates that agree with the first form",
+            "clean launches that were repeated under each candidate",
+            "faulty launches that were repeated under each candidate",
+        ];
+        let jobs = Job::cases("indices.cl:gather").into_iter();
+        hold(jobs.chain([4, 8].map(Job::Random)), settings, &seen);
+    }
+}
+
+#[test]
+fn a_large_range_on_a_gpu_opens_with_the_originals_bytes() {
+    if child().enter() {
+        let settings = Settings {
+            as_for_gpu: true,
+            ..Settings::default()
+        };
+        let report = hold(Job::cases("ids.cl:large_range"), settings, &[]);
+        assert_eq!(report.count_of("launches in an opening form"), 2);
+    }
+}

@@ -10,6 +10,7 @@ mod frame;
 mod global_ids;
 mod inline;
 mod local_counts;
+mod openings;
 mod simplify;
 mod specialize;
 #[cfg(test)]
@@ -25,6 +26,7 @@ use clkernel_syntax::builtins::Query;
 
 pub use barrier_inputs::barrier_inputs;
 pub use candidates::candidates;
+pub use openings::openings;
 pub use specialize::scalar_parameters;
 pub use traffic::usual_width;
 

@@ -1,7 +1,8 @@
 //! One kernel as one device would read it, and its checked text.
 
 use clkernel_checker::{
-    Checked, Driver, Location, LoweredKernel, Plan, ProvedKernel, Refusal, Transformation, Variant,
+    Candidate, Checked, Driver, Location, LoweredKernel, Plan, ProvedKernel, Refusal,
+    Transformation, Variant,
 };
 use clkernel_syntax::typed::{Assumption, FunctionId, Program};
 use clkernel_syntax::{Bodies, Diagnostic, GUARD_FILE, Input, OVERRIDE_ERROR, Options};
@@ -34,6 +35,8 @@ pub struct Outline {
     pub integer_inputs: Vec<super::Input>,
     /// The numbers that must be constants for the driver to build the kernel in good time.
     pub barrier_inputs: Vec<super::Input>,
+    /// What [`LoweredKernel::openings`] gives.
+    pub openings: Vec<Candidate>,
 }
 
 /// A kernel that needs its source no more.
@@ -112,6 +115,7 @@ impl<'a> Reading<'a> {
         let attributes = self.program.functions[id].kernel.unwrap_or_default();
         let outline = Outline {
             required_group: attributes.required_size,
+            openings: kernel.openings(driver).map_err(refused)?,
             integer_inputs: kernel.integer_inputs(),
             barrier_inputs: kernel.barrier_inputs(driver).map_err(refused)?,
         };

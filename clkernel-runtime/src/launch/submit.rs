@@ -53,10 +53,22 @@ unsafe fn follow<const LAUNCHES: bool>(request: &Request<'_>) -> Result<Option<E
 
         match entry.choose(request).map_err(refused)? {
             Choice::Nothing => return Ok(None),
-            Choice::Form(index) | Choice::Tuned(index) if !LAUNCHES => {
+            choice @ (Choice::Form(index) | Choice::Tuned(index)) if !LAUNCHES => {
                 let form = entry.forms[index].checked.clone();
+                let turn = Turn::new(
+                    request,
+                    &entry.shaper.shape,
+                    &mut entry.forms[index],
+                    launch,
+                );
+                let tuner = entry
+                    .tuner
+                    .as_mut()
+                    .filter(|_| matches!(choice, Choice::Tuned(_)));
+                let wait = tuner.and_then(|tuner| tuner.prepare(&turn));
                 drop(table);
                 form.inspect(|form| form.finish_export(request.queue.device()));
+                wait.into_iter().for_each(|wait| wait());
                 return Ok(None);
             }
             // SAFETY: the caller vouches for a kernel as it is written. Any other form checks each

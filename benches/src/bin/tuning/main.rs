@@ -7,6 +7,7 @@
 //! | --- | --- |
 //! | `--round`, `--odd` | Only those sizes |
 //! | `--background` | Tunes within the budget, as a program does, instead of with `CLKERNEL_TUNE=now` |
+//! | `--off` | Times `run` under `CLKERNEL_TUNE=off`. Unlike the column "first", that has the opening forms. |
 //! | `--decisions` | Prints each of the tuner's decisions |
 
 mod cases;
@@ -28,7 +29,7 @@ use self::ours::{Ours, Way};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const SOURCE: &str = include_str!("kernels.cl");
-const FLAGS: [&str; 4] = ["--round", "--odd", "--background", "--decisions"];
+const FLAGS: [&str; 5] = ["--round", "--odd", "--background", "--off", "--decisions"];
 
 /// Each contender is timed this often, for about this long.
 const ROUNDS: usize = 5;
@@ -50,6 +51,7 @@ struct Bench {
     queue: Queue,
     peer: peer::Host,
     decisions: Decisions,
+    is_tuning: bool,
 }
 
 /// Speeds over the fastest launch of the text as it is written.
@@ -67,14 +69,16 @@ fn main() -> Result<()> {
         return Err(format!("there is no flag `{unknown}`; choose from {known}").into());
     }
     let has = |flag: &str| flags.iter().any(|given| given == flag);
+    let tune = match (has("--off"), has("--background")) {
+        (true, _) => "off",
+        (_, true) => "",
+        _ => "now",
+    };
     // SAFETY: there is no other thread yet.
     unsafe {
         env::set_var("CLKERNEL_CACHE", "off");
         env::set_var("CLKERNEL_SANITIZE", "off");
-        env::set_var(
-            "CLKERNEL_TUNE",
-            if has("--background") { "" } else { "now" },
-        );
+        env::set_var("CLKERNEL_TUNE", tune);
     }
     let words = env::var("KERNELS").unwrap_or_default();
     let is_wanted = |kernel: &&str| words.split(',').any(|word| kernel.contains(word));
@@ -84,6 +88,7 @@ fn main() -> Result<()> {
         queue: Queue::new(&device)?,
         peer: peer::Host::new(&device, SOURCE)?,
         decisions: Decisions::follow(has("--decisions")),
+        is_tuning: tune != "off",
     };
     println!("{device}, driver {}", device.driver_version());
     println!("Speeds are over the faster of `launch` and `ocl`, each in its better work-group.");
@@ -170,7 +175,7 @@ impl Bench {
     /// Launches until the tuner has settled, and gives its winner and the time that took.
     fn settle(&self, tuned: &mut Ours<'_>) -> Result<(String, Duration)> {
         let began = Instant::now();
-        while began.elapsed() < LONGEST_TUNING {
+        while self.is_tuning && began.elapsed() < LONGEST_TUNING {
             tuned.launch(8)?;
             if let Some(winner) = self.decisions.take_settled() {
                 return Ok((winner, began.elapsed()));

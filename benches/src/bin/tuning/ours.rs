@@ -9,7 +9,7 @@ use crate::{Contender, Result};
 #[derive(Clone, Copy)]
 pub enum Way {
     Tuned,
-    /// `allow_races` keeps a kernel in its first form.
+    /// `allow_races` keeps a kernel in its first form, even without an opening.
     FirstForm,
     AsWritten,
 }

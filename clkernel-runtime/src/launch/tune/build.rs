@@ -129,16 +129,16 @@ impl Candidates {
 }
 
 impl Built {
-    /// The form of a stored winner.
-    pub(super) fn again(
+    /// The form of a contender that needs no timing.
+    pub(super) fn of(
         kernel: &SafeKernel,
         device: &Device,
-        winner: Contender,
+        contender: Contender,
         needs: LaunchFacts,
     ) -> Result<Self> {
         let began = Instant::now();
-        let version = kernel.version(device, &winner.transformation)?;
-        Self::new(version, device, vec![winner], needs, began)
+        let version = kernel.version(device, &contender.transformation)?;
+        Self::new(version, device, vec![contender], needs, began)
     }
 
     fn new(

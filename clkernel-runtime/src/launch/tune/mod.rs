@@ -2,6 +2,7 @@
 //!
 //! | Module | Job |
 //! | --- | --- |
+//! | `opening` | Gives a large range a better first form, by a fixed rule |
 //! | `watch` | Notices that a kernel keeps the device busy, and which of its numbers stay the same |
 //! | `study` | Takes the candidates for one workload in turn, and keeps the best |
 //! | `build`, `job` | Lists and builds candidates on another thread |
@@ -16,6 +17,7 @@ mod build;
 mod forced;
 mod heat;
 mod job;
+mod opening;
 mod report;
 mod route;
 mod study;
@@ -24,6 +26,8 @@ mod watch;
 
 use std::sync::Arc;
 
+use self::opening::Openings;
+use self::route::Route;
 use self::study::Study;
 use self::watch::{Look, Watch};
 use super::argument::Argument;
@@ -53,6 +57,7 @@ const ARITHMETIC: u64 = 1 << ARITHMETIC_BIT;
 pub(super) struct Tuner {
     kernel: Arc<SafeKernel>,
     mode: Mode,
+    openings: Openings,
     classes: [SizeClass; SIZE_CLASSES],
 }
 
@@ -65,6 +70,8 @@ struct SizeClass {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mode {
+    /// Only the opening forms are used.
+    Off,
     /// Within the budget, and without ever waiting for a candidate.
     Background,
     /// From the first launch on, waiting for each build and each timing.
@@ -81,6 +88,8 @@ pub(super) struct Turn<'a> {
     first: &'a mut FormObject,
     /// What the launch asks of every form, whatever its plan and its shape.
     needs: LaunchFacts,
+    /// What runs in the first form's place, if it can.
+    opening: Option<&'a mut Route>,
     launch: Launch,
 }
 
@@ -102,11 +111,18 @@ impl Tuner {
         let mode = match (request.key.program.switches().candidate, variables::tune()?) {
             (Some(index), _) => Mode::Forced(index),
             (None, Some(TuneMode::Now)) => Mode::Now,
-            (None, Some(TuneMode::Off)) => return Ok(None),
+            (None, Some(TuneMode::Off)) => Mode::Off,
             // On such a driver, every launch would wait for a candidate's build.
-            (None, None) if device.profile().calls.one_thread_in_compiler => return Ok(None),
+            (None, None) if device.profile().calls.one_thread_in_compiler => Mode::Off,
             (None, None) => Mode::Background,
         };
+        let openings = match mode {
+            Mode::Forced(_) => Vec::new(),
+            _ => kernel.blueprint().openings.clone(),
+        };
+        if mode == Mode::Off && openings.is_empty() {
+            return Ok(None);
+        }
         budget::start_clock();
 
         let mut classes: [SizeClass; SIZE_CLASSES] = Default::default();
@@ -114,7 +130,7 @@ impl Tuner {
             let unwatched = classes[..FIRST_WATCHED_CLASS].iter_mut();
             unwatched.for_each(|class| class.watch.give_up());
         }
-        if !matches!(mode, Mode::Forced(_)) {
+        if matches!(mode, Mode::Background | Mode::Now) {
             for tuning in kernel.tunings.all(device) {
                 if let Some(class) = classes.get_mut(tuning.size_class) {
                     class.add(Study::new(tuning));
@@ -124,6 +140,7 @@ impl Tuner {
         Ok(Some(Self {
             kernel: kernel.clone(),
             mode,
+            openings: Openings::new(openings),
             classes,
         }))
     }
@@ -133,7 +150,12 @@ impl Tuner {
     #[inline(always)]
     pub(super) fn lets_pass(&mut self, shape: &Shape) -> bool {
         let class = &mut self.classes[size_class(shape)];
-        class.studies.is_empty() && class.watch.skips()
+        class.studies.is_empty() && self.openings.index_for(shape).is_none() && class.watch.skips()
+    }
+
+    /// The wait for what `launch` would build before it launches anything, if that is missing.
+    pub(super) fn prepare(&mut self, turn: &Turn<'_>) -> Option<Wait> {
+        self.openings.route(turn, &self.kernel).err()
     }
 
     /// Launches the best form so far, or one that is to be timed.
@@ -141,9 +163,20 @@ impl Tuner {
     /// # Safety
     /// The first form is sound for the request's arguments over the turn's shape.
     #[inline(never)]
-    pub(super) unsafe fn launch(&mut self, mut turn: Turn<'_>) -> Step {
+    pub(super) unsafe fn launch(&mut self, turn: Turn<'_>) -> Step {
         let size_class = size_class(turn.shape);
         let class = &mut self.classes[size_class];
+        let has_winner = |study: &Study| study.tuning().winner.is_some() && study.covers(&turn);
+        let opening = match self.openings.index_for(turn.shape) {
+            Some(_) if !class.studies.iter().any(has_winner) => {
+                self.openings.route(&turn, &self.kernel)
+            }
+            _ => Ok(None),
+        };
+        let mut turn = match opening {
+            Ok(opening) => Turn { opening, ..turn },
+            Err(wait) => return Step::Blocked(wait),
+        };
         loop {
             if let Some(study) = class.studies.iter_mut().find(|study| study.covers(&turn)) {
                 // SAFETY: the caller's condition is passed on.
@@ -199,6 +232,7 @@ impl<'a> Turn<'a> {
             request,
             shape,
             first,
+            opening: None,
             launch,
         }
     }
@@ -210,8 +244,14 @@ impl<'a> Turn<'a> {
     unsafe fn launch(
         &mut self,
         other: Option<(&mut FormObject, &Shape)>,
-        keep_event: Option<&mut Option<Event>>,
+        mut keep_event: Option<&mut Option<Event>>,
     ) -> Result<Option<Event>> {
+        if other.is_none()
+            && let Some(opening) = self.opening.take()
+            && let Some(event) = opening.launch(self, keep_event.as_deref_mut())
+        {
+            return Ok(event);
+        }
         let (form, shape) = other.unwrap_or((self.first, self.shape));
         let Some(kept) = keep_event.filter(|_| self.request.queue.profiler().is_ok()) else {
             // SAFETY: the caller's condition is passed on.

@@ -7,6 +7,8 @@ use crate::program::Contender;
 
 #[derive(Clone, Copy)]
 pub(super) enum Decision {
+    /// A fixed rule has chosen the form for a large range.
+    Opened,
     /// A candidate was clearly faster than the best form so far.
     Adopted,
     Rejected,
@@ -26,6 +28,10 @@ pub(super) fn decided(turn: &Turn<'_>, decision: Decision, form: Option<&Contend
     }
 }
 
+pub(super) fn opened(turn: &Turn<'_>, form: &Contender) {
+    emit(turn, Decision::Opened, form, None);
+}
+
 pub(super) fn failed(turn: &Turn<'_>, why: &dyn Display) {
     emit(turn, Decision::Failed, why, None);
 }
@@ -33,6 +39,7 @@ pub(super) fn failed(turn: &Turn<'_>, why: &dyn Display) {
 fn emit(turn: &Turn<'_>, decision: Decision, form: &dyn Display, gain: Option<f64>) {
     let (kernel, asked) = (&*turn.request.key.spec().name, &turn.shape.asked);
     let (decision, phrase) = match decision {
+        Decision::Opened => ("opened", "starts with"),
         Decision::Adopted => ("adopted", "now runs with"),
         Decision::Rejected => ("rejected", "is no faster with"),
         Decision::Failed => ("failed", "skips a candidate:"),

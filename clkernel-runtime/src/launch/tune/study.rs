@@ -139,7 +139,7 @@ impl Study {
         let (kernel, device) = (kernel.clone(), turn.request.queue.device().clone());
         let needs = turn.needs;
         Stage::Restoring(Job::start(move || {
-            Built::again(&kernel, &device, winner, needs)
+            Built::of(&kernel, &device, winner, needs)
         }))
     }
 

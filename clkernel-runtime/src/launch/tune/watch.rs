@@ -81,6 +81,10 @@ impl Watch {
     }
 
     pub(super) fn look(&mut self, turn: &Turn<'_>, blueprint: &Blueprint, mode: Mode) -> Look<'_> {
+        if mode == Mode::Off {
+            self.give_up();
+            return Look::Pass;
+        }
         if mode != Mode::Background {
             if mode != Mode::Now {
                 self.numbers.clear();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::trial::Trial;
-use crate::frontend::{Hidden, Input, LaunchFacts, Plan, Printout, Sanitize};
+use crate::frontend::{Candidate, Hidden, Input, LaunchFacts, Plan, Printout, Sanitize};
 use crate::program::kernels;
 use crate::program::pipeline::Built;
 use crate::spec::ProgramSpec;
@@ -18,6 +18,8 @@ pub(crate) struct Blueprint {
     pub integer_inputs: Vec<Input>,
     /// If there are any, every form that is built has these as constants, while they are few.
     pub barrier_inputs: Vec<Input>,
+    /// The first forms for a large range of one dimension, and of more.
+    pub openings: Vec<Candidate>,
     pub trial: Arc<Trial>,
 }
 
@@ -37,6 +39,7 @@ impl Blueprint {
         let outline = printout.outline.clone();
         Self {
             required_group: outline.required_group.map(|group| group.map(size)),
+            openings: outline.openings,
             integer_inputs: outline.integer_inputs,
             barrier_inputs: outline.barrier_inputs,
             plan: Arc::new(printout.plan.clone()),

@@ -48,7 +48,7 @@ use clkernel_syntax::LineRun;
 use clkernel_syntax::typed::{Extent, FunctionId, Program};
 
 use analysis::{Reach, stack};
-use ir::Module;
+use ir::{Module, ObjectId};
 use places::Places;
 use print::Printer;
 use proof::Proof;
@@ -126,7 +126,7 @@ impl LoweredKernel {
     pub fn prove(&self, transformation: &Transformation) -> Result<ProvedKernel, Refusal> {
         let extent = self.module.entry().extent;
         on_deep_stack(extent, || {
-            let mut left_narrow = HashSet::new();
+            let mut left_narrow = self.never_widened(transformation);
             loop {
                 let transformed =
                     transform::apply(self.module.clone(), transformation, &left_narrow);
@@ -146,6 +146,22 @@ impl LoweredKernel {
                 }
             }
         })
+    }
+
+    /// The objects with an access that may use an undefined value. A vector may be stored with some
+    /// lanes unset, and its fault could name only one lane's work-item.
+    fn never_widened(&self, transformation: &Transformation) -> HashSet<ObjectId> {
+        if transformation.vector_bytes == 0 {
+            return HashSet::new();
+        }
+        let narrow = Transformation {
+            mapping: None,
+            vector_bytes: 0,
+            ..transformation.clone()
+        };
+        let narrow = transform::apply(self.module.clone(), &narrow, &HashSet::new());
+        let narrow = narrow.expect("only a mapping is refused");
+        undefined::values::checked_objects(&narrow.module)
     }
 
     /// The transformations that are worth timing, the most promising first.

@@ -1,7 +1,7 @@
 //! The places where C may give no value. Lowering hangs them on expressions and variables, where
 //! they mean nothing to any stage but `undefined`.
 
-use super::{Expr, ExprId, ExprKind, Pool, SiteId, SiteKind};
+use super::{Expr, ExprId, ExprKind, Pool, SiteId, SiteKind, VariableId};
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Hazard {
@@ -30,6 +30,20 @@ impl Pool {
 
     pub fn set_hazard(&mut self, expression: ExprId, site: SiteId) {
         self.expressions[expression].hazard = Some(site);
+    }
+
+    /// Whether to assign this value declares the variable anew, without setting it.
+    pub fn leaves_unset(&self, variable: VariableId, value: ExprId) -> bool {
+        matches!(self.kind(value), ExprKind::Zero) && self.variables[variable].unset.is_some()
+    }
+
+    /// What a variable holds before anything sets it.
+    pub fn blank(&mut self, variable: VariableId) -> ExprId {
+        let declared = &self.variables[variable];
+        match declared.unset {
+            Some(_) => self.add(ExprKind::Zero, declared.ty),
+            None => self.zero(declared.ty),
+        }
     }
 
     /// An expression that takes the place of `original`, with its type and its hazard.

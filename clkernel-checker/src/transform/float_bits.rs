@@ -120,7 +120,8 @@ impl Taint<'_> {
         match &mut statement.kind {
             StatementKind::Assign(variable, _, value)
                 if self.tainted.contains(&Storage::Variable(*variable))
-                    && is_float_constant(*value, pool) =>
+                    && is_float_constant(*value, pool)
+                    && !pool.leaves_unset(*variable, *value) =>
             {
                 *value = hidden(*value, pool);
             }
@@ -152,7 +153,7 @@ impl Taint<'_> {
                 *operand = hidden(*operand, pool);
             }
         }
-        pool.add(kind, ty)
+        pool.add_for(id, kind)
     }
 }
 

@@ -54,7 +54,7 @@ impl Frame {
             if declared.initial.is_some() {
                 (!may_change(*variable, original, pool)).then_some(())?;
             } else if !declared.temporary && !given.contains(&copy) {
-                clearing.push(StatementKind::assign(copy, pool.zero(declared.ty)).at(extent));
+                clearing.push(StatementKind::assign(copy, pool.blank(copy)).at(extent));
             }
         }
         Some(clearing)

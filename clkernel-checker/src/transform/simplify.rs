@@ -155,9 +155,7 @@ impl Simplifier<'_> {
     /// A division whose result another variable already holds, give or take a constant, is not repeated.
     fn assign(&mut self, variable: VariableId, path: &[Step], value: ExprId) -> ExprId {
         // A use of these zeros is a fault, so they must not become constants.
-        if matches!(self.pool.kind(value), ExprKind::Zero)
-            && self.pool.variables[variable].unset.is_some()
-        {
+        if self.pool.leaves_unset(variable, value) {
             self.found.values.set(variable, None, self.pool);
             return value;
         }

@@ -141,8 +141,7 @@ impl Tracker<'_> {
     }
 
     fn assign(&mut self, variable: VariableId, path: &[Step], value: ExprId) {
-        let is_zero = matches!(self.pool.kind(value), ExprKind::Zero);
-        if is_zero && path.is_empty() && self.pool.variables[variable].unset.is_some() {
+        if path.is_empty() && self.pool.leaves_unset(variable, value) {
             return self.unset(variable);
         }
         let to_element = path.iter().any(|step| matches!(step, Step::Element(_)));

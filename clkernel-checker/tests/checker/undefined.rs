@@ -1,6 +1,6 @@
 //! Undefined values cost nothing where they are ruled out.
 
-use clkernel_checker::{Hidden, Variant, review};
+use clkernel_checker::{Hidden, Input, LoweredKernel, Variant, Workload, review};
 
 use crate::{check, read};
 
@@ -51,4 +51,49 @@ fn the_review_lists_what_is_left() {
         reasons("int x; if (n) x = 1; *out = half_of(n, x);"),
         ["it uses a value that may be unset"]
     );
+}
+
+/// How many undefined values each candidate for a kernel with this body tests for, and how many
+/// work-items one of its threads does.
+fn tests_and_lanes(body: &str) -> Vec<(usize, usize)> {
+    let source = format!(
+        "int sign_of(int a) {{ if (a < 0) return -1; if (a > 0) return 1; }}\n\
+         kernel void k(int n, global const int *in, global float *out) {{\n\
+         int i = get_global_id(0); {body} }}"
+    );
+    let (program, kernel) = read(&source);
+    let lowered = LoweredKernel::new(&program, kernel).unwrap();
+    let global = [4096, 1, 1];
+    let sizes = (0..3).map(|d| (Input::GlobalSize(d), global[usize::from(d)].into()));
+    let workload = Workload {
+        constants: sizes.chain([(lowered.integer_inputs()[0], 5000)]).collect(),
+        global,
+        local: [64, 1, 1],
+        cpu: true,
+    };
+    let candidates = lowered.candidates(&workload).unwrap().into_iter();
+    let counts = candidates.map(|candidate| {
+        let transformation = candidate.transformation;
+        let proved = lowered.prove(&transformation).unwrap();
+        let text = proved.print(&Variant::default()).unwrap().text;
+        let is_test = |line: &&str| line.contains("ck_fault(ck") && line.contains("undefined");
+        let lanes = transformation.mapping.unwrap().lanes() as usize;
+        (text.lines().filter(is_test).count(), lanes)
+    });
+    counts.collect()
+}
+
+#[test]
+fn a_tuned_form_tests_each_of_its_work_items() {
+    for body in [
+        "out[i] = 7 / in[i];",
+        "float x; if (in[i]) x = 1; out[i] = x;",
+        "float x; if (in[i] < n) x = 1; if (in[i] < 9) out[i] = x;",
+        "int s = 0; for (int j = 0; j < n; j++) s += sign_of(in[j] - i); out[i] = s;",
+    ] {
+        let counts = tests_and_lanes(body);
+        assert!(counts.iter().any(|&(_, lanes)| lanes > 1), "{body}");
+        let tests_all = counts.iter().all(|&(tests, lanes)| tests >= lanes);
+        assert!(tests_all, "{body}: {counts:?}");
+    }
 }

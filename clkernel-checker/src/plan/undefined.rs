@@ -9,8 +9,8 @@ pub mod origin {
     /// The index of an unset element plus one, or 0 if that is not known.
     pub const ELEMENT_SHIFT: u32 = 18;
     pub const OVERFLOW: u32 = 1 << 30;
-    /// An operator had no value. It is the top bit, so that such a word is the greater of two.
-    pub const ARITHMETIC: u32 = 1 << 31;
+    /// An operator or a call had no value. It is the top bit, so that such a word is the greater of two.
+    pub const NO_VALUE: u32 = 1 << 31;
 
     /// `None` if the site's index is too large.
     pub fn word(site: usize) -> Option<u32> {

@@ -1,9 +1,10 @@
 //! The shadows of expressions.
 //!
 //! Sound code computes with unset lanes and bits, and then ignores them. So wherever a result may
-//! not depend on what is unset, it counts as defined. A result of arithmetic has no such excuse.
+//! not depend on what is unset, it counts as defined. A result of arithmetic, or one that
+//! is missing, has no such excuse.
 
-use clkernel_syntax::typed::BinaryOp;
+use clkernel_syntax::typed::{BinaryOp, UnaryOp};
 
 use super::operators::{self, lane_of};
 use super::shadow::{self, Shadow, Shadows};
@@ -11,13 +12,27 @@ use super::tracker::{Subject, Tracker};
 use crate::ir::{Block, ExprId, ExprKind, StatementKind, Step, Type};
 
 /// The builtins in which a lane of the result depends on other lanes, though it may have as many.
-const ACROSS_LANES: [&str; 5] = [
-    "cross",
+const ACROSS_LANES: [&str; 3] = ["cross", "shuffle", "shuffle2"];
+
+/// The builtins whose whole result depends on each lane of their operands.
+const OF_EVERY_LANE: [&str; 7] = [
+    "dot",
+    "length",
+    "fast_length",
+    "distance",
+    "fast_distance",
     "normalize",
     "fast_normalize",
-    "shuffle",
-    "shuffle2",
 ];
+
+/// An operator whose result one operand can settle alone.
+#[derive(Clone, Copy)]
+enum Absorbing {
+    /// By being zero. A mask is one too.
+    Product,
+    /// By having each bit that the other may have.
+    Union,
+}
 
 impl Tracker<'_> {
     pub fn shadows(&mut self, id: ExprId) -> Shadows {
@@ -124,6 +139,16 @@ impl Tracker<'_> {
         };
         if overflow.is_none() && inputs.iter().all(Shadows::is_defined) {
             return Shadows::default();
+        } else if let ExprKind::Call(name, _) = kind
+            && OF_EVERY_LANE.contains(&name.as_str())
+        {
+            let mut all = None;
+            for lane in 0..self.pool.ty(operands[0]).lanes() {
+                let inputs: Vec<_> = inputs.iter().map(|it| it.get(lane.into())).collect();
+                let term = self.lane(kind, &operands, &inputs, lane);
+                all = shadow::either(all, term, self.pool);
+            }
+            return self.splat(all, ty);
         } else if self.crosses_lanes(kind, ty) {
             let mut all = None;
             for (&operand, shadows) in operands.iter().zip(&inputs) {
@@ -154,7 +179,7 @@ impl Tracker<'_> {
         let shadows = self.shadows(operand);
         match self.pool.kind(operand) {
             ExprKind::Binary(BitAnd | ShiftLeft | ShiftRight, ..) if makes_room => {
-                (shadows.0.into_iter().map(|lane| self.if_arithmetic(lane))).collect()
+                (shadows.0.into_iter().map(|lane| self.unless_unset(lane))).collect()
             }
             _ => shadows,
         }
@@ -181,11 +206,15 @@ impl Tracker<'_> {
             _ => "",
         };
         let (first, rest) = match (kind, name, inputs) {
-            (ExprKind::Binary(BinaryOp::Multiply | BinaryOp::BitAnd, ..), _, &[a, b]) => {
-                return self.product([operands[0], operands[1]], [a, b], lane);
+            (ExprKind::Binary(BinaryOp::Multiply | BinaryOp::BitAnd, ..), _, &[a, b])
+            | (_, "dot", &[a, b]) => {
+                return self.absorbed(Absorbing::Product, operands, [a, b], lane);
+            }
+            (ExprKind::Binary(BinaryOp::BitOr, ..), _, &[a, b]) => {
+                return self.absorbed(Absorbing::Union, operands, [a, b], lane);
             }
             (_, "mad" | "fma", &[a, b, c]) => {
-                (self.product([operands[0], operands[1]], [a, b], lane), c)
+                (self.absorbed(Absorbing::Product, operands, [a, b], lane), c)
             }
             (ExprKind::Select(_), _, &[mask, then, otherwise]) => {
                 (self.masked(operands[0], [then, otherwise], lane), mask)
@@ -199,38 +228,64 @@ impl Tracker<'_> {
         shadow::either(first, rest, self.pool)
     }
 
-    /// A defined zero makes a product defined.
-    fn product(
+    /// The result is defined where a defined one of the first two operands settles it.
+    fn absorbed(
         &mut self,
-        operands: [ExprId; 2],
+        op: Absorbing,
+        operands: &[ExprId],
         inputs: [Option<Shadow>; 2],
         lane: u8,
     ) -> Option<Shadow> {
-        let (shadow, other) = match inputs {
-            [Some(shadow), None] => (shadow, operands[1]),
-            [None, Some(shadow)] => (shadow, operands[0]),
+        let (shadow, own, other) = match inputs {
+            [Some(shadow), None] => (shadow, operands[0], operands[1]),
+            [None, Some(shadow)] => (shadow, operands[1], operands[0]),
             [None, None] => return None,
-            [a, b] => return self.product_of_shadows(operands, [a, b], lane),
+            [a, b] => return self.absorbed_by_either(op, operands, [a, b], lane),
         };
         let other = lane_of(other, lane, self.pool);
+        let (other, settling) = match op {
+            Absorbing::Product => (other, 0),
+            Absorbing::Union if self.is_zero_or_one(own) => {
+                (self.pool.binary_with(BinaryOp::BitAnd, other, 1), 1)
+            }
+            Absorbing::Union => (other, -1),
+        };
+        let settling = self.pool.integer(settling, self.pool.ty(other));
         if let Some(constant) = self.pool.constant(other) {
-            return (constant != 0).then_some(shadow);
+            return (Some(constant) != self.pool.constant(settling)).then_some(shadow);
         }
-        let counts = self.pool.binary_with(BinaryOp::NotEqual, other, 0);
+        let counts = self.pool.binary(BinaryOp::NotEqual, other, settling);
         shadow::choose(counts, [Some(shadow), None], self.pool)
     }
 
-    fn product_of_shadows(
+    fn absorbed_by_either(
         &mut self,
-        operands: [ExprId; 2],
+        op: Absorbing,
+        operands: &[ExprId],
         inputs: [Option<Shadow>; 2],
         lane: u8,
     ) -> Option<Shadow> {
         let [a, b] = inputs.map(|input| self.pin(input));
-        let one = [[a, None], [None, b]].map(|inputs| self.product(operands, inputs, lane));
+        let one = [[a, None], [None, b]].map(|inputs| self.absorbed(op, operands, inputs, lane));
         let one = shadow::either(one[0], one[1], self.pool);
         let both = shadow::both(a, b, self.pool);
         shadow::either(one, both, self.pool)
+    }
+
+    /// Whether a value is the outcome of a test of scalars.
+    fn is_zero_or_one(&self, value: ExprId) -> bool {
+        use BinaryOp::{And, BitAnd, BitOr, Or};
+
+        match *self.pool.kind(value) {
+            _ if self.pool.ty(value).lanes() > 1 => false,
+            ExprKind::Unary(UnaryOp::Not, _) | ExprKind::Binary(And | Or, ..) => true,
+            ExprKind::Binary(BitAnd | BitOr, a, b) => {
+                self.is_zero_or_one(a) && self.is_zero_or_one(b)
+            }
+            ExprKind::Binary(op, ..) => op.is_comparison(),
+            ExprKind::Convert(inner) => self.is_zero_or_one(inner),
+            _ => false,
+        }
     }
 
     /// A scalar mask chooses if it is not zero, and a vector's lane by its top bit.
@@ -243,10 +298,10 @@ impl Tracker<'_> {
         shadow::choose(condition, arms, self.pool)
     }
 
-    fn if_arithmetic(&mut self, shadow: Option<Shadow>) -> Option<Shadow> {
-        let shadow = shadow.filter(|shadow| shadow.causes.arithmetic);
+    fn unless_unset(&mut self, shadow: Option<Shadow>) -> Option<Shadow> {
+        let shadow = shadow.filter(|it| it.causes.arithmetic || it.causes.no_return);
         let shadow = self.pin(shadow);
-        shadow::if_arithmetic(shadow, self.pool)
+        shadow::unless_unset(shadow, self.pool)
     }
 
     /// The shadow of a value that is used as a whole. A vector is unset only if all its lanes are,
@@ -261,8 +316,8 @@ impl Tracker<'_> {
         let every_lane = (0..lanes).map(|lane| shadows.get(lane));
         let unset = every_lane.reduce(|a, b| shadow::both(a, b, self.pool));
         shadows.0.iter().fold(unset.flatten(), |all, &leaf| {
-            let arithmetic = shadow::if_arithmetic(leaf, self.pool);
-            shadow::either(all, arithmetic, self.pool)
+            let no_value = shadow::unless_unset(leaf, self.pool);
+            shadow::either(all, no_value, self.pool)
         })
     }
 }

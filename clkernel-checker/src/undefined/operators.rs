@@ -19,8 +19,8 @@ pub fn shadow(operation: ExprId, lane: u8, overflow: bool, pool: &mut Pool) -> O
     let is_signed = pool.ty(operation).is_signed();
     let overflows = (overflow && is_signed).then(|| overflows(&kind, pool));
     let hazards = [
-        (divides_by_zero(&kind, pool), origin::ARITHMETIC),
-        (overflows.flatten(), origin::ARITHMETIC | origin::OVERFLOW),
+        (divides_by_zero(&kind, pool), origin::NO_VALUE),
+        (overflows.flatten(), origin::NO_VALUE | origin::OVERFLOW),
     ];
     hazards.into_iter().fold(None, |all, (test, flags)| {
         let one = test.and_then(|test| {

@@ -4,7 +4,7 @@ use std::ops::BitOr;
 
 use clkernel_syntax::typed::BinaryOp;
 
-use crate::ir::{ExprId, ExprKind, Pool, SiteId, Type};
+use crate::ir::{ExprId, ExprKind, Hazard, Pool, SiteId, SiteKind, Type};
 use crate::plan::origin;
 
 /// Why a number may be undefined, as far as is known before it runs.
@@ -12,20 +12,18 @@ use crate::plan::origin;
 pub struct Causes {
     pub unset: bool,
     pub arithmetic: bool,
+    pub no_return: bool,
 }
 
 impl Causes {
     pub const UNSET: Self = Self {
         unset: true,
         arithmetic: false,
-    };
-    pub const ARITHMETIC: Self = Self {
-        unset: false,
-        arithmetic: true,
+        no_return: false,
     };
 
     pub fn any(self) -> bool {
-        self.unset || self.arithmetic
+        self.unset || self.arithmetic || self.no_return
     }
 }
 
@@ -36,6 +34,7 @@ impl BitOr for Causes {
         Self {
             unset: self.unset || other.unset,
             arithmetic: self.arithmetic || other.arithmetic,
+            no_return: self.no_return || other.no_return,
         }
     }
 }
@@ -71,12 +70,16 @@ impl FromIterator<Option<Shadow>> for Shadows {
 impl Shadow {
     /// The shadow of a number that is undefined for a reason that stands at `site`.
     pub fn of(site: SiteId, flags: u32, pool: &mut Pool) -> Option<Self> {
+        let arithmetic = flags & origin::NO_VALUE != 0;
+        let no_return = matches!(pool.sites[site].kind, SiteKind::Hazard(Hazard::NoReturn(_)));
+        let flags = if no_return { origin::NO_VALUE } else { flags };
         let word = origin::word(site.index())? | flags;
         Some(Self {
             word: pool.integer(word.into(), Type::UINT),
-            causes: match flags & origin::ARITHMETIC {
-                0 => Causes::UNSET,
-                _ => Causes::ARITHMETIC,
+            causes: Causes {
+                unset: !arithmetic && !no_return,
+                arithmetic,
+                no_return,
             },
         })
     }
@@ -117,17 +120,20 @@ pub fn choose(condition: ExprId, arms: [Option<Shadow>; 2], pool: &mut Pool) -> 
     Some(Shadow { word, causes })
 }
 
-/// Undefined only if an operator made it so. This repeats the word, which should be a variable.
-pub fn if_arithmetic(shadow: Option<Shadow>, pool: &mut Pool) -> Option<Shadow> {
-    let shadow = shadow.filter(|shadow| shadow.causes.arithmetic)?;
+/// Undefined only if an operator or a call had no value. This repeats the word, which should be a variable.
+pub fn unless_unset(shadow: Option<Shadow>, pool: &mut Pool) -> Option<Shadow> {
+    let shadow = shadow.filter(|shadow| shadow.causes.arithmetic || shadow.causes.no_return)?;
     if !shadow.causes.unset {
         return Some(shadow);
     }
-    let least = origin::ARITHMETIC.into();
-    let is_arithmetic = pool.binary_with(BinaryOp::GreaterEqual, shadow.word, least);
-    let causes = Causes::ARITHMETIC;
+    let least = origin::NO_VALUE.into();
+    let has_no_value = pool.binary_with(BinaryOp::GreaterEqual, shadow.word, least);
+    let causes = Causes {
+        unset: false,
+        ..shadow.causes
+    };
     choose(
-        is_arithmetic,
+        has_no_value,
         [Some(Shadow { causes, ..shadow }), None],
         pool,
     )

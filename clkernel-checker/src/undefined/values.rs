@@ -24,7 +24,7 @@ pub fn remaining(module: &Module, proof: &Proof) -> Vec<(Extent, &'static str)> 
         overflow: false,
     };
     let checks = tracker::track(&mut module.clone(), subject).into_iter();
-    let checks = checks.map(|(extent, causes)| match causes.unset {
+    let checks = checks.map(|(extent, causes)| match causes.unset || causes.no_return {
         true => (extent, "it uses a value that may be unset"),
         false => (extent, "it uses a division whose divisor may be zero"),
     });

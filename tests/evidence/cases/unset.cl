@@ -155,6 +155,41 @@ kernel void missing_return(global int *out, int a) {
     *out = sign_of(a);
 }
 
+static Entry entry_of(int a) {
+    if (a) return (Entry){a, 2};
+}
+
+//: [2] 5 over 1 -> gives 5 2
+//: [2] 0 over 1 -> fault Unset
+kernel void missing_struct(global int *out, int a) {
+    *(global Entry *)out = entry_of(a);
+}
+
+//: [2] -4 over 1 -> gives -1 3
+//: [2] 0 over 1 -> fault Unset
+kernel void missing_lane(global int *out, int a) {
+    vstore2((int2)(sign_of(a), 3), 0, out);
+}
+
+//: [1] 0 0 over 1 -> gives 5
+//: [1] 0 1 over 1 -> fault Unset point
+//: [1] 1 0 over 1 -> fault Unset point
+kernel void geometry_of_an_unset_lane(global int *out, int measures, int weight) {
+    float4 point; // <-
+    point.xyz = (float3)(0, 3, 2);
+    if (measures) *out = length(point);
+    else *out = dot(point, (float4)(1, 1, 1, weight));
+}
+
+//: [1] 0 1 over 1 -> gives 7
+//: [1] 0 2 over 1 -> fault Unset depth
+//: [1] 3 0 over 1 -> gives 7
+kernel void tests_joined_without_a_branch(global int *out, int hit, int settles) {
+    int depth; // <-
+    if (hit) depth = hit;
+    if (settles | (depth > 2)) *out = 7;
+}
+
 //: [1] 2 over 1 -> gives 2
 //: [1] 0 over 1 -> fault Unset bin
 kernel void unset_operand_of_an_atomic(global int *out, int a) {

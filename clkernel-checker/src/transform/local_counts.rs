@@ -118,7 +118,6 @@ fn local_twin(buffer: ObjectId, length: u64, pool: &mut Pool) -> ObjectId {
         space: AddressSpace::Local,
         ty,
         writable: true,
-        ..pool.objects[buffer].clone()
     })
 }
 

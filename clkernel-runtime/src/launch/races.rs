@@ -1,6 +1,6 @@
 //! Refuses a launch whose numbers make a race certain.
 //!
-//! Examining a launch takes longer than enqueuing it. So the outcome is kept until one of its
+//! Examining a launch takes longer than enqueuing it. So the result is kept until one of its
 //! numbers changes, a launch that is proved free of races needs none, and `Pace` spaces the
 //! examinations of a kernel whose numbers keep changing.
 
@@ -33,12 +33,12 @@ struct Examiner {
     inputs: Box<[(usize, Input, i128)]>,
     /// One for each parameter, or none if the buffers are disjoint.
     placements: Box<[Placement]>,
-    outcome: Outcome,
+    examination: Examination,
     pace: Pace,
 }
 
 /// What is known of the last launch's numbers.
-enum Outcome {
+enum Examination {
     Unexamined,
     NoRace,
     Race(Box<Report>),
@@ -67,7 +67,7 @@ impl RaceWatch {
         };
         if mem::replace(&mut self.grid, grid) != grid {
             for examiner in self.examiners.iter_mut().flatten().flatten() {
-                examiner.outcome = Outcome::Unexamined;
+                examiner.examination = Examination::Unexamined;
             }
         }
     }
@@ -82,8 +82,8 @@ impl RaceWatch {
             return Ok(());
         };
         examiner.take_arguments(request.arguments);
-        match examiner.outcome {
-            Outcome::NoRace => Ok(()),
+        match examiner.examination {
+            Examination::NoRace => Ok(()),
             _ => examiner.judge(&self.plan, &self.grid, request),
         }
     }
@@ -99,7 +99,7 @@ impl Examiner {
         Some(Box::new(Self {
             inputs: inputs.collect(),
             placements: placed.map(|_| Placement::default()).collect(),
-            outcome: Outcome::Unexamined,
+            examination: Examination::Unexamined,
             pace: Pace::new(),
             finder,
         }))
@@ -117,24 +117,24 @@ impl Examiner {
             is_changed |= mem::replace(last, placed) != placed;
         }
         if is_changed {
-            self.outcome = Outcome::Unexamined;
+            self.examination = Examination::Unexamined;
         }
     }
 
     fn judge(&mut self, plan: &Plan, grid: &Grid, request: &Request<'_>) -> Result<()> {
-        if matches!(self.outcome, Outcome::Unexamined) {
+        if matches!(self.examination, Examination::Unexamined) {
             let is_quick = plan.race_scratch_len() <= QUICK_PROOF;
             if is_quick
                 && self
                     .finder
                     .is_proved(plan, grid, inputs_in(request.arguments))
             {
-                self.outcome = Outcome::NoRace;
+                self.examination = Examination::NoRace;
             } else if self.pace.is_due() {
                 self.examine(plan, grid, request.arguments);
             }
         }
-        let Outcome::Race(report) = &self.outcome else {
+        let Examination::Race(report) = &self.examination else {
             return Ok(());
         };
         let kernel = &request.key.spec().name;
@@ -148,12 +148,12 @@ impl Examiner {
             true => None,
             false => finder.find(plan, grid, argument, &self.placements),
         };
-        self.outcome = match self.pace.timed(find) {
-            None => Outcome::NoRace,
+        self.examination = match self.pace.timed(find) {
+            None => Examination::NoRace,
             Some(report) => {
                 // These numbers may come again, between others.
                 self.pace.never_skip();
-                Outcome::Race(Box::new(report))
+                Examination::Race(Box::new(report))
             }
         };
     }

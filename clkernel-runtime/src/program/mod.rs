@@ -94,6 +94,9 @@ pub fn program_under_test(spec: ProgramSpec, switches: TestSwitches) -> Program 
 }
 
 /// Like [`Program::build`], but only for `launch`. It is for tools that ask about the text itself.
+///
+/// # Errors
+/// As for [`Program::build`].
 pub fn build_as_written(program: &Program, device: &Device) -> Result<BuildReport> {
     program.build_ahead(device, &BuildOptions::new(), false)
 }

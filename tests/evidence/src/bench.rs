@@ -70,7 +70,7 @@ impl Bench {
     }
 
     pub(crate) fn builds_original(&self, subject: &Subject) -> bool {
-        subject.program.build(self.queue.device()).is_ok()
+        clkernel::__private::build_as_written(&subject.program, self.queue.device()).is_ok()
     }
 
     /// Launches with fresh arguments. An error is harm that was done.

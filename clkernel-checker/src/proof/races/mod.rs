@@ -58,7 +58,7 @@ pub struct Obstacle {
     pub reason: &'static str,
 }
 
-type Outcome = Result<Condition, Obstacle>;
+type Freedom = Result<Condition, Obstacle>;
 
 pub fn prove(walker: &mut Walker) -> Races {
     let outcomes = if walker.gave_up() {
@@ -103,7 +103,7 @@ fn is_writable(module: &Module, shared: Shared) -> bool {
     }
 }
 
-fn abandoned(module: &Module) -> Vec<(Shared, Outcome)> {
+fn abandoned(module: &Module) -> Vec<(Shared, Freedom)> {
     let too_large = Err(Obstacle {
         sites: None,
         reason: TOO_LARGE,
@@ -115,7 +115,7 @@ fn abandoned(module: &Module) -> Vec<(Shared, Outcome)> {
     all_shared(module).into_iter().map(outcome).collect()
 }
 
-fn outcomes(walker: &mut Walker) -> Vec<(Shared, Outcome)> {
+fn outcomes(walker: &mut Walker) -> Vec<(Shared, Freedom)> {
     let module = walker.module;
     let mut by_target: HashMap<Shared, Vec<&Touch>> = HashMap::new();
     for touch in &walker.findings.touches {
@@ -153,7 +153,7 @@ struct Examiner<'a> {
 }
 
 impl Examiner<'_> {
-    fn outcome(&mut self, shared: Shared, touches: &[&Touch]) -> Outcome {
+    fn outcome(&mut self, shared: Shared, touches: &[&Touch]) -> Freedom {
         if !is_writable(self.module, shared) {
             return Ok(Condition::TRUE);
         }
@@ -173,7 +173,7 @@ impl Examiner<'_> {
     }
 
     /// The condition under which `touches` has every access that could race on it.
-    fn all_followed(&mut self, shared: Shared, is_written: bool) -> Outcome {
+    fn all_followed(&mut self, shared: Shared, is_written: bool) -> Freedom {
         let mut followed = Condition::TRUE;
         for access in self.unfollowed {
             if access.may_reach(self.module, shared) && (access.writes || is_written) {
@@ -190,7 +190,7 @@ impl Examiner<'_> {
         Ok(followed)
     }
 
-    fn pair(&mut self, touches: [&Touch; 2], is_local: bool) -> Outcome {
+    fn pair(&mut self, touches: [&Touch; 2], is_local: bool) -> Freedom {
         let obstacle = |reason| Obstacle {
             sites: Some(touches.map(|touch| touch.site)),
             reason,

@@ -153,8 +153,8 @@ fn one_by_one(
     let counters = [0, 1, 2].map(|_| pool.variable("lane", Type::INT));
     let mut frame = Frame::all_but(shared);
     let mut body = Block::new();
-    for dimension in 0..3 {
-        let lane = pool.read(counters[dimension]);
+    for (dimension, counter) in counters.into_iter().enumerate() {
+        let lane = pool.read(counter);
         let id = ids.of_lane(dimension, lane, pool);
         body.push(
             StatementKind::assign(frame.variable(ids.variables[dimension], pool), id).at(extent),

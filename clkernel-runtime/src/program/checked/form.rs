@@ -58,7 +58,10 @@ impl Blueprint {
     /// The facts of a first launch on whole buffers, with no work-group, whose conditions all hold.
     pub(in crate::program) fn usual_facts(&self, checks: Sanitize) -> LaunchFacts {
         let checks = checks & self.plan.sanitizable;
-        let racy = (checks.races.then(|| self.plan.usually_racy())).unwrap_or_default();
+        let racy = match checks.races {
+            true => self.plan.usually_racy(),
+            false => Default::default(),
+        };
         LaunchFacts {
             disjoint: self.plan.uses_disjoint,
             padded: self.is_paddable(),

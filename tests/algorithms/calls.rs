@@ -2,11 +2,12 @@
 
 use clkernel::vector::Float3;
 use clkernel::{ErrorKind, cl_kernel};
+use clkernel_testkit::capture;
 
 use crate::queue;
 
 cl_kernel! {
-    #![export(answer, mixed, scaled, is_between, prime, endless)]
+    #![export(answer, mixed, scaled, is_between, prime, square, endless)]
 
     int answer(void) { return 42; }
 
@@ -21,6 +22,9 @@ cl_kernel! {
     float3 scaled(float factor, float3 point) { return factor * point; }
 
     bool is_between(int low, int x, int high) { return (x - low) * (high - x); }
+
+    constant int SQUARES[] = {0, 1, 4, 9};
+    int square(int n) { return SQUARES[n]; }
 
     constant int PRIMES[] = {2, 3, 5, 7};
     int prime(int rank) { return PRIMES[rank]; }
@@ -57,6 +61,13 @@ fn a_fault_is_the_error_of_that_call_alone() {
 
     assert_eq!(prime.call(&queue, 3).unwrap(), 7);
     queue.finish().unwrap();
+}
+
+#[test]
+fn the_arguments_for_faults_cause_no_warning() {
+    let (result, trace) = capture(|| square.call(&queue(), 3));
+    assert_eq!(result.unwrap(), 9);
+    assert!(trace.warnings().is_empty(), "{:?}", trace.warnings());
 }
 
 #[test]

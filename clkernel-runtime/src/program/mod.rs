@@ -23,6 +23,7 @@ mod report;
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
 use once_cell::sync::OnceCell;
@@ -175,6 +176,10 @@ impl Program {
     ) -> Result<driver::Kernel> {
         let products = self.products(device, options)?;
         let built = products.plain(&self.spec, device, Purpose::Launch)?;
+        if self.is_ours {
+            // It may take hidden arguments, so the driver's count would differ from the spec's.
+            built.compared[index].store(true, Ordering::Relaxed);
+        }
         kernels::create(&built, device, products.spec(&self.spec)?, index)
     }
 

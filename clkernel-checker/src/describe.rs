@@ -47,6 +47,7 @@ pub fn plan(
         alignments: alignments(proved, proof),
         outputs: outputs(proved, |site| proof.origins(site)),
         is_function: false,
+        is_coarsened: pool.is_coarsened(),
         kernel: proved.entry().name.clone(),
         formula: proof.formula.clone(),
         conditions: proof.conditions.clone(),

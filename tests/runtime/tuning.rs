@@ -32,6 +32,14 @@ cl_kernel! {
 }
 
 cl_kernel! {
+    /// The proof cannot bound `page` closely, so the first form checks the load.
+    kernel void left_columns(int width, int height, global const int *from, global int *to) {
+        int i = get_global_id(0), page = i / (width * height), row = i / width % height;
+        to[i] = from[(page * height + row) * 2 * width + i % width];
+    }
+}
+
+cl_kernel! {
     #define ADD(by) if (lane < by) partial[lane] += partial[lane + by];
     #define HALVE(by) if (size >= 2 * by) { ADD(by) barrier(CLK_LOCAL_MEM_FENCE); }
 
@@ -290,6 +298,33 @@ fn arithmetic_that_may_overflow_is_tuned_and_still_wraps() {
     assert!(traces.iter().any(is_transformed));
     let expected = 7_i32.wrapping_mul(gain).wrapping_mul(gain);
     assert_eq!(queue.download(&x).unwrap(), [expected; ITEMS]);
+}
+
+#[test]
+fn a_launch_whose_proof_fails_is_tuned_and_still_checked() {
+    if !child("now").enter() {
+        return;
+    }
+    let (queue, items) = (queue(), 16 * 8 * 32);
+    let from = queue.upload(&Vec::from_iter(0..2 * items)).unwrap();
+    let mut to = queue.zeros(items as usize).unwrap();
+    let mut launch = |len: i32| {
+        let from = from.slice(..len as usize).unwrap();
+        let launch = left_columns(16, 8, &from, &mut to);
+        let ((), trace) = capture(|| launch.run(&queue, items as usize).unwrap());
+        (is_transformed(&trace), queue.download(&to))
+    };
+
+    let expected = Vec::from_iter((0..items).map(|i| i / 16 * 32 + i % 16));
+    let (forms, results): (Vec<_>, Vec<_>) = (0..4).map(|_| launch(2 * items)).unzip();
+    assert!(forms.contains(&true));
+    for result in results {
+        assert_eq!(result.unwrap(), expected);
+    }
+    for _ in 0..4 {
+        let error = launch(2 * items - 17).1.unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Fault);
+    }
 }
 
 /// The exit also meets the next candidate's build, if there is one.

@@ -67,7 +67,7 @@ fn run_never_leaves_the_group_to_the_driver() -> Result<()> {
     let mut out = queue.zeros(1000)?;
     let (result, trace) = capture(|| meet(&mut out).run(&queue, 1000));
     result?;
-    assert!(format!("{trace:?}").contains("Some([250])"), "{trace:?}");
+    assert!(format!("{trace:?}").contains("Some([8])"), "{trace:?}");
     assert_eq!(queue.download(&out)?, [1; 1000]);
     Ok(())
 }

@@ -59,6 +59,11 @@ impl Pool {
         }
     }
 
+    /// Whether threads are no longer work-items, so that each access says which one it is for.
+    pub fn is_coarsened(&self) -> bool {
+        self.sites.iter().any(|(_, site)| site.work_item.is_some())
+    }
+
     /// Calls `visitor` on an expression and on all within it.
     pub fn visit(&self, expression: ExprId, visitor: &mut impl FnMut(&ExprKind)) {
         let kind = self.kind(expression);

@@ -62,6 +62,8 @@ pub struct Plan {
     pub(crate) kernel: String,
     /// Whether it is the plan of a function, which has no work-items of its own.
     pub(crate) is_function: bool,
+    /// Whether a thread does several work-items, so that a loop's fault cannot name one.
+    pub(crate) is_coarsened: bool,
     pub(crate) formula: Formula,
     /// The slots of `formula` that must be true, each with the bit that doubts it.
     pub(crate) conditions: Vec<(u32, u8)>,

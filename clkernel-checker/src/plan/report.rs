@@ -221,12 +221,16 @@ impl Plan {
         };
 
         let work_item = work_item_name(details.work_item);
+        let is_of_thread =
+            self.is_coarsened && matches!(site.action, Action::Finish | Action::Loop);
         let index = (account.index).map(|index| index.clamp(i64::MIN.into(), i64::MAX.into()));
         Some(Report {
             kind: account.kind,
             message: match (&self.kernel, account.phrase) {
                 (name, phrase) if self.is_function => format!("function `{name}` {phrase}"),
-                (name, phrase) if !account.names_work_item => format!("kernel `{name}` {phrase}"),
+                (name, phrase) if !account.names_work_item || is_of_thread => {
+                    format!("kernel `{name}` {phrase}")
+                }
                 (name, phrase) => format!("kernel `{name}` {phrase} (work-item {work_item})"),
             },
             location: self.locations[site.location as usize].clone(),

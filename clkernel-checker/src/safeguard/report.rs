@@ -17,7 +17,7 @@ pub fn run(module: &mut Module, context: &mut Context) {
         return;
     }
     let pool = &mut module.pool;
-    let ids = if pool.sites.iter().any(|(_, site)| site.work_item.is_some()) {
+    let ids = if pool.is_coarsened() {
         faulting_work_item(module)
     } else {
         [0, 1, 2].map(|dimension| pool.query(Query::GlobalId, dimension))

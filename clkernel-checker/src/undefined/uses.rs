@@ -19,7 +19,7 @@ impl Uses {
         let found = sites.find(|(_, site)| site.kind == SiteKind::Hazard(Hazard::Use));
         Self {
             site: found.expect("lowering adds it").0,
-            is_coarsened: pool.sites.iter().any(|(_, site)| site.work_item.is_some()),
+            is_coarsened: pool.is_coarsened(),
         }
     }
 

@@ -268,10 +268,12 @@ impl<'a> Turn<'a> {
     }
 }
 
-/// Whether a launch with these facts gives the same results under any transformation.
+/// Whether a launch with these facts gives the same results under any transformation. What the
+/// first form doubts is no obstacle: each candidate has a proof of its own, which constants often
+/// make stronger.
 pub(super) fn may_transform(request: &Request<'_>, shape: &Shape, facts: &LaunchFacts) -> bool {
     let ordinary = LaunchFacts {
-        doubted: facts.doubted & ARITHMETIC,
+        doubted: facts.doubted,
         disjoint: facts.disjoint,
         padded: facts.padded,
         views: facts.views.min(Views::Aligned),

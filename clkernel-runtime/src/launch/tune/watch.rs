@@ -95,6 +95,10 @@ impl Watch {
         if self.skips() {
             return Look::Pass;
         }
+        if self.launches == 0 {
+            // This lists the numbers, so that no warm launch has to allocate for them.
+            self.compare(turn, blueprint);
+        }
         self.launches = self.launches.saturating_add(1);
         if self.probe.is_some() {
             self.compare(turn, blueprint);

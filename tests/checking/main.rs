@@ -71,6 +71,19 @@ fn random_programs_do_what_the_interpreter_says() {
     }
 }
 
+/// These two programs add a zero divisor's result and an unset element to a counter.
+#[test]
+fn the_operand_of_an_atomic_is_used() {
+    if child().enter() {
+        let jobs = [Job::Random(1082), Job::Racy(349)].into_iter();
+        hold(
+            jobs,
+            Settings::default(),
+            &["runs that use an undefined value"],
+        );
+    }
+}
+
 #[test]
 fn the_sanitizer_finds_the_races_that_the_interpreter_does() {
     if child().enter() {
@@ -177,7 +190,7 @@ fn a_large_range_on_a_gpu_opens_with_the_originals_bytes() {
             as_for_gpu: true,
             ..Settings::default()
         };
-        let report = hold(Job::cases("ids.cl:large_range"), settings, &[]);
+        let report = hold(Job::cases("indices.cl:large_range"), settings, &[]);
         assert_eq!(report.count_of("launches in an opening form"), 2);
     }
 }

@@ -46,11 +46,3 @@ kernel void id_between_barriers(global int *sum, global const int *places, globa
     }
     if (i == 0) *sum = tile[0];
 }
-
-// On a GPU, each thread does two work-items of so large a range, and the last does only one.
-//: [1048577] over 1048577 -> same
-//: [1049600] over 1024x1025 -> same
-kernel void large_range(global uchar *x) {
-    size_t i = get_global_id(1) * get_global_size(0) + get_global_id(0);
-    x[i] += i / 3 + 1;
-}

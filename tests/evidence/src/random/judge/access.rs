@@ -174,6 +174,7 @@ impl Machine<'_> {
     }
 
     pub fn add_atomically(&mut self, item: usize, spot: Option<Spot>, value: Value) {
+        self.used(value);
         if let Some(Spot { object, start }) = spot {
             (start..start + 4).for_each(|byte| self.visit(item, object, byte, Deed::Atomic));
             let memory = self.memory(item, object);

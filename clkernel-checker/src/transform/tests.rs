@@ -160,4 +160,10 @@ fn a_group_is_narrow_where_the_first_id_strides() {
         ],
         [32, 32, 4]
     );
+
+    let guarded = "kernel void k(global float *a, int n, int done) {
+        int x = get_global_id(0), y = get_global_id(1);
+        if (x < n - done - 1) a[x * n + y] = 1;
+    }";
+    assert_eq!(super::usual_width(&lowered(guarded)), 4);
 }

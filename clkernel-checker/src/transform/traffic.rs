@@ -39,9 +39,16 @@ pub fn usual_width(module: &Module) -> u32 {
     if !has_rows {
         return WARP as u32;
     }
-    let parameters = specialize::scalar_parameters(module).into_iter();
-    let constants: Vec<_> = parameters.map(|(input, _)| (input, TYPICAL)).collect();
-    Traffic::of(module, &constants, [TYPICAL as u64; 3]).best_width([0, 1])
+    let parameters = specialize::scalar_parameters(module);
+    let with_step = |step: i128| {
+        let numbered = (0..).zip(&parameters);
+        let constants: Vec<_> = (numbered.map(|(n, each)| (each.0, TYPICAL + n * step))).collect();
+        Traffic::of(module, &constants, [TYPICAL as u64; 3])
+    };
+    // A guard such as `x < size - done` lets no work-item through if all arguments are equal.
+    let mut estimates = [0, -16, 16].into_iter().map(with_step);
+    let traffic = estimates.find(|traffic| !traffic.accesses.is_empty());
+    traffic.map_or(WARP as u32, |traffic| traffic.best_width([0, 1]))
 }
 
 impl Traffic {

@@ -2,7 +2,7 @@
 //! silently ends each loop after one iteration.
 //!
 //! So every loop, and every call that reaches one, is followed by a probe: a loop that should take
-//! two iterations. If it takes one, the work-item faults and returns, before it can act on a loop
+//! four iterations. If it takes fewer, the work-item faults and returns, before it can act on a loop
 //! that did not finish.
 
 use std::mem;
@@ -55,7 +55,8 @@ fn add_probes(block: &mut Block, exit: Label, has_loop: &[bool], pool: &mut Pool
     }
 }
 
-/// It divides 3, 4 or 5 by 3 until nothing is left, which no compiler works out in advance.
+/// It divides 31, 32 or 33 by 3 until nothing is left, which no compiler works out in advance. Two
+/// iterations would not do, since Mesa may count the next one before the loop's test.
 fn probe(leave: Label, extent: Extent, pool: &mut Pool) -> Block {
     let [left, passes] = ["left", "passes"].map(|name| pool.variable(name, Type::UINT));
     let (rest, count) = (pool.read(left), pool.read(passes));
@@ -80,9 +81,9 @@ fn probe(leave: Label, extent: Extent, pool: &mut Pool) -> Block {
         index: pool.zero(Type::ULONG),
     });
     let dimensions = pool.add(ExprKind::Query(Query::WorkDim, 0), Type::UINT);
-    let was_cut = pool.binary_with(BinaryOp::Less, count, 2);
+    let was_cut = pool.binary_with(BinaryOp::Less, count, 4);
     let statements = [
-        StatementKind::assign(left, pool.plus(dimensions, 2)),
+        StatementKind::assign(left, pool.plus(dimensions, 30)),
         StatementKind::assign(passes, pool.zero(Type::UINT)),
         StatementKind::Loop(Box::new(repeat)),
         StatementKind::If(

@@ -43,10 +43,10 @@ impl Walker<'_> {
         candidates.take(MOST_CANDIDATES).collect()
     }
 
-    /// Comes as the iteration ends. `is_short` is what it takes for there to be few of them.
-    pub fn note_ending(&mut self, repeat: &Loop, candidates: &[Candidate], is_short: Condition) {
+    /// Comes as the iteration ends. Under `is_known`, the loop ends whatever its candidates do.
+    pub fn note_ending(&mut self, repeat: &Loop, candidates: &[Candidate], is_known: Condition) {
         let mut ends = if self.reached {
-            is_short
+            is_known
         } else {
             Condition::TRUE
         };

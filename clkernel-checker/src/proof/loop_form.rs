@@ -108,6 +108,53 @@ pub fn test(pool: &Pool, repeat: &Loop) -> Option<Test> {
     }
 }
 
+/// Whether the loop has the form `for (…; i < limit; i++)`, or its mirror image, with `i` of at most
+/// 32 bits. Then `i` never wraps, whatever it starts from and however the limit changes.
+pub fn counts_by_one(pool: &Pool, repeat: &Loop, changes: &Changes) -> bool {
+    let Some((low, high)) = strict_test(pool, repeat) else {
+        return false;
+    };
+    let steps = |counter: ExprId, direction: BinaryOp| {
+        let ExprKind::Read(variable) = *pool.kind(counter) else {
+            return false;
+        };
+        let [step] = &repeat.step[..] else {
+            return false;
+        };
+        let StatementKind::Assign(_, _, value) = step.kind else {
+            return false;
+        };
+        let declared = &pool.variables[variable];
+        step.result() == Some(variable)
+            && changes[&variable.index()].1.len() == 1
+            && !declared.addressed
+            && declared.ty.integer().is_some_and(|ty| ty.size() <= 4)
+            && matches!(*pool.kind(value), ExprKind::Binary(op, old, amount) if op == direction
+                && *pool.kind(old) == ExprKind::Read(variable)
+                && pool.constant(amount) == Some(1))
+    };
+    steps(low, BinaryOp::Add) || steps(high, BinaryOp::Subtract)
+}
+
+/// The operands of `low < high`, if no iteration gets further without that.
+fn strict_test(pool: &Pool, repeat: &Loop) -> Option<(ExprId, ExprId)> {
+    let mut unskipped = (repeat.body.iter()).skip_while(|statement| statement.access().is_some());
+    let StatementKind::If(fails, leaves, _) = &unskipped.next()?.kind else {
+        return None;
+    };
+    if !matches!(leaves.first()?.kind, StatementKind::Exit(label) if label == repeat.exit) {
+        return None;
+    }
+    let ExprKind::Unary(UnaryOp::Not, holds) = *pool.kind(*fails) else {
+        return None;
+    };
+    match *pool.kind(holds) {
+        ExprKind::Binary(BinaryOp::Less, low, high)
+        | ExprKind::Binary(BinaryOp::Greater, high, low) => Some((low, high)),
+        _ => None,
+    }
+}
+
 fn unconverted(pool: &Pool, mut id: ExprId) -> &ExprKind {
     while let ExprKind::Convert(inner) = *pool.kind(id) {
         id = inner;

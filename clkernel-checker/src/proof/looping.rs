@@ -6,7 +6,7 @@ use clkernel_syntax::typed::BinaryOp;
 
 use super::atom::Meaning;
 use super::condition::Condition;
-use super::loop_form::{Changes, Test, change, changes, recurrence, test};
+use super::loop_form::{Changes, Test, change, changes, counts_by_one, recurrence, test};
 use super::polynomial::Polynomial;
 use super::value::{Integer, Value, distinct};
 use super::walk::Walker;
@@ -76,7 +76,11 @@ impl<'a> Walker<'a> {
         }
         self.note_iterations(repeat, &iteration);
         let [_, is_short] = self.findings.loops[&repeat.exit];
-        self.note_ending(repeat, &candidates, is_short);
+        let is_known = match counts_by_one(self.pool, repeat, &changes) {
+            true => Condition::TRUE,
+            false => is_short,
+        };
+        self.note_ending(repeat, &candidates, is_known);
         self.reached = false;
         self.arrive(repeat.exit);
     }

@@ -179,6 +179,25 @@ mod tests {
     }
 
     #[test]
+    fn a_loop_between_loaded_limits_ends_if_its_counter_cannot_wrap() {
+        let ends = |head: &str| {
+            let source = format!("kernel void k(global int *a, long n) {{ for ({head}) a[2]++; }}");
+            let (module, mut exits) = (lowered(&source), Vec::new());
+            module.visit(|statement| {
+                if let crate::ir::StatementKind::Loop(repeat) = &statement.kind {
+                    exits.push(repeat.exit);
+                }
+            });
+            prove(&module).ends(exits[0], u64::MAX)
+        };
+        assert!(ends("int i = a[0]; i < a[1]; i++"));
+        assert!(ends("int i = a[0]; i > a[1]; i--"));
+        assert!(!ends("int i = a[0]; i <= a[1]; i++"));
+        assert!(!ends("int i = a[0]; i < a[1]; i += 2"));
+        assert!(!ends("int i = a[0]; i < n; i++"));
+    }
+
+    #[test]
     fn an_unreachable_site_is_safe_in_every_launch() {
         let module = lowered("kernel void k(global int *a, uchar n) { if (n > 300) a[-1] = 1; }");
         let (proof, site) = (prove(&module), only_site(&module));

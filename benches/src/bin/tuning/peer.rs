@@ -9,6 +9,8 @@ use crate::{Contender, Result};
 pub struct Host {
     queue: Queue,
     program: Program,
+    /// Intel's runtime refuses to retain a context that only its queues still hold.
+    _context: Context,
 }
 
 pub struct Peer<'a> {
@@ -25,6 +27,7 @@ impl Host {
         Ok(Self {
             queue: Queue::new(&context, device, None)?,
             program: Program::builder().src(source).build(&context)?,
+            _context: context,
         })
     }
 

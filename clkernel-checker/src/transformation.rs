@@ -77,6 +77,8 @@ pub struct Workload {
     pub local: [u64; 3],
     /// The device is a CPU.
     pub cpu: bool,
+    /// Its compiler fuses a product and a sum or not, depending on the code around them.
+    pub rounds_by_context: bool,
 }
 
 /// Threads that are this far apart do neighbouring work-items, under [`Mapping::spread`].

@@ -167,3 +167,24 @@ fn a_group_is_narrow_where_the_first_id_strides() {
     }";
     assert_eq!(super::usual_width(&lowered(guarded)), 4);
 }
+
+#[test]
+fn floats_that_a_driver_may_round_differently_are_not_transformed() {
+    let has_candidates = |value: &str, rounds_by_context| {
+        let source = format!(
+            "kernel void k(global float *a) {{ int i = get_global_id(0); a[i] = {value}; }}"
+        );
+        let workload = crate::Workload {
+            constants: Vec::new(),
+            global: [1 << 20, 1, 1],
+            local: [256, 1, 1],
+            cpu: true,
+            rounds_by_context,
+        };
+        !super::candidates(&lowered(&source), &workload).is_empty()
+    };
+    for value in ["a[i] * a[i] + 1", "mad(a[i], a[i], 1)"] {
+        assert!(has_candidates(value, false) && !has_candidates(value, true));
+    }
+    assert!(has_candidates("fmax(a[i], 0) + 3 * i", true));
+}

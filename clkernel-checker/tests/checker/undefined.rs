@@ -70,6 +70,7 @@ fn tests_and_lanes(body: &str) -> Vec<(usize, usize)> {
         global,
         local: [64, 1, 1],
         cpu: true,
+        rounds_by_context: false,
     };
     let candidates = lowered.candidates(&workload).unwrap().into_iter();
     let counts = candidates.map(|candidate| {

@@ -61,6 +61,8 @@ pub(crate) struct DriverProfile {
     pub hoists_later_ids: bool,
     /// After a loop with a barrier, it can give a read of local memory an earlier value.
     pub reads_stale_locals: bool,
+    /// Its compiler fuses a product and a sum or not, depending on the code around them.
+    pub rounds_by_context: bool,
     /// The compiler may reload a value after a barrier instead of keeping it in a register.
     pub loads_again: bool,
     /// In code that can lead to either of two barriers, `get_global_id` wrongly gives the group's
@@ -175,6 +177,7 @@ impl DriverProfile {
             stumbles_on_restrict: info.kind == DeviceKind::Cpu,
             hoists_later_ids: info.kind == DeviceKind::Cpu,
             reads_stale_locals: info.kind == DeviceKind::Cpu,
+            rounds_by_context: info.kind == DeviceKind::Cpu,
             ..Self::default()
         }
     }

@@ -50,6 +50,7 @@ impl Candidates {
                 global: widened(shape.asked.global),
                 local: widened(shape.launched.local.unwrap_or([1; 3])),
                 cpu: is_cpu(turn),
+                rounds_by_context: device.profile().rounds_by_context,
             },
             is_padded: shape.is_padded,
             needs: turn.needs,

@@ -47,7 +47,7 @@ pub struct Plan {
     pub paddable: bool,
     /// How many of 32 neighbouring work-items had best lie along the first dimension of such a group.
     pub usual_width: u32,
-    /// Whether [`Variant::disjoint`](crate::Variant::disjoint) changes the text.
+    /// Whether [`LaunchFacts::disjoint`](crate::LaunchFacts::disjoint) changes the text.
     pub uses_disjoint: bool,
     /// The checks that change the text. A variant with any other would be built for nothing.
     pub sanitizable: Sanitize,

@@ -3,12 +3,10 @@
 //! The shapes here won on ordinary kernels on an H100, PoCL and Intel's CPU runtime. No rule tells
 //! which of them wins for a given kernel, so each is only a candidate.
 
-use clkernel_syntax::typed::BinaryOp;
-
 use super::traffic::Traffic;
-use super::{MOST_STATEMENTS, coarsen, inline, local_counts};
+use super::{MOST_STATEMENTS, coarsen, fragile, inline, local_counts};
 use crate::analysis::{Reach, observes_work_group};
-use crate::ir::{ExprKind, Module, StatementKind, Type};
+use crate::ir::{Module, StatementKind};
 use crate::plan::Input;
 use crate::transformation::{Candidate, Grouping, Mapping, Transformation, WARP, Workload};
 
@@ -26,7 +24,9 @@ type Lanes = ([u8; 3], bool);
 const SINGLE: Lanes = ([1, 1, 1], false);
 
 pub fn candidates(module: &Module, workload: &Workload) -> Vec<Candidate> {
-    if workload.rounds_by_context && has_open_rounding(module) {
+    if workload.rounds_by_context && fragile::has_open_rounding(module)
+        || !workload.cpu && fragile::on_gpu(module)
+    {
         return Vec::new();
     }
     let mut module = module.clone();
@@ -54,28 +54,6 @@ pub fn candidates(module: &Module, workload: &Workload) -> Vec<Candidate> {
         candidates.push(chooser.unmapped());
     }
     candidates
-}
-
-/// Whether the compiler has a choice in how it rounds some float.
-fn has_open_rounding(module: &Module) -> bool {
-    const EXACT: [&str; 8] = [
-        "fabs", "fmin", "fmax", "min", "max", "clamp", "select", "fma",
-    ];
-    let pool = &module.pool;
-    let is_float = |id| matches!(pool.ty(id), Type::Number(scalar, _) if scalar.is_float());
-    let mut is_open = false;
-    module.visit_expressions(|kind| {
-        is_open |= match kind {
-            ExprKind::Binary(BinaryOp::Multiply | BinaryOp::Divide, left, right) => {
-                is_float(*left) || is_float(*right)
-            }
-            ExprKind::Call(name, operands) => {
-                !EXACT.contains(&&**name) && operands.iter().any(|&operand| is_float(operand))
-            }
-            _ => false,
-        };
-    });
-    is_open
 }
 
 struct Chooser<'a> {

@@ -6,6 +6,7 @@ mod barrier_inputs;
 mod candidates;
 mod coarsen;
 mod float_bits;
+mod fragile;
 mod frame;
 mod global_ids;
 mod inline;

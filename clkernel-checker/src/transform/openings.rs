@@ -11,6 +11,9 @@ const SHORT_KERNEL: usize = 40;
 
 /// For a range of one dimension, and for one of more. They have no constants.
 pub fn openings(module: &Module) -> Vec<Candidate> {
+    if super::fragile::on_gpu(module) {
+        return Vec::new();
+    }
     let mut module = module.clone();
     inline::run(&mut module, MOST_STATEMENTS);
     if count(&module.entry().body) > SHORT_KERNEL

@@ -188,3 +188,19 @@ fn floats_that_a_driver_may_round_differently_are_not_transformed() {
     }
     assert!(has_candidates("fmax(a[i], 0) + 3 * i", true));
 }
+
+#[test]
+fn a_gpu_keeps_the_first_form_of_images_and_of_sums_of_stored_products() {
+    let is_fragile = |parameters: &str, body: &str| {
+        let source = format!("kernel void k(global float4 *a{parameters}) {{ {body} }}");
+        super::fragile::on_gpu(&lowered(&source))
+    };
+    let image = ", read_only image2d_t p, sampler_t s";
+    assert!(is_fragile(image, "a[0] = read_imagef(p, s, (int2)(0));"));
+    assert!(is_fragile(
+        "",
+        "float4 t = a[1] * a[2]; a[0].x = t.x + t.y;"
+    ));
+    assert!(!is_fragile("", "a[0] = a[1] * a[2] + a[3] * a[4];"));
+    assert!(!is_fragile("", "float4 t = a[1] * a[2]; a[0] += t * a[3];"));
+}

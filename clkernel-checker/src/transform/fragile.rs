@@ -28,8 +28,8 @@ pub fn has_open_rounding(module: &Module) -> bool {
     is_open
 }
 
-/// NVIDIA's compiler has given a wrong value for conditional reads of an image in a coarsened
-/// kernel, and it fuses either product of a sum of two.
+/// Whether coarsening may change the kernel's results on NVIDIA. It does so for some conditional
+/// reads of an image, for a cause that is not known, and in the last bit of some sums of products.
 pub fn on_gpu(module: &Module) -> bool {
     let mut variables = module.pool.variables.iter();
     variables.any(|(_, variable)| matches!(variable.ty, Type::Image(..)))

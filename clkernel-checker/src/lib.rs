@@ -65,7 +65,7 @@ pub use proof::ARITHMETIC_BIT;
 pub use review::{PossibleRace, Remaining, Review};
 pub use transformation::{Candidate, Grouping, Mapping, Transformation, Workload};
 pub use variant::{
-    Driver, LaunchFacts, Safeguard, Sanitize, Switches, Variant, Views, Workarounds,
+    Driver, LaunchFacts, Rounding, Safeguard, Sanitize, Switches, Variant, Views, Workarounds,
 };
 
 /// Why a kernel cannot be checked.
@@ -114,9 +114,9 @@ pub struct LoweredKernel {
 
 impl LoweredKernel {
     /// A kernel that reaches a mistake is refused.
-    pub fn new(program: &Program, kernel: FunctionId) -> Result<Self, Refusal> {
+    pub fn new(program: &Program, kernel: FunctionId, rounding: Rounding) -> Result<Self, Refusal> {
         on_deep_stack(program.functions[kernel].extent, || {
-            let module = transform::normalize(lower::kernel(program, kernel)?);
+            let module = transform::normalize(lower::kernel(program, kernel)?, rounding);
             let places = Arc::new(Places::of(&module, program));
             Ok(Self { module, places })
         })
@@ -165,9 +165,13 @@ impl LoweredKernel {
     }
 
     /// The transformations that are worth timing, the most promising first.
-    pub fn candidates(&self, workload: &Workload) -> Result<Vec<Candidate>, Refusal> {
+    pub fn candidates(
+        &self,
+        workload: &Workload,
+        driver: &Driver,
+    ) -> Result<Vec<Candidate>, Refusal> {
         on_deep_stack(self.module.entry().extent, || {
-            Ok(transform::candidates(&self.module, workload))
+            Ok(transform::candidates(&self.module, workload, driver))
         })
     }
 
@@ -178,7 +182,7 @@ impl LoweredKernel {
             return Ok(Vec::new());
         }
         on_deep_stack(self.module.entry().extent, || {
-            Ok(transform::openings(&self.module))
+            Ok(transform::openings(&self.module, driver))
         })
     }
 
@@ -212,7 +216,7 @@ pub struct ProvedKernel {
 impl ProvedKernel {
     /// Lowers and proves a kernel as it is written.
     pub fn new(program: &Program, kernel: FunctionId) -> Result<Self, Refusal> {
-        LoweredKernel::new(program, kernel)?.prove(&Transformation::default())
+        LoweredKernel::new(program, kernel, Rounding::Unknown)?.prove(&Transformation::default())
     }
 
     fn of(module: Module, places: Arc<Places>) -> Self {
@@ -311,7 +315,7 @@ pub fn private_bytes(program: &Program, kernel: FunctionId) -> u64 {
 /// Tells which checks a kernel keeps.
 pub fn review(program: &Program, kernel: FunctionId) -> Result<Review, Refusal> {
     on_deep_stack(program.functions[kernel].extent, || {
-        let module = transform::normalize(lower::kernel(program, kernel)?);
+        let module = transform::normalize(lower::kernel(program, kernel)?, Rounding::Unknown);
         Ok(Review::new(program, &module, &proof::prove(&module)))
     })
 }

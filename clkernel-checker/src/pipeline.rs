@@ -62,6 +62,8 @@ pub const PASSES: &[Pass] = passes![
     workaround::pocl_first_item_id if |v| v.driver.workarounds.misnumbers_first_item,
     workaround::pocl_static_printf if always,
     workaround::intel_hoisted_ids if |v| v.driver.workarounds.hoists_later_ids,
+    workaround::intel_split_sums if |v| v.driver.workarounds.splits_fused_sums,
+    workaround::nvidia_image_coordinates if |v| v.driver.workarounds.misreads_coordinates,
     workaround::oclgrind_abs if |v| v.driver.workarounds.lacks_abs_intrinsic,
     workaround::rusticl_array_initializers if always,
     workaround::rusticl_cast_strides if |v| v.driver.workarounds.loses_strides,

@@ -26,6 +26,9 @@ pub struct Transformation {
     pub accumulates: bool,
     /// Atomic counters in a short buffer are kept in local memory, and added up at the group's end.
     pub counts_locally: bool,
+    /// No two work-items or iterations share a builtin's result that the driver fuses with a sum.
+    /// A check could part the two, so neither this form nor the first may have one.
+    pub pins_fusions: bool,
 }
 
 /// Which of the user's work-items each thread of the device does.
@@ -75,10 +78,6 @@ pub struct Workload {
     pub global: [u64; 3],
     /// Its work-group.
     pub local: [u64; 3],
-    /// The device is a CPU.
-    pub cpu: bool,
-    /// Its compiler fuses a product and a sum or not, depending on the code around them.
-    pub rounds_by_context: bool,
 }
 
 /// Threads that are this far apart do neighbouring work-items, under [`Mapping::spread`].

@@ -22,6 +22,13 @@ impl Variant {
     /// Validated variants that between them take every pass through each of its choices: those of
     /// the drivers that need something special, for each kind of launch.
     pub fn samples() -> impl Iterator<Item = Self> {
+        let nvidia = Driver {
+            workarounds: Workarounds {
+                misreads_coordinates: true,
+                ..Workarounds::default()
+            },
+            ..Driver::default()
+        };
         let pocl = Driver {
             cpu: true,
             cancels: true,
@@ -44,12 +51,13 @@ impl Variant {
                 loses_strides: true,
                 limits_loops: true,
                 lacks_abs_intrinsic: true,
+                splits_fused_sums: true,
                 ..Workarounds::default()
             },
             ..Driver::default()
         };
         let launches = [(0, true, false), (0, false, true), (u64::MAX, false, false)];
-        [Driver::default(), pocl, other_cpus]
+        [nvidia, pocl, other_cpus]
             .into_iter()
             .flat_map(move |driver| {
                 launches.map(|(doubted, usual, audit)| Self {
@@ -178,8 +186,24 @@ pub struct Driver {
     pub gains_by_hints: bool,
     /// How many work-items run in step, or 0 if none do.
     pub warp_size: u32,
+    /// When its compiler rounds the same text in another way.
+    pub rounding: Rounding,
     /// Its bugs.
     pub workarounds: Workarounds,
+}
+
+/// How the rounding of floats depends on the code around them, unless the kernel asks for fast math.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Rounding {
+    /// It has not been measured. Any product may or may not be fused with a later sum.
+    #[default]
+    Unknown,
+    /// It does not.
+    AsWritten,
+    /// A product is fused with a later sum of the same basic block, if that is its only use.
+    FusesSingleUses,
+    /// Divisions and built-in functions give other bits where the compiler has vectorised them.
+    VectorsDiffer,
 }
 
 /// The bugs of a driver that the printed text must avoid.
@@ -201,6 +225,10 @@ pub struct Workarounds {
     pub limits_loops: bool,
     /// It cannot run the intrinsic into which its optimiser folds an absolute value.
     pub lacks_abs_intrinsic: bool,
+    /// It fuses `sum += a * b` in some loops and not in others.
+    pub splits_fused_sums: bool,
+    /// It misreads an image at an integer coordinate that is a small constant minus a variable.
+    pub misreads_coordinates: bool,
 }
 
 /// Departures from the usual form, for testing the checker.

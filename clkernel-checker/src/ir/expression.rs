@@ -15,7 +15,7 @@ pub struct Expr {
     pub hazard: Option<SiteId>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ExprKind {
     Integer(i128),
     /// A constant as C writes it: a float, a string, a sampler, or a name such as `CLK_RGBA`.
@@ -77,7 +77,7 @@ pub enum Axis {
 }
 
 /// What a region can tell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum RegionPart {
     /// Where it starts, as a number.
     Address,
@@ -101,7 +101,7 @@ pub enum Helper {
 }
 
 /// What a work-item knows of faults.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Flag {
     Faulted,
     /// It has faulted, or learns from the record that another has.

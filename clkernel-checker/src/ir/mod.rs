@@ -5,6 +5,7 @@
 //! [`Access`] adds an offset to it.
 
 mod build;
+mod conceal;
 mod copy;
 mod expression;
 mod harness;
@@ -145,6 +146,8 @@ pub struct Kernel {
     pub extensions: Vec<String>,
     /// Whether the options leave the driver's optimiser on.
     pub optimized: bool,
+    /// What the options say of floating point, where no pragma does.
+    pub contraction: Contraction,
     /// The largest of a launch's numbers that has been written into the text, or 0. The proof takes
     /// a constant of up to this size for a size or a stride.
     pub scale: u64,
@@ -217,6 +220,11 @@ pub enum Clearing {
 }
 
 impl Variable {
+    /// Whether it starts with anything but zeros.
+    pub fn is_table(&self, pool: &Pool) -> bool {
+        (self.initial).is_some_and(|initial| *pool.kind(initial) != ExprKind::Zero)
+    }
+
     /// Whether it lives as long as the program.
     pub fn is_constant(&self) -> bool {
         matches!(self.space, AddressSpace::Constant | AddressSpace::Global)

@@ -70,6 +70,10 @@ impl Type {
         }
     }
 
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::Number(scalar, _) if scalar.is_float())
+    }
+
     pub fn lanes(self) -> u8 {
         match self {
             Self::Number(_, lanes) => lanes,

@@ -105,6 +105,7 @@ impl Lowerer<'_> {
             parameters,
             attributes,
             optimized: self.program.optimized,
+            contraction: self.program.contraction,
             scale: 0,
             type_hint: type_hint.filter(|ty| matches!(ty, Type::Number(..))),
             extensions: self

@@ -3,12 +3,14 @@
 //! The shapes here won on ordinary kernels on an H100, PoCL and Intel's CPU runtime. No rule tells
 //! which of them wins for a given kernel, so each is only a candidate.
 
+use super::rounding::{self, Latitude};
 use super::traffic::Traffic;
-use super::{MOST_STATEMENTS, coarsen, fragile, inline, local_counts};
+use super::{MOST_STATEMENTS, coarsen, inline, local_counts};
 use crate::analysis::{Reach, observes_work_group};
 use crate::ir::{Module, StatementKind};
 use crate::plan::Input;
 use crate::transformation::{Candidate, Grouping, Mapping, Transformation, WARP, Workload};
+use crate::variant::Driver;
 
 /// With fewer threads than this, a large GPU cannot hide the time that its loads take.
 const ENOUGH_THREADS: u64 = 1 << 15;
@@ -23,15 +25,10 @@ type Lanes = ([u8; 3], bool);
 
 const SINGLE: Lanes = ([1, 1, 1], false);
 
-pub fn candidates(module: &Module, workload: &Workload) -> Vec<Candidate> {
-    if workload.rounds_by_context && fragile::has_open_rounding(module)
-        || !workload.cpu && fragile::on_gpu(module)
-    {
-        return Vec::new();
-    }
+pub fn candidates(module: &Module, workload: &Workload, driver: &Driver) -> Vec<Candidate> {
     let mut module = module.clone();
     inline::run(&mut module, MOST_STATEMENTS);
-    let chooser = Chooser::new(&module, workload);
+    let chooser = Chooser::new(&module, workload, driver);
     let grouping = if chooser.is_grouped {
         Grouping::Shrunk
     } else {
@@ -40,7 +37,12 @@ pub fn candidates(module: &Module, workload: &Workload) -> Vec<Candidate> {
     if !coarsen::is_possible(&module, grouping)
         || workload.global.iter().any(|&size| size > Mapping::LONGEST)
     {
-        return vec![chooser.unmapped()];
+        return Vec::from_iter(chooser.unmapped());
+    }
+    match chooser.latitude {
+        Latitude::Full | Latitude::Pinned => {}
+        Latitude::Regrouping => return Vec::from_iter(chooser.regrouped()),
+        Latitude::None => return Vec::new(),
     }
 
     let mut candidates = Vec::new();
@@ -51,13 +53,15 @@ pub fn candidates(module: &Module, workload: &Workload) -> Vec<Candidate> {
         }
     }
     if candidates.is_empty() {
-        candidates.push(chooser.unmapped());
+        candidates.extend(chooser.unmapped());
     }
     candidates
 }
 
 struct Chooser<'a> {
     workload: &'a Workload,
+    cpu: bool,
+    latitude: Latitude,
     constants: Vec<(Input, i128)>,
     traffic: Traffic,
     /// Those of the range, up to the last that is longer than 1.
@@ -68,12 +72,14 @@ struct Chooser<'a> {
 }
 
 impl<'a> Chooser<'a> {
-    fn new(module: &Module, workload: &'a Workload) -> Self {
+    fn new(module: &Module, workload: &'a Workload, driver: &Driver) -> Self {
         let is_grouped = observes_work_group(module, &Reach::of(module));
         let mut constants = workload.constants.clone();
         constants.retain(|constant| is_grouped || !matches!(constant.0, Input::LocalSize(_)));
         Self {
             workload,
+            cpu: driver.cpu,
+            latitude: rounding::latitude(module, driver),
             traffic: Traffic::of(module, &constants, workload.global),
             dimensions: workload
                 .global
@@ -83,34 +89,54 @@ impl<'a> Chooser<'a> {
             is_grouped,
             has_loop: module.any(|statement| matches!(statement.kind, StatementKind::Loop(_))),
             has_counters: !is_grouped
-                && !workload.cpu
+                && !driver.cpu
                 && !local_counts::counters(module, &constants).is_empty(),
             constants,
         }
     }
 
-    /// Constants and unrolling alone, for a kernel whose work-items must stay as they are.
-    fn unmapped(&self) -> Candidate {
+    /// Constants alone, for a kernel whose work-items must stay as they are.
+    fn unmapped(&self) -> Option<Candidate> {
         let transformation = Transformation {
             constants: self.constants.clone(),
+            pins_fusions: self.latitude == Latitude::Pinned,
             ..Transformation::default()
         };
-        Candidate {
+        matches!(self.latitude, Latitude::Full | Latitude::Pinned).then_some(Candidate {
             transformation,
             groups: Vec::new(),
-        }
+        })
     }
 
-    /// The orders of dimensions and the lanes to try, the most promising first.
-    fn shapes(&self) -> Vec<([u8; 3], Lanes)> {
-        const PLAIN: [u8; 3] = [0, 1, 2];
-        let mut order = PLAIN;
+    /// Other work-groups alone, for a kernel whose code must stay as it is.
+    fn regrouped(&self) -> Option<Candidate> {
+        let plain = Mapping {
+            order: [0, 1, 2],
+            factors: SINGLE.0,
+            grouping: Grouping::Padded,
+            spread: false,
+        };
+        (!self.is_grouped).then(|| Candidate {
+            groups: self.groups(&plain, self.workload.global),
+            transformation: Transformation::default(),
+        })
+    }
+
+    /// The order of dimensions in which neighbouring threads touch the least memory.
+    fn order(&self) -> [u8; 3] {
+        let mut order = [0, 1, 2];
         if !self.is_grouped {
             let cost = |&first: &usize| self.traffic.cost(WARP as u32, [first, first]);
             let best = (0..self.dimensions).min_by(|a, b| cost(a).total_cmp(&cost(b)));
             order.swap(0, best.unwrap_or(0));
         }
-        let lanes = match (self.is_grouped, self.workload.cpu) {
+        order
+    }
+
+    /// The orders of dimensions and the lanes to try, the most promising first.
+    fn shapes(&self) -> Vec<([u8; 3], Lanes)> {
+        let order = self.order();
+        let lanes = match (self.is_grouped, self.cpu) {
             (true, _) => self.lanes_in_group(),
             (false, true) => self.lanes_on_cpu(order[0].into()),
             (false, false) => self.lanes_on_gpu(order[0].into()),
@@ -121,7 +147,7 @@ impl<'a> Chooser<'a> {
     }
 
     fn lanes_in_group(&self) -> Vec<Lanes> {
-        let factors: &[[u8; 3]] = match (self.workload.cpu, self.workload.local[1] > 1) {
+        let factors: &[[u8; 3]] = match (self.cpu, self.workload.local[1] > 1) {
             (false, false) => &[[4, 1, 1], [2, 1, 1], [8, 1, 1]],
             (false, true) => &[[1, 8, 1], [1, 4, 1], [2, 4, 1], [2, 2, 1]],
             (true, false) => &[[8, 1, 1], [4, 1, 1]],
@@ -196,10 +222,11 @@ impl<'a> Chooser<'a> {
             constants: self.constants.clone(),
             mapping: Some(mapping),
             unrolled_size: UNROLLED_SIZE,
-            vector_bytes: if self.workload.cpu { 64 } else { 16 },
-            aligns_vectors: !self.workload.cpu,
+            vector_bytes: if self.cpu { 64 } else { 16 },
+            aligns_vectors: !self.cpu,
             accumulates: true,
             counts_locally: self.has_counters && mapping.lanes() > 1,
+            pins_fusions: self.latitude == Latitude::Pinned,
         };
         Some(Candidate {
             transformation,
@@ -225,7 +252,7 @@ impl<'a> Chooser<'a> {
             }
             false => (0..3).all(|d| factors[d] == 1 || 2 * factors[d] <= workload.global[d]),
         };
-        let fills_device = workload.cpu || threads.iter().product::<u64>() >= ENOUGH_THREADS;
+        let fills_device = self.cpu || threads.iter().product::<u64>() >= ENOUGH_THREADS;
         fits && (lanes == 1 || fills_device && lanes * self.traffic.statements <= MOST_INTERLEAVED)
     }
 
@@ -233,7 +260,7 @@ impl<'a> Chooser<'a> {
         let [first, second, _] = mapping.order.map(usize::from);
         let width = self.traffic.best_width([first, second]);
         let is_small = threads.iter().product::<u64>() < 8 * ENOUGH_THREADS;
-        let shapes: &[[u32; 2]] = match (self.workload.cpu, self.dimensions) {
+        let shapes: &[[u32; 2]] = match (self.cpu, self.dimensions) {
             (true, 1) => &[[if self.has_loop { 16 } else { 256 }, 1]],
             (true, _) if width < 32 || self.has_loop => &[[4, 4]],
             (true, _) => &[[256, 2]],
@@ -249,7 +276,7 @@ impl<'a> Chooser<'a> {
         let mut groups = Vec::new();
         for &[x, y] in shapes {
             // A CPU should have a few groups for each of its cores.
-            let most = |d: usize| match self.workload.cpu && d + 1 == self.dimensions {
+            let most = |d: usize| match self.cpu && d + 1 == self.dimensions {
                 true => (threads[d] / 64).max(1).next_power_of_two(),
                 false => threads[d].next_power_of_two(),
             };

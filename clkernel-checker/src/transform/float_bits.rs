@@ -1,20 +1,15 @@
 //! Keeps specialised values out of floating-point arithmetic.
 //!
 //! A driver folds `x / 3.0f` or `sin(2.0f)` to other bits than it computes at run time. So wherever a
-//! value that specialising may turn into a constant becomes a float, its bits are combined with a
-//! zero that the driver's compiler does not know.
+//! value that specialising may turn into a constant becomes a float, it is concealed.
 
 use std::collections::{HashMap, HashSet};
-
-use clkernel_syntax::Scalar;
-use clkernel_syntax::builtins::Query;
-use clkernel_syntax::typed::BinaryOp;
 
 use super::is_table;
 use crate::analysis::{Storage, is_private};
 use crate::ir::{
-    Block, ExprId, ExprKind, Module, Pool, Statement, StatementKind, Type, VariableId,
-    assigned_within, visit_mut,
+    Block, ExprId, ExprKind, Module, Pool, Statement, StatementKind, VariableId, assigned_within,
+    visit_mut,
 };
 
 /// `is_seed` tells which expressions are about to become constants.
@@ -27,9 +22,10 @@ pub fn protect(module: &mut Module, is_seed: impl Fn(&ExprKind) -> bool) {
             .flat_map(|function| assigned_within(&function.body))
             .collect(),
         tainted: HashSet::new(),
+        foldable: HashSet::new(),
     };
     let mut known = usize::MAX;
-    while std::mem::replace(&mut known, taint.tainted.len()) != taint.tainted.len() {
+    while std::mem::replace(&mut known, taint.findings()) != taint.findings() {
         for function in &module.functions {
             taint.block(&function.body, false, module);
         }
@@ -49,9 +45,26 @@ struct Taint<'a> {
     /// In how many places each variable is assigned.
     places: HashMap<VariableId, usize>,
     tainted: HashSet<Storage>,
+    /// The variables that are given a constant somewhere.
+    foldable: HashSet<VariableId>,
 }
 
 impl Taint<'_> {
+    fn findings(&self) -> usize {
+        self.tainted.len() + self.foldable.len()
+    }
+
+    fn may_be_constant(&self, value: ExprId, pool: &Pool) -> bool {
+        !pool.any(value, |kind| match kind {
+            ExprKind::Read(variable) => !self.foldable.contains(variable),
+            other => matches!(other, ExprKind::Query(..)),
+        })
+    }
+
+    fn is_float_constant(&self, value: ExprId, pool: &Pool) -> bool {
+        pool.ty(value).is_float() && self.may_be_constant(value, pool)
+    }
+
     fn reaches(&self, expression: ExprId, pool: &Pool) -> bool {
         pool.any(expression, |kind| match *kind {
             _ if (self.is_seed)(kind) => true,
@@ -75,7 +88,12 @@ impl Taint<'_> {
                 }
             }
             match &statement.kind {
-                StatementKind::Store(access, _) if reads_taint && is_private(access, pool) => {
+                StatementKind::Assign(variable, _, value) if self.may_be_constant(*value, pool) => {
+                    self.foldable.insert(*variable);
+                }
+                StatementKind::Store(access, _) | StatementKind::Load(_, access)
+                    if (reads_taint || controlled) && is_private(access, pool) =>
+                {
                     self.tainted.insert(Storage::PrivateMemory);
                 }
                 StatementKind::Call(_, callee, _) if reads_taint => {
@@ -119,15 +137,22 @@ impl Taint<'_> {
         statement.map_expressions(|expression| self.expression(expression, pool));
         match &mut statement.kind {
             StatementKind::Assign(variable, _, value)
-                if self.tainted.contains(&Storage::Variable(*variable))
-                    && is_float_constant(*value, pool)
+                if self.tainted.contains(&Storage::of(*variable, pool))
+                    && self.is_float_constant(*value, pool)
                     && !pool.leaves_unset(*variable, *value) =>
             {
-                *value = hidden(*value, pool);
+                *value = pool.concealed(*value, None);
+            }
+            StatementKind::Store(access, value)
+                if self.tainted.contains(&Storage::PrivateMemory)
+                    && is_private(access, pool)
+                    && self.is_float_constant(*value, pool) =>
+            {
+                *value = pool.concealed(*value, None);
             }
             // No compiler folds a volatile load from a table.
             StatementKind::Load(variable, access)
-                if is_float(pool.variables[*variable].ty) && is_table(access.region, pool) =>
+                if pool.variables[*variable].ty.is_float() && is_table(access.region, pool) =>
             {
                 access.volatile |= access
                     .offset
@@ -145,55 +170,15 @@ impl Taint<'_> {
         let is_chosen =
             matches!(kind, ExprKind::Select([condition, ..]) if self.reaches(condition, pool));
         for operand in kind.operands_mut() {
-            let becomes_float = is_float(ty) && !is_choice && pool.ty(*operand).integer().is_some();
+            let becomes_float =
+                ty.is_float() && !is_choice && pool.ty(*operand).integer().is_some();
             let must_hide = becomes_float && self.reaches(*operand, pool)
-                || is_chosen && is_float_constant(*operand, pool);
+                || is_chosen && self.is_float_constant(*operand, pool);
             *operand = self.expression(*operand, pool);
             if must_hide {
-                *operand = hidden(*operand, pool);
+                *operand = pool.concealed(*operand, None);
             }
         }
         pool.add_for(id, kind)
     }
-}
-
-fn is_float(ty: Type) -> bool {
-    matches!(ty, Type::Number(scalar, _) if scalar.is_float())
-}
-
-fn is_float_constant(value: ExprId, pool: &Pool) -> bool {
-    is_float(pool.ty(value))
-        && !pool.any(value, |kind| {
-            matches!(kind, ExprKind::Read(_) | ExprKind::Query(..))
-        })
-}
-
-/// The same bits, which no compiler can foresee. No range has four dimensions.
-fn hidden(value: ExprId, pool: &mut Pool) -> ExprId {
-    let ty = pool.ty(value);
-    let bits = match ty {
-        Type::Number(Scalar::Half, lanes) => Type::Number(Scalar::Ushort, lanes),
-        Type::Number(Scalar::Float, lanes) => Type::Number(Scalar::Uint, lanes),
-        Type::Number(Scalar::Double, lanes) => Type::Number(Scalar::Ulong, lanes),
-        integer => integer,
-    };
-    let dimensions = pool.add(ExprKind::Query(Query::WorkDim, 0), Type::UINT);
-    let zero = pool.binary_with(BinaryOp::ShiftRight, dimensions, 2);
-    let mut zero = pool.convert(zero, bits.with_lanes(1));
-    if ty.lanes() > 1 {
-        zero = pool.add(ExprKind::Vector(vec![zero]), bits);
-    }
-
-    let reinterpret = |pool: &mut Pool, value, to| {
-        if ty == bits {
-            value
-        } else {
-            pool.add(ExprKind::Reinterpret(value), to)
-        }
-    };
-    let plain = reinterpret(pool, value, bits);
-    let combined = pool.binary(BinaryOp::BitXor, plain, zero);
-    // C widens a narrow scalar to `int` before it applies an operator.
-    let combined = pool.add(ExprKind::Convert(combined), bits);
-    reinterpret(pool, combined, ty)
 }

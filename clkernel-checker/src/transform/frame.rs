@@ -39,8 +39,8 @@ impl Frame {
     }
 
     /// For a copy that runs more than once: the statements that set its variables to zero again, but
-    /// for those that are `given`. `None` if `original` may change a variable that has an initial
-    /// value, which no statement can restore.
+    /// for those that are `given`. `None` if `original` may change a table, which no statement can
+    /// restore.
     pub fn clearing(
         &self,
         given: &[VariableId],
@@ -51,7 +51,7 @@ impl Frame {
         let mut clearing = Block::new();
         for variable in &self.order {
             let (declared, copy) = (&pool.variables[*variable], self.copies[variable]);
-            if declared.initial.is_some() {
+            if declared.is_table(pool) {
                 (!may_change(*variable, original, pool)).then_some(())?;
             } else if !declared.temporary && !given.contains(&copy) {
                 clearing.push(StatementKind::assign(copy, pool.blank(copy)).at(extent));

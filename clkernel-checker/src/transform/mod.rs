@@ -6,12 +6,12 @@ mod barrier_inputs;
 mod candidates;
 mod coarsen;
 mod float_bits;
-mod fragile;
 mod frame;
 mod global_ids;
 mod inline;
 mod local_counts;
 mod openings;
+mod rounding;
 mod simplify;
 mod specialize;
 #[cfg(test)]
@@ -35,6 +35,7 @@ use crate::ir::{ExprId, ExprKind, Module, ObjectId, Pool, SiteId, count};
 use crate::lower::dead_code;
 use crate::plan::Input;
 use crate::transformation::{Grouping, Mapping, Transformation};
+use crate::variant::Rounding;
 use simplify::IdLimits;
 use unroll::Unrolling;
 
@@ -52,8 +53,12 @@ pub struct Transformed {
 }
 
 /// What every form of a kernel starts from.
-pub fn normalize(module: Module) -> Module {
-    global_ids::run(&module).unwrap_or(module)
+pub fn normalize(module: Module, rounding: Rounding) -> Module {
+    let module = global_ids::run(&module).unwrap_or(module);
+    match rounding {
+        Rounding::FusesSingleUses => rounding::pin_products(&module).unwrap_or(module),
+        _ => module,
+    }
 }
 
 /// Gives `None` if the kernel cannot be transformed so. Accesses to `left_narrow` become no vectors.
@@ -67,6 +72,9 @@ pub fn apply(
         return Some(Transformed { module, vectors });
     }
     inline::run(&mut module, MOST_STATEMENTS);
+    if transformation.pins_fusions {
+        rounding::mark_copies(&mut module);
+    }
     specialize::run(&mut module, &transformation.constants);
     simplify::run(&mut module, &IdLimits::new(), Unrolling::None);
     unused::run(&mut module);
@@ -87,6 +95,7 @@ pub fn apply(
         local_counts::run(&mut module, &counters);
     }
 
+    rounding::separate_copies(&mut module);
     dead_code::remove(&mut module);
     unused::run(&mut module);
     let mut asks_for_size = false;
@@ -166,5 +175,5 @@ fn commutes(function: &str) -> bool {
 
 /// Whether a region is a variable whose contents the driver's compiler knows.
 fn is_table(region: ExprId, pool: &Pool) -> bool {
-    (pool.variable_of(region)).is_some_and(|variable| pool.variables[variable].initial.is_some())
+    (pool.variable_of(region)).is_some_and(|variable| pool.variables[variable].is_table(pool))
 }

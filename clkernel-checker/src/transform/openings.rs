@@ -2,18 +2,17 @@
 //!
 //! Such a kernel waits for memory, and a thread that does two work-items has twice the loads in flight.
 
+use super::rounding::{self, Latitude};
 use super::{MOST_STATEMENTS, coarsen, inline, usual_width};
 use crate::analysis::{Reach, observes_work_group};
 use crate::ir::{Module, StatementKind, count};
 use crate::transformation::{Candidate, Grouping, Mapping, Transformation, WARP};
+use crate::variant::Driver;
 
 const SHORT_KERNEL: usize = 40;
 
 /// For a range of one dimension, and for one of more. They have no constants.
-pub fn openings(module: &Module) -> Vec<Candidate> {
-    if super::fragile::on_gpu(module) {
-        return Vec::new();
-    }
+pub fn openings(module: &Module, driver: &Driver) -> Vec<Candidate> {
     let mut module = module.clone();
     inline::run(&mut module, MOST_STATEMENTS);
     if count(&module.entry().body) > SHORT_KERNEL
@@ -23,14 +22,19 @@ pub fn openings(module: &Module) -> Vec<Candidate> {
     {
         return Vec::new();
     }
-    let mut openings = vec![opening([2, 1, 1], [256, 1, 1])];
+    let pins_fusions = match rounding::latitude(&module, driver) {
+        Latitude::Full => false,
+        Latitude::Pinned => true,
+        Latitude::Regrouping | Latitude::None => return Vec::new(),
+    };
+    let mut openings = vec![opening([2, 1, 1], [256, 1, 1], pins_fusions)];
     if u64::from(usual_width(&module)) == WARP {
-        openings.push(opening([1, 2, 1], [64, 4, 1]));
+        openings.push(opening([1, 2, 1], [64, 4, 1], pins_fusions));
     }
     openings
 }
 
-fn opening(factors: [u8; 3], group: [u32; 3]) -> Candidate {
+fn opening(factors: [u8; 3], group: [u32; 3], pins_fusions: bool) -> Candidate {
     let mapping = Mapping {
         order: [0, 1, 2],
         factors,
@@ -40,6 +44,7 @@ fn opening(factors: [u8; 3], group: [u32; 3]) -> Candidate {
     Candidate {
         transformation: Transformation {
             mapping: Some(mapping),
+            pins_fusions,
             ..Transformation::default()
         },
         groups: vec![group],

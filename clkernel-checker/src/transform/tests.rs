@@ -5,11 +5,13 @@ use std::fs;
 
 use expect_test::expect_file;
 
+use super::rounding::Latitude;
 use super::{apply, normalize};
 use crate::ir::Module;
 use crate::pipeline::tests::{diff, program, snapshot_path};
 use crate::plan::Input;
 use crate::transformation::{Grouping, Mapping, Transformation};
+use crate::variant::{Driver, Rounding};
 
 fn lowered(source: &str) -> Module {
     let program = program(source);
@@ -64,7 +66,7 @@ fn mapped(factors: [u8; 3], grouping: Grouping, global: [i128; 3]) -> Transforma
 
 #[test]
 fn global_ids() {
-    snapshot("global_ids", normalize);
+    snapshot("global_ids", |module| normalize(module, Rounding::Unknown));
 }
 
 #[test]
@@ -169,38 +171,95 @@ fn a_group_is_narrow_where_the_first_id_strides() {
 }
 
 #[test]
-fn floats_that_a_driver_may_round_differently_are_not_transformed() {
-    let has_candidates = |value: &str, rounds_by_context| {
-        let source = format!(
-            "kernel void k(global float *a) {{ int i = get_global_id(0); a[i] = {value}; }}"
-        );
-        let workload = crate::Workload {
-            constants: Vec::new(),
-            global: [1 << 20, 1, 1],
-            local: [256, 1, 1],
-            cpu: true,
-            rounds_by_context,
-        };
-        !super::candidates(&lowered(&source), &workload).is_empty()
+fn pin_fusions() {
+    let mut transformation = mapped([2, 1, 1], Grouping::Dividing, [64, 1, 1]);
+    transformation.pins_fusions = true;
+    let pinned = |module| normalize(module, Rounding::FusesSingleUses);
+    snapshot("pin_fusions", |module| {
+        applied(transformation)(pinned(module))
+    });
+}
+
+fn latitude(rounding: Rounding, body: &str) -> Latitude {
+    let mut module = lowered(&format!(
+        "float square(float x) {{ return x * x; }}
+        kernel void k(global float *out, global const float *in, int n, float c) {{
+            local float tile[64];
+            int i = get_global_id(0);
+            float a = in[i], b = in[i + 1], s = 0;
+            {body}
+        }}"
+    ));
+    super::inline::run(&mut module, super::MOST_STATEMENTS);
+    let driver = Driver {
+        rounding,
+        ..Driver::default()
     };
-    for value in ["a[i] * a[i] + 1", "mad(a[i], a[i], 1)"] {
-        assert!(has_candidates(value, false) && !has_candidates(value, true));
-    }
-    assert!(has_candidates("fmax(a[i], 0) + 3 * i", true));
+    super::rounding::latitude(&module, &driver)
 }
 
 #[test]
-fn a_gpu_keeps_the_first_form_of_images_and_of_sums_of_stored_products() {
-    let is_fragile = |parameters: &str, body: &str| {
-        let source = format!("kernel void k(global float4 *a{parameters}) {{ {body} }}");
-        super::fragile::on_gpu(&lowered(&source))
-    };
-    let image = ", read_only image2d_t p, sampler_t s";
-    assert!(is_fragile(image, "a[0] = read_imagef(p, s, (int2)(0));"));
-    assert!(is_fragile(
-        "",
-        "float4 t = a[1] * a[2]; a[0].x = t.x + t.y;"
-    ));
-    assert!(!is_fragile("", "a[0] = a[1] * a[2] + a[3] * a[4];"));
-    assert!(!is_fragile("", "float4 t = a[1] * a[2]; a[0] += t * a[3];"));
+fn a_sum_that_no_outer_product_reaches_is_free_to_be_transformed() {
+    for body in [
+        "out[i] = a * b + b * c;",
+        "float p = a * b; out[i] = p + a * c;",
+        "for (int k = 0; k < n; k++) s += in[k] * a; out[i] = s + c;",
+        "out[i] = (out[i] + a) / b;",
+        "out[i] = a + 1.0f / 3.0f;",
+        "if (n) s = a; out[i] = sqrt(s);",
+        "tile[i] = a * b; barrier(CLK_LOCAL_MEM_FENCE); out[i] = tile[0] + c;",
+        "{\n#pragma OPENCL FP_CONTRACT OFF\n float p = a * b; out[i] = p + c; }",
+    ] {
+        assert_eq!(latitude(Rounding::Unknown, body), Latitude::Full, "{body}");
+    }
+}
+
+#[test]
+fn a_product_whose_only_use_is_a_sum_beside_it_is_pinned() {
+    for body in [
+        "float p = a * b, q = p; out[i] = q + c;",
+        "a *= b; a -= c; out[i] = a;",
+        "out[i] = square(a) + c;",
+        "out[i] = 1 / (1 + exp(-a));",
+        "for (int k = 0; k < n; k++) s += in[k] / a; out[i] = s;",
+    ] {
+        let found = [Rounding::FusesSingleUses, Rounding::Unknown].map(|it| latitude(it, body));
+        assert_eq!(found, [Latitude::Pinned, Latitude::Regrouping], "{body}");
+    }
+}
+
+#[test]
+fn a_sum_that_may_or_may_not_be_fused_keeps_its_code() {
+    for body in [
+        "float p = a * b, q = b * c; out[i] = p + q;",
+        "float p = a * b; out[i] = (p + c) / (p - c);",
+        "out[i] = exp(a) / (1 + exp(in[i]));",
+        "float2 v = (float2)(a, b) * c; out[i] = v.x + b;",
+        "out[i] = (n ? a * b : c) + c;",
+        "if (n) s = a * b; out[i] = s + c;",
+        "for (int k = 0; k < n; k++) a *= b; out[i] = a + c;",
+        "for (int k = 0; k < n; k++) { s += a; a = b * in[k]; } out[i] = s;",
+        "for (int k = 0; k < n; k++) s += exp(a); out[i] = s;",
+        "out[i] = a * b; out[i] += c;",
+        "float t[2]; t[n] = a * b; out[i] = t[0] + c;",
+        "out[i] = mix(a * b, b, c);",
+        "s = a * b; out[i] = s; out[i + 1] = fabs(s) + c;",
+        "out[i] = (n ? 0.3f : a) / 3;",
+        "if (n) s = a; out[i] = s / 3 + c;",
+        "s = exp(a) + c; if (n) out[i] = s;",
+        "for (int k = 0; k < n; k++) { if (k > i) a = b; s += in[k] / c; } out[i] = s * a;",
+    ] {
+        let found = [Rounding::FusesSingleUses, Rounding::AsWritten].map(|it| latitude(it, body));
+        assert_eq!(found, [Latitude::Regrouping, Latitude::Full], "{body}");
+    }
+}
+
+#[test]
+fn relaxed_arithmetic_keeps_its_code_on_every_driver() {
+    let relaxed = |body| format!("{{\n#pragma clang fp reassociate(on)\n {body} }}");
+    let found = ["out[i] = a + b + c;", "out[i] = a;"];
+    assert_eq!(
+        found.map(|body| latitude(Rounding::AsWritten, &relaxed(body))),
+        [Latitude::Regrouping, Latitude::Full]
+    );
 }

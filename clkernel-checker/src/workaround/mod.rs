@@ -1,8 +1,10 @@
 //! Passes that keep a kernel clear of a driver's bug. Each file names the driver and the symptom.
 
 pub mod intel_hoisted_ids;
+pub mod intel_split_sums;
 pub mod intel_stale_locals;
 pub mod llvmpipe_loop_limit;
+pub mod nvidia_image_coordinates;
 pub mod oclgrind_abs;
 pub mod pocl_divergent_joins;
 pub mod pocl_false_uniformity;

@@ -1,6 +1,6 @@
 //! Undefined values cost nothing where they are ruled out.
 
-use clkernel_checker::{Hidden, Input, LoweredKernel, Variant, Workload, review};
+use clkernel_checker::{Driver, Hidden, Input, LoweredKernel, Rounding, Variant, Workload, review};
 
 use crate::{check, read};
 
@@ -62,17 +62,20 @@ fn tests_and_lanes(body: &str) -> Vec<(usize, usize)> {
          int i = get_global_id(0); {body} }}"
     );
     let (program, kernel) = read(&source);
-    let lowered = LoweredKernel::new(&program, kernel).unwrap();
+    let lowered = LoweredKernel::new(&program, kernel, Rounding::AsWritten).unwrap();
     let global = [4096, 1, 1];
     let sizes = (0..3).map(|d| (Input::GlobalSize(d), global[usize::from(d)].into()));
     let workload = Workload {
         constants: sizes.chain([(lowered.integer_inputs()[0], 5000)]).collect(),
         global,
         local: [64, 1, 1],
-        cpu: true,
-        rounds_by_context: false,
     };
-    let candidates = lowered.candidates(&workload).unwrap().into_iter();
+    let driver = Driver {
+        cpu: true,
+        rounding: Rounding::AsWritten,
+        ..Driver::default()
+    };
+    let candidates = lowered.candidates(&workload, &driver).unwrap().into_iter();
     let counts = candidates.map(|candidate| {
         let transformation = candidate.transformation;
         let proved = lowered.prove(&transformation).unwrap();

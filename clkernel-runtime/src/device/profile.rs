@@ -7,6 +7,7 @@ use std::thread;
 
 use super::info::{DeviceKind, Info, POCL, Vendor};
 use crate::driver::CallRules;
+use crate::frontend::Rounding;
 
 /// Memory that we allocate for a driver is freed by a callback, and Wine passes on no callbacks.
 const HAS_CALLBACKS: bool = !cfg!(windows);
@@ -61,8 +62,11 @@ pub(crate) struct DriverProfile {
     pub hoists_later_ids: bool,
     /// After a loop with a barrier, it can give a read of local memory an earlier value.
     pub reads_stale_locals: bool,
-    /// Its compiler fuses a product and a sum or not, depending on the code around them.
-    pub rounds_by_context: bool,
+    pub rounding: Rounding,
+    /// It fuses `sum += a * b` in some loops and not in others.
+    pub splits_fused_sums: bool,
+    /// It misreads an image at an integer coordinate that is a small constant minus a variable.
+    pub misreads_coordinates: bool,
     /// The compiler may reload a value after a barrier instead of keeping it in a register.
     pub loads_again: bool,
     /// In code that can lead to either of two barriers, `get_global_id` wrongly gives the group's
@@ -177,7 +181,8 @@ impl DriverProfile {
             stumbles_on_restrict: info.kind == DeviceKind::Cpu,
             hoists_later_ids: info.kind == DeviceKind::Cpu,
             reads_stale_locals: info.kind == DeviceKind::Cpu,
-            rounds_by_context: info.kind == DeviceKind::Cpu,
+            rounding: Rounding::VectorsDiffer,
+            splits_fused_sums: info.kind == DeviceKind::Cpu && has_fma_instructions(),
             ..Self::default()
         }
     }
@@ -186,6 +191,8 @@ impl DriverProfile {
         Self {
             takes_nv_flags: true,
             takes_ptx: true,
+            rounding: Rounding::FusesSingleUses,
+            misreads_coordinates: true,
             caches_without_log: true,
             searches_for_group: true,
             understates_group_limit: true,
@@ -213,6 +220,7 @@ impl DriverProfile {
                 ..LogStyle::default()
             },
             lacks_abs_intrinsic: true,
+            rounding: Rounding::AsWritten,
             max_groups: Some(u32::MAX.into()),
             needs_host_memory: HAS_CALLBACKS,
             ..Self::default()
@@ -237,6 +245,10 @@ impl DriverProfile {
                 ..CallRules::ORDINARY
             },
             exports_slowly: true,
+            rounding: match info.kind {
+                DeviceKind::Cpu => Rounding::AsWritten,
+                _ => Rounding::Unknown,
+            },
             // The remedy, a work-item's test within its group's, is safe only with the remedy for
             // `follows_first_item`. Without it PoCL 7 takes the two for uniform, and runs the padding.
             masks_slowly: info.kind == DeviceKind::Cpu,
@@ -281,6 +293,14 @@ impl DriverProfile {
             ..Self::ordinary(info)
         }
     }
+}
+
+/// Without them a CPU device fuses nothing, and `fma` is slow.
+fn has_fma_instructions() -> bool {
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    return is_x86_feature_detected!("fma");
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    false
 }
 
 fn major_version(info: &Info) -> u32 {

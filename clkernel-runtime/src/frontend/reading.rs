@@ -111,7 +111,7 @@ impl<'a> Reading<'a> {
         let (id, refused) = (self.sound_kernel(declared)?, |refusal| {
             self.refused(refusal)
         });
-        let kernel = LoweredKernel::new(&self.program, id).map_err(refused)?;
+        let kernel = LoweredKernel::new(&self.program, id, driver.rounding).map_err(refused)?;
         let attributes = self.program.functions[id].kernel.unwrap_or_default();
         let outline = Outline {
             required_group: attributes.required_size,

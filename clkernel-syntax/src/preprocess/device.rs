@@ -1,8 +1,10 @@
 //! What the reading of a program takes for granted of the device.
 
 use super::Preprocessor;
+use crate::Options;
 use crate::lex::symbol::{Symbol, SymbolMap};
 use crate::lex::token::spell;
+use crate::typed::Contraction;
 
 /// A macro that the program asked about and did not itself define, or one whose value is the
 /// device's own. If the device has it otherwise, it would have read another program.
@@ -31,6 +33,8 @@ pub struct Dialect {
     pub single_literals: bool,
     /// Whether the options leave the driver's optimiser on.
     pub optimized: bool,
+    /// What they say of floating point.
+    pub contraction: Contraction,
 }
 
 #[derive(Default)]
@@ -100,6 +104,26 @@ impl Preprocessor<'_> {
             halves: self.macros.get(halves).is_some(),
             single_literals: options.has("-cl-single-precision-constant"),
             optimized: !options.has("-cl-opt-disable") && !options.has("-O0"),
+            contraction: contraction(options),
         };
+    }
+}
+
+/// Each option that lets a compiler rewrite arithmetic counts as leave to regroup it.
+fn contraction(options: &Options) -> Contraction {
+    const RELAXING: [&str; 4] = [
+        "-cl-fast-relaxed-math",
+        "-cl-unsafe-math-optimizations",
+        "-cl-finite-math-only",
+        "-cl-no-signed-zeros",
+    ];
+    if RELAXING.iter().any(|flag| options.has(flag)) {
+        Contraction::Reassociate(true)
+    } else if options.has("-ffp-contract=fast") {
+        Contraction::Fast
+    } else if options.has("-ffp-contract=off") {
+        Contraction::Off
+    } else {
+        Contraction::Default
     }
 }

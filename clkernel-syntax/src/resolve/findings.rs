@@ -50,6 +50,7 @@ pub fn into_program(
         overloads: code.overloads,
         extensions: text.stream.extensions.into_iter().collect(),
         optimized: text.dialect.optimized,
+        contraction: text.dialect.contraction,
         halves: text.dialect.halves,
         assumptions,
         errors,

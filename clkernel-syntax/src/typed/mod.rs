@@ -50,6 +50,8 @@ pub struct Program {
     pub extensions: Vec<String>,
     /// Whether the options leave the driver's optimiser on.
     pub optimized: bool,
+    /// What the options say of floating point, where no pragma does.
+    pub contraction: Contraction,
     /// Whether the device has `cl_khr_fp16`.
     pub halves: bool,
     /// What was taken for granted of the device's macros.

@@ -26,6 +26,13 @@ kernel void without_addressing(global float *out, read_only image2d_t from, int 
     *out = read_imagef(from, unclamped, (int2)(0, y)).x;
 }
 
+// NVIDIA's assembler would negate `x` as a float.
+//: [2] [4x4] 1 0 over 1 -> gives 8 4
+kernel void mirrors(global float *out, read_only image2d_t from, int x, int y) {
+    out[0] = read_imagef(from, unclamped, (int2)(3 - x, y)).x;
+    out[1] = read_imagef(from, (int2)(2 - x, y)).x;
+}
+
 static float first_channel(read_only image2d_t from, sampler_t sampler, float2 at) {
     return read_imagef(from, sampler, at).x;
 }

@@ -54,6 +54,9 @@ impl Comparison<'_> {
                 break;
             } else {
                 report.count("candidates that agree with the first form");
+                if index == 1 {
+                    report.count("launches with several such candidates");
+                }
             }
         }
         Ok(())
@@ -94,7 +97,10 @@ pub fn first_difference(found: &[Vec<u8>], expected: &[Vec<u8>]) -> Option<Strin
         })
 }
 
-/// One of the two that a processor makes. Which it is depends on the order of operands.
+/// Which NaN a processor makes depends on the order of operands.
 fn is_nan(word: &[u8]) -> bool {
-    matches!(word, [0, 0, 0xc0, 0x7f | 0xff])
+    matches!(
+        word,
+        [0, 0, 0xc0, 0x7f | 0xff] | [0xff, 0xff, 0xff, 0x7f | 0xff]
+    )
 }

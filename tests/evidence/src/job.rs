@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Bench, Check, Report, cases, corpus, random, shapes};
+use crate::{Bench, Check, Report, cases, corpus, floats, random, shapes};
 
 /// One kernel to try.
 #[derive(Clone, Debug, serde::Deserialize, serde::Serialize)]
@@ -15,6 +15,8 @@ pub enum Job {
     Racy(u64),
     /// A shape of control around barriers, by its seed.
     Shape(u64),
+    /// A random program on floats, by its seed. It runs under each candidate.
+    Floats(u64),
     /// A kernel in a file.
     Corpus {
         /// The file.
@@ -59,6 +61,7 @@ impl Job {
             Self::Random(seed) => random::try_program(bench, *seed),
             Self::Racy(seed) => try_racy(bench, *seed),
             Self::Shape(seed) => shapes::try_shape(bench, *seed),
+            Self::Floats(seed) => floats::try_floats(bench, *seed),
             Self::Corpus {
                 path,
                 options,
@@ -84,6 +87,7 @@ impl fmt::Display for Job {
             Self::Random(seed) => write!(f, "seed {seed}"),
             Self::Racy(seed) => write!(f, "racy seed {seed}"),
             Self::Shape(seed) => write!(f, "shape {seed}"),
+            Self::Floats(seed) => write!(f, "floats {seed}"),
             Self::Corpus { path, kernel, .. } => write!(f, "{path}:{kernel}"),
         }
     }

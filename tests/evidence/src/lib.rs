@@ -9,6 +9,7 @@ mod call;
 mod candidates;
 mod cases;
 mod corpus;
+mod floats;
 mod job;
 mod oclgrind;
 mod placed;

@@ -34,6 +34,8 @@ enum Command {
     Races(Seeds),
     /// Random shapes of control around barriers, down each of their ways
     Shapes(Seeds),
+    /// Random programs on floats, under each of the tuner's candidates
+    Floats(Seeds),
     /// The kernels of the files in LIST, against their originals. A line is: path, tab, options.
     Corpus {
         list: PathBuf,
@@ -84,6 +86,7 @@ fn dispatch(arguments: Arguments) -> Passed {
         Command::Random(seeds) => seeds.jobs(Job::Random),
         Command::Races(seeds) => seeds.jobs(Job::Racy),
         Command::Shapes(seeds) => seeds.jobs(Job::Shape),
+        Command::Floats(seeds) => seeds.jobs(Job::Floats),
         Command::Corpus { list, filter } => {
             let (mut jobs, filter) = (
                 Job::corpus(&fs::read_to_string(list)?)?,

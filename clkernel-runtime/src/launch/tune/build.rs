@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use once_cell::sync::OnceCell;
 
 use super::{Mode, Turn, forced};
-use crate::frontend::{Candidate, Input, LaunchFacts, Workload};
+use crate::frontend::{Candidate, Hidden, Input, LaunchFacts, Workload};
 use crate::launch::inputs::Constants;
 use crate::program::{Contender, Form, SafeKernel, Version};
-use crate::{Device, DeviceKind, Result};
+use crate::{Device, Error, ErrorKind, Result};
 
 /// The candidates for one workload.
 pub(super) struct Candidates {
@@ -18,6 +18,7 @@ pub(super) struct Candidates {
     workload: Workload,
     /// Whether the first form's range is padded.
     is_padded: bool,
+    first_has_checks: bool,
     needs: LaunchFacts,
     is_forced: bool,
     list: OnceCell<Vec<Candidate>>,
@@ -49,10 +50,9 @@ impl Candidates {
                 constants,
                 global: widened(shape.asked.global),
                 local: widened(shape.launched.local.unwrap_or([1; 3])),
-                cpu: is_cpu(turn),
-                rounds_by_context: device.profile().rounds_by_context,
             },
             is_padded: shape.is_padded,
+            first_has_checks: turn.first.faults.is_some(),
             needs: turn.needs,
             is_forced: matches!(mode, Mode::Forced(_)),
             list: OnceCell::new(),
@@ -109,6 +109,7 @@ impl Candidates {
         for candidate in list.iter_mut().filter(|_| self.is_forced) {
             forced::fit_groups(candidate, self.workload.global);
         }
+        list.retain(|candidate| !(candidate.transformation.pins_fusions && self.first_has_checks));
         let needed = &self.kernel.blueprint().barrier_inputs;
         list.retain(|candidate| needed.iter().all(|&input| has_constant(candidate, input)));
         list
@@ -154,8 +155,13 @@ impl Built {
             padded: contenders[0].is_padded && version.blueprint.is_paddable(),
             ..needs
         };
+        let form = version.candidate_form(device, facts)?;
+        if version.transformation().pins_fusions && form.hidden.contains(&Hidden::Record) {
+            let reason = "it keeps a check, which could change how the driver rounds";
+            return Err(Error::new(ErrorKind::Unsupported, reason));
+        }
         Ok(Self {
-            form: version.candidate_form(device, facts)?,
+            form,
             version,
             contenders,
             elapsed: began.elapsed(),
@@ -166,9 +172,4 @@ impl Built {
 fn has_constant(candidate: &Candidate, input: Input) -> bool {
     let mut constants = candidate.transformation.constants.iter();
     constants.any(|constant| constant.0 == input)
-}
-
-fn is_cpu(turn: &Turn<'_>) -> bool {
-    turn.request.queue.device().kind() == DeviceKind::Cpu
-        && !turn.request.key.program.switches().as_for_gpu
 }

@@ -177,7 +177,8 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn candidates(&self, workload: &Workload) -> Result<Vec<Candidate>> {
-        let candidates = self.lowered()?.0.kernel.candidates(workload);
+        let driver = self.target.variant(LaunchFacts::default()).driver;
+        let candidates = self.lowered()?.0.kernel.candidates(workload, &driver);
         candidates.map_err(|refusal| self.refused(refusal))
     }
 

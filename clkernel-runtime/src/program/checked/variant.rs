@@ -52,6 +52,8 @@ pub(super) fn for_device(device: &Device, switches: &TestSwitches) -> Variant {
         loses_strides: profile.loses_strides,
         limits_loops: profile.limits_loops,
         lacks_abs_intrinsic: profile.lacks_abs_intrinsic,
+        splits_fused_sums: profile.splits_fused_sums,
+        misreads_coordinates: profile.misreads_coordinates,
     };
     Variant {
         driver: Driver {
@@ -62,6 +64,7 @@ pub(super) fn for_device(device: &Device, switches: &TestSwitches) -> Variant {
             masks_slowly: profile.masks_slowly,
             gains_by_hints: profile.gains_by_hints,
             warp_size: device.warp_size().unwrap_or(0) as u32,
+            rounding: profile.rounding,
             workarounds,
         },
         switches: Switches {

@@ -21,7 +21,7 @@ use work::{Launches, RANGE, System, Transfers};
 
 const NAMES: [&str; 10] = [
     "launch",
-    "module",
+    "run",
     "overhead",
     "threads",
     "transfer",
@@ -109,7 +109,7 @@ impl Field {
                     self.race(title, Unit::Each(count), 101, |peer| peer.launches(work));
                 }
             }
-            "module" => module_launches(device, count),
+            "run" => checked_launches(device, count),
             "overhead" => overhead::run(),
             "threads" => {
                 let work = Launches {
@@ -178,11 +178,11 @@ impl Field {
 }
 
 /// `Module::call` and `run`, beside bare launches.
-fn module_launches(device: &Device, count: usize) {
+fn checked_launches(device: &Device, count: usize) {
     let (ours, bare) = (Ours(device.clone()), Bare(Opencl3::new(device)));
     for (title, changing) in [
-        ("module, same arguments", false),
-        ("module, all five change", true),
+        ("run, same arguments", false),
+        ("run, all five change", true),
     ] {
         let work = Launches {
             count,
@@ -190,8 +190,10 @@ fn module_launches(device: &Device, count: usize) {
             changing,
         };
         let contenders = vec![
-            (ours.name(), ours.module_launches(work)),
             (bare.name(), bare.launches(work).unwrap()),
+            ("launch", ours.macro_launches::<false>(work)),
+            ("run", ours.macro_launches::<true>(work)),
+            ("Module", ours.module_launches(work)),
         ];
         compare(title, Unit::Each(count), 101, contenders);
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use clkernel_syntax::builtins::Group;
 use clkernel_syntax::typed::{AddressSpace, Extent};
 
-use crate::analysis::{Origins, Reach, alignment, observes_work_group, outputs, stack};
+use crate::analysis::{Origins, Reach, alignment, dimensions, observes_work_group, outputs, stack};
 use crate::ir::{
     Axis, Effect, Hazard, Home, Module, Pixel, Pool, SiteKind, Statement, StatementKind,
 };
@@ -36,6 +36,7 @@ pub fn plan(
         hidden: Vec::new(),
         inputs: proof.inputs.clone(),
         paddable: !observes_work_group(proved, reach),
+        dimensions: dimensions(proved),
         usual_width: transform::usual_width(proved),
         uses_disjoint: buffers.count() > 1,
         sanitizable: Sanitize {

@@ -61,6 +61,7 @@ pub const PASSES: &[Pass] = passes![
     workaround::pocl_merged_barriers if follows_first_item,
     workaround::pocl_first_item_id if |v| v.driver.workarounds.misnumbers_first_item,
     workaround::pocl_static_printf if always,
+    workaround::intel_reported_ids if |v| v.driver.vectorizes_loops,
     workaround::intel_hoisted_ids if |v| v.driver.workarounds.hoists_later_ids,
     workaround::intel_split_sums if |v| v.driver.workarounds.splits_fused_sums,
     workaround::nvidia_image_coordinates if |v| v.driver.workarounds.misreads_coordinates,

@@ -45,6 +45,7 @@ impl Variant {
         let other_cpus = Driver {
             cpu: true,
             avoids_restrict: true,
+            vectorizes_loops: true,
             workarounds: Workarounds {
                 hoists_later_ids: true,
                 reads_stale_locals: true,
@@ -184,6 +185,8 @@ pub struct Driver {
     pub masks_slowly: bool,
     /// It makes faster loops if `__builtin_expect` says that checks pass.
     pub gains_by_hints: bool,
+    /// It runs the loops of neighbouring work-items in the lanes of a vector.
+    pub vectorizes_loops: bool,
     /// How many work-items run in step, or 0 if none do.
     pub warp_size: u32,
     /// When its compiler rounds the same text in another way.
@@ -202,7 +205,7 @@ pub enum Rounding {
     AsWritten,
     /// A product is fused with a later sum of the same basic block, if that is its only use.
     FusesSingleUses,
-    /// Divisions and built-in functions give other bits where the compiler has vectorised them.
+    /// Divisions, built-in functions and sums in loops give other bits where the compiler has vectorised them.
     VectorsDiffer,
 }
 

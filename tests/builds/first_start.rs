@@ -27,9 +27,19 @@ fn add(queue: &Queue, module: &Module, n: usize, at: i32) -> clkernel::Result<i3
 }
 
 #[test]
-fn the_first_kernel_is_built_alone_and_later_ones_together() {
+fn a_short_program_is_built_whole() {
     let Some(layer) = under_layer() else { return };
-    let (queue, module) = (queue(), adders(12));
+    let (queue, module) = (queue(), adders(6));
+    for n in [3, 5, 0] {
+        assert_eq!(add(&queue, &module, n, 1).unwrap(), 100 + n as i32);
+    }
+    assert_eq!(layer.count(SOURCE_BUILDS), 1);
+}
+
+#[test]
+fn in_a_long_one_the_first_kernel_is_built_alone_and_later_ones_together() {
+    let Some(layer) = under_layer() else { return };
+    let (queue, module) = (queue(), adders(60));
     layer.rewrite_source(|source| {
         assert!(!source.contains("add3_") || !source.contains("add4_"));
         source.into()
@@ -70,7 +80,7 @@ fn sanitized_kernels_can_share_a_program() {
         call.unwrap().run(&queue, NdRange::new(2).local(2)).unwrap();
         assert_eq!(queue.download(&to).unwrap(), [n, (n + 1) / 2]);
     }
-    assert_eq!(layer.count(SOURCE_BUILDS), 2);
+    assert_eq!(layer.count(SOURCE_BUILDS), 1);
 }
 
 #[test]

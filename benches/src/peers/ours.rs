@@ -70,6 +70,16 @@ impl Ours {
         Queue::new(&self.0).unwrap()
     }
 
+    /// With `run` if `CHECKED`, else with `launch`.
+    pub fn macro_launches<const CHECKED: bool>(&self, work: Launches) -> Trial<'_> {
+        let mut launcher = Launcher::new(&self.0);
+        Box::new(move || {
+            let time = timed(|| launcher.launch_all::<CHECKED>(work));
+            work.check(launcher.take());
+            time
+        })
+    }
+
     pub fn module_launches(&self, work: Launches) -> Trial<'_> {
         let module = Module::new(TALLY_SOURCE, "").unwrap();
         let mut launcher = Launcher::new(&self.0);
@@ -101,12 +111,7 @@ impl Peer for Ours {
     }
 
     fn launches(&self, work: Launches) -> Option<Trial<'_>> {
-        let mut launcher = Launcher::new(&self.0);
-        Some(Box::new(move || {
-            let time = timed(|| launcher.launch_all::<false>(work));
-            work.check(launcher.take());
-            time
-        }))
+        Some(self.macro_launches::<false>(work))
     }
 
     fn threads(&self, threads: usize, work: Launches) -> Option<Trial<'_>> {

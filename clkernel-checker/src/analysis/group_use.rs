@@ -15,6 +15,17 @@ pub fn observes_work_group(module: &Module, reach: &Reach) -> bool {
         || asks_about_group(module)
 }
 
+/// How many dimensions a kernel has, up to the last that it asks about.
+pub fn dimensions(module: &Module) -> u8 {
+    let mut dimensions = 1;
+    module.visit_expressions(|kind| {
+        if let ExprKind::Query(_, dimension) = kind {
+            dimensions = dimensions.max(dimension + 1);
+        }
+    });
+    dimensions
+}
+
 fn calls_sub_group_function(statement: &Statement) -> bool {
     matches!(&statement.kind, StatementKind::Builtin(call) if call.name.contains("sub_group"))
 }

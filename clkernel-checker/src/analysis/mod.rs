@@ -18,7 +18,7 @@ mod written;
 pub use affine::{Affine, Interval, Unknown};
 pub use counted_loop::{CountedLoop, entry_test};
 pub use dataflow::{Dataflow, Storage, is_private};
-pub use group_use::observes_work_group;
+pub use group_use::{dimensions, observes_work_group};
 pub use one_value::OneValue;
 pub use origins::Origins;
 pub use outputs::outputs;

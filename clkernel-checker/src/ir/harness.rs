@@ -10,10 +10,11 @@ pub struct Harness {
     pub offsets_buffers: bool,
     /// A buffer may start at any multiple of its elements' alignment.
     pub has_unaligned_buffers: bool,
-    /// The host passes the size of the range before padding, which the work-item saves.
-    pub saves_global_size: bool,
-    /// The work-item asks for its global ids at its start, and saves them.
-    pub saves_global_ids: bool,
+    /// In how many dimensions the host passes the size of the range before padding, which the
+    /// work-item saves.
+    pub saved_sizes: u8,
+    /// In how many dimensions the work-item asks for its global id at its start, and saves it.
+    pub saved_ids: u8,
     /// Some loop waits for other work-items, so each fault is announced to all of them at once.
     pub broadcasts_faults: bool,
     /// After how many iterations a work-item reads the host's flag, if any loop can be cancelled.

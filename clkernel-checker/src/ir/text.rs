@@ -50,8 +50,8 @@ impl Writer<'_> {
     fn harness(&mut self) {
         let harness = &self.module.harness;
         let flags = [
-            (harness.saves_global_size, "saves the global size"),
-            (harness.saves_global_ids, "saves the global ids"),
+            (harness.saved_sizes > 0, "saves the global size"),
+            (harness.saved_ids > 0, "saves the global ids"),
             (harness.broadcasts_faults, "broadcasts faults"),
             (harness.audits, "audits"),
             (harness.offsets_buffers, "offsets buffers"),

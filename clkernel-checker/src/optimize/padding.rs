@@ -8,42 +8,48 @@ use crate::safeguard::Context;
 
 pub fn run(module: &mut Module, context: &mut Context) {
     let (extent, exit) = (module.entry().extent, module.entry().exit);
-    let mut tests = leave_if_padding(&mut module.pool, exit, extent);
+    let dimensions = context.dimensions;
+    let mut tests = leave_if_padding(&mut module.pool, dimensions, exit, extent);
     // A kernel that keeps a check runs faster with the plain tests.
     if context.variant.driver.masks_slowly && !module.any(Statement::notes_fault) {
-        let at_edge = is_edge_group(&mut module.pool);
+        let at_edge = is_edge_group(&mut module.pool, dimensions);
         tests = vec![StatementKind::If(at_edge, tests, Block::new()).at(extent)];
     }
     module.start_with(tests);
 
     // The kernel must see the size that the user asked for, and not the padded one.
-    module.harness.saves_global_size = true;
-    let saved = |_: &mut Pool, dimension| ExprKind::Saved(Query::GlobalSize, dimension);
+    module.harness.saved_sizes = dimensions.max(module.harness.saved_sizes);
+    let saved = |_: &mut Pool, dimension| match dimension < dimensions {
+        true => ExprKind::Saved(Query::GlobalSize, dimension),
+        false => ExprKind::Query(Query::GlobalSize, dimension),
+    };
     module.pool.respell_query(Query::GlobalSize, saved);
 }
 
 /// One test of a bare id for each dimension is the form that Intel's CPU compiler turns into the
 /// bounds of its loops.
-fn leave_if_padding(pool: &mut Pool, exit: Label, extent: Extent) -> Block {
-    let tests = [0, 1, 2].map(|dimension| {
+fn leave_if_padding(pool: &mut Pool, dimensions: u8, exit: Label, extent: Extent) -> Block {
+    let tests = (0..dimensions).map(|dimension| {
         let [id, offset, size] = [Query::GlobalId, Query::GlobalOffset, Query::GlobalSize]
             .map(|query| pool.query(query, dimension));
         let end = pool.binary(BinaryOp::Add, size, offset);
         let beyond = pool.binary(BinaryOp::GreaterEqual, id, end);
         StatementKind::exit_if(beyond, exit, extent).at(extent)
     });
-    tests.into()
+    tests.collect()
 }
 
 /// Whether any work-item of this group is padding.
-fn is_edge_group(pool: &mut Pool) -> ExprId {
-    let [x, y, z] = [0, 1, 2].map(|dimension| {
+fn is_edge_group(pool: &mut Pool, dimensions: u8) -> ExprId {
+    let tests = (0..dimensions).map(|dimension| {
         let [group, items, size] = [Query::GroupId, Query::LocalSize, Query::GlobalSize]
             .map(|query| pool.query(query, dimension));
         let start = pool.binary(BinaryOp::Multiply, group, items);
         let end = pool.binary(BinaryOp::Add, start, items);
         pool.binary(BinaryOp::Greater, end, size)
     });
-    let either = pool.binary(BinaryOp::BitOr, x, y);
-    pool.binary(BinaryOp::BitOr, either, z)
+    let tests = Vec::from_iter(tests);
+    (tests[1..].iter()).fold(tests[0], |any, &test| {
+        pool.binary(BinaryOp::BitOr, any, test)
+    })
 }

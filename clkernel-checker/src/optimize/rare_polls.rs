@@ -5,48 +5,59 @@ use std::mem;
 
 use clkernel_syntax::typed::{BinaryOp, Extent, Unroll};
 
-use crate::ir::{ExprKind, Flag, Loop, Module, Pool, Statement, StatementKind, Type, visit};
+use crate::ir::{
+    Block, ExprKind, Flag, Label, Loop, Module, Pool, SiteId, Statement, StatementKind, Type, visit,
+};
 use crate::safeguard::Context;
-use crate::safeguard::cancellation::as_poll;
+use crate::safeguard::cancellation::{CPU_INTERVAL, as_poll};
+use crate::variant::Driver;
 
 /// The statements in a batch, beside which counting it is too little to matter.
-const BATCH_STATEMENTS: usize = 128;
-const MOST_ITERATIONS: usize = 32;
+const BATCH_STATEMENTS: usize = 256;
+const MOST_ITERATIONS: usize = 64;
 
 pub fn run(module: &mut Module, context: &mut Context) {
-    let unrolls = !context.variant.driver.cpu;
+    let (driver, pool) = (&context.variant.driver, &mut module.pool);
     for function in &mut module.functions {
-        batch_all(&mut function.body, unrolls, &mut module.pool);
+        batch_all(&mut function.body, driver, pool);
     }
 }
 
-fn batch_all(block: &mut [Statement], unrolls: bool, pool: &mut Pool) {
+fn batch_all(block: &mut [Statement], driver: &Driver, pool: &mut Pool) {
     for statement in block {
         for inner in statement.blocks_mut() {
-            batch_all(inner, unrolls, pool);
+            batch_all(inner, driver, pool);
         }
-        if let StatementKind::Loop(repeat) = &mut statement.kind {
-            batch(repeat, statement.extent, unrolls, pool);
+        if let StatementKind::Loop(repeat) = &mut statement.kind
+            && let Some((site, 1)) = repeat.step.last().and_then(|last| as_poll(last, pool))
+            && repeat.unroll.is_none()
+        {
+            match entry_tests(repeat) {
+                tests @ 1.. if driver.vectorizes_loops => {
+                    batch_by_condition(repeat, tests, site, statement.extent, pool);
+                }
+                _ => batch(repeat, site, statement.extent, !driver.cpu, pool),
+            }
         }
     }
 }
 
 /// Moves the iterations into an inner loop with a fixed count, and leaves the poll to the outer one.
-fn batch(repeat: &mut Loop, extent: Extent, unrolls: bool, pool: &mut Pool) {
-    let Some((site, 1)) = repeat.step.last().and_then(|last| as_poll(last, pool)) else {
-        return;
-    };
+fn batch(repeat: &mut Loop, site: SiteId, extent: Extent, unrolls: bool, pool: &mut Pool) {
     let mut len = 0;
     for block in [&repeat.body, &repeat.step] {
         visit(block, &mut |_| len += 1);
     }
     let iterations = (BATCH_STATEMENTS / len).min(MOST_ITERATIONS);
-    if iterations < 2 || repeat.unroll.is_some() {
+    if iterations < 2 {
         return;
     }
 
-    // Whatever left the loop now leaves only the batch, which a vectoriser handles better than `goto`.
-    let batch_done = mem::replace(&mut repeat.exit, pool.label());
+    // A CPU's compiler does better if whatever left the loop leaves only the batch, with no `goto`.
+    let batch_done = match unrolls {
+        true => pool.label(),
+        false => mem::replace(&mut repeat.exit, pool.label()),
+    };
     let count = pool.temporary("batched", Type::UINT);
     let (zero, counted) = (pool.zero(Type::UINT), pool.read(count));
     let one_more = pool.binary_with(BinaryOp::Add, counted, 1);
@@ -67,11 +78,59 @@ fn batch(repeat: &mut Loop, extent: Extent, unrolls: bool, pool: &mut Pool) {
     repeat.body = vec![
         StatementKind::assign(count, zero).at(extent),
         StatementKind::Loop(inner.into()).at(extent),
-        StatementKind::exit_if(pool.not(is_full), repeat.exit, extent).at(extent),
     ];
-    let is_cancelled = pool.add(
-        ExprKind::Flag(Flag::Cancelled(site, iterations as u32)),
-        Type::INT,
-    );
-    repeat.step = vec![StatementKind::exit_if(is_cancelled, repeat.exit, extent).at(extent)];
+    if !unrolls {
+        let has_ended = StatementKind::exit_if(pool.not(is_full), repeat.exit, extent);
+        repeat.body.push(has_ended.at(extent));
+    }
+    repeat.step = vec![poll(site, iterations as u32, repeat.exit, extent, pool)];
+}
+
+/// How many statements at the top of a loop only decide whether to leave it.
+fn entry_tests(repeat: &Loop) -> usize {
+    let leaves = |statement: &&Statement| {
+        statement.is_plain_jump()
+            && matches!(statement.blocks()[0][0].kind, StatementKind::Exit(to) if to == repeat.exit)
+    };
+    repeat.body.iter().take_while(leaves).count()
+}
+
+/// Makes the count part of the loop's own condition, which the outer loop tests again. A vectoriser
+/// then needs no mask for it.
+fn batch_by_condition(
+    repeat: &mut Loop,
+    tests: usize,
+    site: SiteId,
+    extent: Extent,
+    pool: &mut Pool,
+) {
+    let tests: Block = repeat.body.drain(..tests).collect();
+    let count = pool.variable("batched", Type::UINT);
+    let (zero, counted, batch_done) = (pool.zero(Type::UINT), pool.read(count), pool.label());
+    let is_full = pool.binary_with(BinaryOp::GreaterEqual, counted, CPU_INTERVAL.into());
+    let conditions = tests.iter().flat_map(Statement::expressions);
+    let ends = conditions.fold(is_full, |ends, more| pool.binary(BinaryOp::Or, ends, more));
+
+    let mut inner = Loop {
+        body: vec![StatementKind::exit_if(ends, batch_done, extent).at(extent)],
+        next: mem::replace(&mut repeat.next, pool.label()),
+        step: mem::take(&mut repeat.step),
+        exit: batch_done,
+        unroll: None,
+    };
+    inner.body.append(&mut repeat.body);
+    inner.step.pop();
+    (inner.step).push(StatementKind::assign(count, pool.plus(counted, 1)).at(extent));
+
+    repeat.body = vec![
+        StatementKind::assign(count, zero).at(extent),
+        StatementKind::Loop(inner.into()).at(extent),
+    ];
+    repeat.body.extend(tests);
+    repeat.step = vec![poll(site, CPU_INTERVAL, repeat.exit, extent, pool)];
+}
+
+fn poll(site: SiteId, iterations: u32, exit: Label, extent: Extent, pool: &mut Pool) -> Statement {
+    let is_cancelled = pool.add(ExprKind::Flag(Flag::Cancelled(site, iterations)), Type::INT);
+    StatementKind::exit_if(is_cancelled, exit, extent).at(extent)
 }

@@ -45,6 +45,8 @@ pub struct Plan {
     pub inputs: Vec<Input>,
     /// Whether the kernel cannot observe its work-group, so that any may be chosen for it.
     pub paddable: bool,
+    /// How many of a range's dimensions may then be padded. The kernel asks about no other.
+    pub dimensions: u8,
     /// How many of 32 neighbouring work-items had best lie along the first dimension of such a group.
     pub usual_width: u32,
     /// Whether [`LaunchFacts::disjoint`](crate::LaunchFacts::disjoint) changes the text.

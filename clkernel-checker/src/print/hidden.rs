@@ -11,9 +11,7 @@ impl Printer<'_> {
         };
         let mut numbers: Vec<_> = self.lengths.iter().map(length).collect();
         numbers.extend(self.offset_parameters().into_iter().map(Number::Offset));
-        if self.module.harness.saves_global_size {
-            numbers.extend((0..3).map(Number::GlobalSize));
-        }
+        numbers.extend((0..self.module.harness.saved_sizes).map(Number::GlobalSize));
         numbers.extend(self.module.harness.shadows.iter().flat_map(shadow::numbers));
         numbers.extend(can_fault.then_some(Number::Tag));
 

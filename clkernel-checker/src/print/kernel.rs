@@ -154,13 +154,19 @@ impl Printer<'_> {
 
     fn open_state(&mut self, can_fault: bool) {
         let votes = self.module.has_ballot();
-        let mut fields = Vec::new();
-        if self.module.harness.saves_global_size {
-            fields.push(".size = {ck_size0, ck_size1, ck_size2}");
-        }
-        if self.module.harness.saves_global_ids {
-            fields.push(".id = {get_global_id(0), get_global_id(1), get_global_id(2)}");
-        }
+        let saved = |field, values: [&str; 3], count: u8| {
+            (count > 0).then(|| format!(".{field} = {{{}}}", values[..count.into()].join(", ")))
+        };
+        let ids = ["get_global_id(0)", "get_global_id(1)", "get_global_id(2)"];
+        let saved = [
+            saved(
+                "size",
+                ["ck_size0", "ck_size1", "ck_size2"],
+                self.module.harness.saved_sizes,
+            ),
+            saved("id", ids, self.module.harness.saved_ids),
+        ];
+        let mut fields = Vec::from_iter(saved.iter().flatten().map(String::as_str));
         if can_fault {
             fields.push(".record = ck_record + (ck_tag >> 32), .tag = ck_tag");
         }

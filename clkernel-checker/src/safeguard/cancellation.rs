@@ -10,7 +10,7 @@ use crate::ir::{
 
 /// A CPU reads the flag from its cache. It runs few work-items at once, and after a cancellation
 /// each of the rest still takes this many iterations.
-const CPU_INTERVAL: u32 = 256;
+pub const CPU_INTERVAL: u32 = 256;
 /// A GPU reads it across the bus, one read at a time, and each takes as long as a hundred iterations.
 const GPU_INTERVAL: u32 = 8192;
 /// An iteration that holds another loop or a call counts as this many.

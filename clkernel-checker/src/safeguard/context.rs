@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::clearance::Clearances;
 use super::shadow::{Participant, suspects};
-use crate::analysis::{Dataflow, Reach, Written};
+use crate::analysis::{Dataflow, Reach, Written, dimensions};
 use crate::ir::{Access, ExprId, Label, Module, Statement};
 use crate::proof::{ARITHMETIC_BIT, Proof};
 use crate::variant::Variant;
@@ -15,6 +15,8 @@ pub struct Context<'a> {
     pub proof: &'a Proof,
     pub reach: Reach,
     pub written: Written,
+    /// Those that the user's text asks about.
+    pub dimensions: u8,
     pub clearances: Clearances,
     /// Operations that a pass has added, and that are defined for all the operands that they get.
     pub defined: HashSet<ExprId>,
@@ -34,6 +36,7 @@ impl<'a> Context<'a> {
             proof,
             reach: reach.clone(),
             written: Written::of(module, |site| proof.origins(site), launch.disjoint),
+            dimensions: dimensions(module),
             clearances: Clearances::of_proved(module, |site| proof.is_safe(site, launch.doubted)),
             defined: HashSet::new(),
             suspects: match launch.sanitize.races {

@@ -98,9 +98,13 @@ pub fn apply(
     rounding::separate_copies(&mut module);
     dead_code::remove(&mut module);
     unused::run(&mut module);
-    let mut asks_for_size = false;
-    module.visit_expressions(|kind| asks_for_size |= matches!(kind, ExprKind::Saved(..)));
-    module.harness.saves_global_size = asks_for_size;
+    let mut saved_sizes = 0;
+    module.visit_expressions(|kind| {
+        if let ExprKind::Saved(_, dimension) = kind {
+            saved_sizes = saved_sizes.max(dimension + 1);
+        }
+    });
+    module.harness.saved_sizes = saved_sizes;
     Some(Transformed { module, vectors })
 }
 

@@ -263,3 +263,21 @@ fn relaxed_arithmetic_keeps_its_code_on_every_driver() {
         [Latitude::Regrouping, Latitude::Full]
     );
 }
+
+#[test]
+fn what_a_vectoriser_rounds_in_its_own_way_keeps_its_code() {
+    let in_loop = |step| format!("for (int k = 0; k < n; k++) {{ {step} }} out[i] = s;");
+    let found = [
+        "s += in[k];",
+        "float t = s * in[k]; s = t;",
+        "out[i + 1] += in[k];",
+        "s = fmax(s, sqrt(in[k]));",
+        "float d = in[k] - a; s += d * d;",
+    ];
+    let mut expected = [Latitude::Regrouping; 5];
+    expected[4] = Latitude::Full;
+    assert_eq!(
+        found.map(|step| latitude(Rounding::VectorsDiffer, &in_loop(step))),
+        expected
+    );
+}

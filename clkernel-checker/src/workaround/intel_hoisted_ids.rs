@@ -3,11 +3,15 @@
 
 use clkernel_syntax::builtins::Query;
 
+use crate::analysis::dimensions;
 use crate::ir::{ExprKind, Module, Pool};
 use crate::safeguard::Context;
 
 pub fn run(module: &mut Module, _: &mut Context) {
-    module.harness.saves_global_ids = true;
+    module.harness.saved_ids = match module.harness.reported_ids {
+        Some(_) => 3,
+        None => dimensions(module),
+    };
     let saved = |_: &mut Pool, dimension| ExprKind::Saved(Query::GlobalId, dimension);
     module.pool.respell_query(Query::GlobalId, saved);
 }

@@ -22,8 +22,8 @@ pub fn run(module: &mut Module, _: &mut Context) {
 fn block(statements: &Block, setting: Contraction, usual: Contraction, pool: &mut Pool) {
     let fuses = setting == Contraction::On || [setting, usual] == [Contraction::Default; 2];
     for statement in statements {
-        for id in statement.expressions().into_iter().filter(|_| fuses) {
-            expression(id, pool);
+        for id in statement.expressions() {
+            expression(id, fuses, pool);
         }
         let within = match statement.kind {
             StatementKind::Contract(Contraction::Reassociate(false), _) => setting,
@@ -36,13 +36,14 @@ fn block(statements: &Block, setting: Contraction, usual: Contraction, pool: &mu
     }
 }
 
-fn expression(id: ExprId, pool: &mut Pool) {
+fn expression(id: ExprId, fuses: bool, pool: &mut Pool) {
     for operand in pool.kind(id).operands() {
-        expression(operand, pool);
+        expression(operand, fuses, pool);
     }
     let operands = match *pool.kind(id) {
         _ if !pool.ty(id).is_float() => None,
         ExprKind::Call(ref name, ref operands) if name == "mad" => Some(operands.clone()),
+        _ if !fuses => None,
         ExprKind::Binary(BinaryOp::Add, left, right) => fused(left, right, false, pool),
         ExprKind::Binary(BinaryOp::Subtract, left, right) => fused(left, right, true, pool),
         _ => None,

@@ -1,6 +1,7 @@
 //! Passes that keep a kernel clear of a driver's bug. Each file names the driver and the symptom.
 
 pub mod intel_hoisted_ids;
+pub mod intel_reported_ids;
 pub mod intel_split_sums;
 pub mod intel_stale_locals;
 pub mod llvmpipe_loop_limit;

@@ -57,6 +57,8 @@ pub(crate) struct DriverProfile {
     /// With `restrict` it no longer turns a test of a work-item's id into the bounds of its loop,
     /// and such a kernel takes three to ten times as long.
     pub stumbles_on_restrict: bool,
+    /// It runs the loops of neighbouring work-items in the lanes of a vector.
+    pub vectorizes_loops: bool,
     /// After a global id is compared for equality, code that uses a later call of `get_global_id`
     /// is hoisted out of its conditions, even if it is a store.
     pub hoists_later_ids: bool,
@@ -179,6 +181,7 @@ impl DriverProfile {
     fn intel(info: &Info) -> Self {
         Self {
             stumbles_on_restrict: info.kind == DeviceKind::Cpu,
+            vectorizes_loops: info.kind == DeviceKind::Cpu,
             hoists_later_ids: info.kind == DeviceKind::Cpu,
             reads_stale_locals: info.kind == DeviceKind::Cpu,
             rounding: Rounding::VectorsDiffer,

@@ -188,7 +188,8 @@ fn first_facts(request: &Request<'_>, blueprint: &Blueprint) -> Option<LaunchFac
 fn checked_shaper(request: &Request<'_>, blueprint: &Blueprint) -> Shaper {
     let (plan, device) = (&blueprint.plan, request.queue.device());
     let (choice, limit) = if blueprint.is_paddable() {
-        (GroupChoice::Padded(plan.usual_width as usize), usize::MAX)
+        let (width, dimensions) = (plan.usual_width as usize, plan.dimensions.into());
+        (GroupChoice::Padded { width, dimensions }, usize::MAX)
     } else {
         (GroupChoice::Dividing, MODEST_GROUP)
     };

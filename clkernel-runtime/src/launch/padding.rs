@@ -82,13 +82,18 @@ fn group(work: &WorkSize, limit: usize, warp_width: usize, device: &Device) -> [
 }
 
 /// `work` in groups of at most `limit`, or `None` if the padding would overflow the device's ids.
+/// Past its first `dimensions`, a group's size is 1.
 pub(super) fn pad(
     work: &WorkSize,
+    dimensions: usize,
     limit: usize,
     warp_width: usize,
     device: &Device,
 ) -> Option<WorkSize> {
-    let local = group(work, limit, warp_width, device);
+    let mut observed = *work;
+    observed.dimensions = dimensions.min(work.dimensions);
+    observed.global[dimensions..].fill(1);
+    let local = group(&observed, limit, warp_width, device);
 
     let mut global = work.global;
     let mut total = 1_usize;

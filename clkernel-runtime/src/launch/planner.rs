@@ -59,7 +59,7 @@ impl Planner {
     }
 
     /// What a form may rely on in a launch of at least one work-item.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn facts(&mut self, request: &Request<'_>, shape: &Shape) -> Result<LaunchFacts> {
         for from in &self.argument_inputs {
             let value = value_in(&request.arguments[from.parameter], &from.input);
@@ -92,12 +92,14 @@ impl Planner {
         })
     }
 
+    #[inline(never)]
     fn judge(&mut self, request: &Request<'_>) -> Result<u64> {
         let doubted = doubts(self.plan.judge(&mut self.scratch), request)?;
         self.doubted = Some(doubted);
         Ok(doubted)
     }
 
+    #[inline(never)]
     fn judge_images(&self, request: &Request<'_>) -> Result<u64> {
         let channel_type = |parameter: u32| match &request.arguments[parameter as usize] {
             Argument::Image(image, _) => image.channel_type_code(),

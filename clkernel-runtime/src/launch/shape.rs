@@ -24,8 +24,9 @@ pub(super) enum GroupChoice {
     Driver,
     /// The largest that divides the range, with a power of two in each dimension.
     Dividing,
-    /// One that suits the device and this width of a warp, with the range padded to it.
-    Padded(usize),
+    /// One that suits the device and this width of a warp, with the range padded to it in up to so
+    /// many dimensions.
+    Padded { width: usize, dimensions: usize },
 }
 
 /// Shapes the ranges of one kernel, and keeps the last shape.
@@ -91,8 +92,8 @@ impl Shaper {
                 shape.launched.local = Some(grouping.largest_power_of_two(&shape.asked, device));
                 return;
             }
-            GroupChoice::Padded(width) => {
-                padding::pad(&shape.asked, grouping.limit(), width, device)
+            GroupChoice::Padded { width, dimensions } => {
+                padding::pad(&shape.asked, dimensions, grouping.limit(), width, device)
             }
         };
         match padded.filter(|padded| check_ids(padded, device).is_ok()) {

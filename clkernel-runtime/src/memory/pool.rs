@@ -105,7 +105,7 @@ impl Pool {
     /// Runs a driver call; if memory runs out, gives back all that is kept and runs it again.
     ///
     /// Drivers allocate lazily, so this surrounds commands as well as the making of objects.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn retry_when_full<R>(&self, mut call: impl FnMut() -> Result<R>) -> Result<R> {
         match call() {
             Err(error) if self.make_room(&error) => call(),

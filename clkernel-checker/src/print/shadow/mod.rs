@@ -239,7 +239,6 @@ fn filled_in(text: &str, shadow: &Shadow) -> String {
         ("$WHERE", space_name(shadow.is_in_local_memory()).to_owned()),
         ("$INDEX", if is_local { "uint" } else { "ulong" }.to_owned()),
         ("$OBJECTS", shadow.objects.len().to_string()),
-        ("$CELL_WORDS", cell_words(shadow).to_string()),
         ("$HAS_PHASES", u8::from(shadow.has_phases).to_string()),
         ("$CODES", format!("{}u", (1u32 << code_bits(shadow)) - 1)),
         (

@@ -1,5 +1,8 @@
 // A pair of words holds two accesses that between them conflict with all that any access in the
 // scope conflicts with. Each word is set once in a scope, so no schedule can hide a race.
+//
+// A cell's words lie `apart` from each other, so that those of neighbouring cells are adjacent. A GPU
+// then serves several of a warp's atomics at once.
 
 // Fills a word unless it is taken, and gives what it then holds.
 static uint ck_claim_$NAME(volatile $WHERE uint *at, ck_access access) {
@@ -10,26 +13,26 @@ static uint ck_claim_$NAME(volatile $WHERE uint *at, ck_access access) {
 }
 
 // Gives the word of an earlier access that races with this one, or 0. `first` is the first word.
-static uint ck_rival_$NAME(volatile $WHERE uint *pair, uint first, ck_access access) {
+static uint ck_rival_$NAME(volatile $WHERE uint *pair, $INDEX apart, uint first, ck_access access) {
     int is_own = first - access.party < access.party_len;
     int agrees = (first & $CODES) - access.agreeing < access.agreeing_len;
     if (!is_own && !agrees) return first;
     if (is_own && (agrees || (first & $CODES) <= $LAST_WRITE)) return 0;
 
     access.word |= is_own ? 0 : $SHARED;
-    uint second = ck_claim_$NAME(pair + 1, access);
+    uint second = ck_claim_$NAME(pair + apart, access);
     is_own = second - access.party < access.party_len;
     agrees = (second & $CODES) - access.agreeing < access.agreeing_len;
     return is_own || agrees ? 0 : second;
 }
 
 // The same among the work-items of one group, between two barriers.
-static uint ck_rival_in_group_$NAME(volatile $WHERE uint *pair, ck_access access, uint phase, uint items) {
+static uint ck_rival_in_group_$NAME(volatile $WHERE uint *pair, $INDEX apart, ck_access access, uint phase, uint items) {
     // After this many barriers, the tickets have run out.
     if (phase + items >= 1u << (32 - $SHIFT)) return 0;
     access.scope = phase << $SHIFT;
     access.scope_len = items << $SHIFT;
     access.party += access.scope;
     access.word += access.scope;
-    return ck_rival_$NAME(pair, ck_claim_$NAME(pair, access), access);
+    return ck_rival_$NAME(pair, apart, ck_claim_$NAME(pair, access), access);
 }

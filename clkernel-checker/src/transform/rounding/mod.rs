@@ -4,10 +4,12 @@
 //! | --- | --- |
 //! | `operations` | What the operators and builtins do with floats |
 //! | `sums` | Which sums a compiler could fuse with an earlier product, and whether it is sure to |
+//! | `reductions` | Which loops a vectoriser could regroup |
 //! | `pin` | Makes it fuse those sums in every form |
 
 mod operations;
 mod pin;
+mod reductions;
 mod sums;
 
 use clkernel_syntax::typed::Contraction;
@@ -49,7 +51,9 @@ pub fn latitude(module: &Module, driver: &Driver) -> Latitude {
     match driver.rounding {
         Rounding::AsWritten => Latitude::Full,
         Rounding::VectorsDiffer => {
-            match any_expression(module, |id| is_approximate(id, &module.pool)) {
+            match any_expression(module, |id| is_approximate(id, &module.pool))
+                || reductions::has_reduction(module)
+            {
                 true => least,
                 false => Latitude::Full,
             }
@@ -85,10 +89,15 @@ fn fusions(module: &mut Module) -> Option<Vec<Fusion>> {
 
 /// Whether an option or a pragma lets the compiler rearrange floating-point arithmetic.
 fn is_relaxed(module: &Module) -> bool {
-    let relaxes = |setting| matches!(setting, Contraction::Fast | Contraction::Reassociate(true));
-    relaxes(module.kernel.contraction)
-        || (module.functions.iter()).any(|function| relaxes(function.contraction))
-        || module.any(|it| matches!(it.kind, StatementKind::Contract(set, _) if relaxes(set)))
+    any_contraction(module, |it| {
+        matches!(it, Contraction::Fast | Contraction::Reassociate(true))
+    })
+}
+
+fn any_contraction(module: &Module, test: impl Fn(Contraction) -> bool) -> bool {
+    test(module.kernel.contraction)
+        || (module.functions.iter()).any(|function| test(function.contraction))
+        || module.any(|it| matches!(it.kind, StatementKind::Contract(set, _) if test(set)))
 }
 
 fn any_expression(module: &Module, test: impl Fn(ExprId) -> bool) -> bool {

@@ -19,6 +19,8 @@ pub(super) struct Route {
     object: FormObject,
     planner: Planner,
     grouping: Grouping,
+    /// Those that the form asks about.
+    dimensions: u8,
     /// The first form's dimensions, range and group that `shape` was made for.
     shaped_for: Option<(usize, [usize; 3], Option<[usize; 3]>)>,
     /// `None` if the candidate cannot cover that range.
@@ -39,6 +41,7 @@ impl Route {
             object,
             planner: Planner::new(blueprint),
             grouping: Grouping::new(device, limit, blueprint.plan.private_bytes),
+            dimensions: blueprint.plan.dimensions,
             shaped_for: None,
             shape: None,
         })
@@ -92,10 +95,11 @@ impl Route {
     /// What the driver is given in place of the first form's shape.
     fn threads(&self, first: &Shape, device: &Device) -> Option<WorkSize> {
         let (mut global, mut local) = (first.asked.global, first.launched.local?);
-        let (mut may_pad, mut order) = (self.form.facts.padded, [0, 1, 2]);
+        let mut order = [0, 1, 2];
+        let mut may_pad = order.map(|d| self.form.facts.padded && d < self.dimensions);
         if let Some(mapping) = &self.contender.transformation.mapping {
             (global, order) = (mapped(mapping, global)?, mapping.order);
-            may_pad = mapping.grouping == frontend::Grouping::Padded;
+            may_pad = [mapping.grouping == frontend::Grouping::Padded; 3];
             if mapping.grouping == frontend::Grouping::Shrunk {
                 local = mapped(mapping, local)?;
             }
@@ -112,7 +116,7 @@ impl Route {
             let padded = global[d].checked_next_multiple_of(local[d])?;
             // A form may take the id for zero along a dimension that has one work-item.
             let is_single = d >= dimensions || first.asked.global[usize::from(order[d])] == 1;
-            if padded != global[d] && !may_pad || is_single && padded != 1 {
+            if padded != global[d] && !may_pad[d] || is_single && padded != 1 {
                 return None;
             }
             global[d] = padded;

@@ -1,9 +1,10 @@
 //! First forms of several kernels in one program, since a driver takes far longer to start on a
 //! program than to compile a small kernel.
 //!
-//! Nobody has said which kernels will be used. So the first is built alone, and each that is found
-//! missing later takes others along, as `launch` would have built them all. A batch only saves time:
-//! a kernel that none can take, or whose batch fails, is built alone.
+//! Nobody has said which kernels will be used. A short program is built whole, as `launch` would
+//! build it. In a longer one the first kernel is built alone, and each that is found missing later
+//! takes others along. A batch only saves time: a kernel that none can take, or whose batch fails, is
+//! built alone.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -23,6 +24,9 @@ const MAX_KERNELS: usize = 64;
 
 /// The bytes of text beyond which a kernel costs the driver much more than starting a program.
 const MAX_TEXT: usize = 64 << 10;
+
+/// The bytes of a source, with its guards, whose kernels together cost a driver about as much as a second start.
+const SHORT_SOURCE: usize = 8 << 10;
 
 /// The batches of one program under one set of options on one device.
 #[derive(Default)]
@@ -97,7 +101,8 @@ impl Batches {
 
     /// The kernels that follow the wanted one in the text, and are still to be built.
     fn companions(&mut self, wanted: &Wanted) -> Vec<usize> {
-        if self.asked.len() == 1 && !wanted.with_all {
+        let is_short = wanted.target.source_len() <= SHORT_SOURCE;
+        if self.asked.len() == 1 && !wanted.with_all && !is_short {
             return Vec::new();
         }
         let stored: BTreeSet<_> = self

@@ -55,6 +55,10 @@ impl<'a> Target<'a> {
         }
     }
 
+    pub(super) fn source_len(&self) -> usize {
+        self.original.source.len()
+    }
+
     pub(super) fn flags(&self) -> String {
         printed_flags(&self.original.flags)
     }

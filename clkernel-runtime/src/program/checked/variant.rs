@@ -63,6 +63,7 @@ pub(super) fn for_device(device: &Device, switches: &TestSwitches) -> Variant {
             avoids_restrict: profile.stumbles_on_restrict || switches.without_restrict,
             masks_slowly: profile.masks_slowly,
             gains_by_hints: profile.gains_by_hints,
+            vectorizes_loops: profile.vectorizes_loops,
             warp_size: device.warp_size().unwrap_or(0) as u32,
             rounding: profile.rounding,
             workarounds,

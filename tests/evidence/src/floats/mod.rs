@@ -42,10 +42,14 @@ fn hold(bench: &mut Bench, seed: u64, report: &mut Report) -> Result<(), String>
     }
     if bench.settings.originals {
         let original = bench.execute(&subject, &call, Way::Launch)?;
-        report.count(match first_difference(&first.memory, &original.memory) {
+        let difference = first_difference(&first.memory, &original.memory);
+        report.count(match difference {
             None => "first forms that round as their originals do",
             Some(_) => "first forms that round in another way than their originals",
         });
+        report
+            .notes
+            .extend(difference.map(|difference| format!("{difference}\n{}", program.text)));
     }
     let comparison = Comparison {
         subject: &subject,

@@ -1,0 +1,3 @@
+kernel void k(global int *a) {
+    a[a[0]] = 1;
+}

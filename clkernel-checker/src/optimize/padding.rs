@@ -10,8 +10,14 @@ pub fn run(module: &mut Module, context: &mut Context) {
     let (extent, exit) = (module.entry().extent, module.entry().exit);
     let dimensions = context.dimensions;
     let mut tests = leave_if_padding(&mut module.pool, dimensions, exit, extent);
-    // A kernel that keeps a check runs faster with the plain tests.
-    if context.variant.driver.masks_slowly && !module.any(Statement::notes_fault) {
+    // A kernel with a branch, a loop or a check of its own runs faster with the plain tests.
+    let branches = |statement: &Statement| {
+        matches!(
+            statement.kind,
+            StatementKind::If(..) | StatementKind::Loop(_)
+        ) || statement.notes_fault()
+    };
+    if context.variant.driver.masks_slowly && !module.any(branches) {
         let at_edge = is_edge_group(&mut module.pool, dimensions);
         tests = vec![StatementKind::If(at_edge, tests, Block::new()).at(extent)];
     }

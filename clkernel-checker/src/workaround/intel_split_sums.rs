@@ -1,9 +1,10 @@
 //! Intel's CPU runtime 2026 fuses `sum += a * b`, but rounds twice where it has vectorised the loop.
 //! So results would depend on the work-group and on the form. A call of `fma` is never split.
 
+use clkernel_syntax::Scalar;
 use clkernel_syntax::typed::{BinaryOp, Contraction, UnaryOp};
 
-use crate::ir::{Block, ExprId, ExprKind, Module, Pool, StatementKind};
+use crate::ir::{Block, ExprId, ExprKind, Module, Pool, StatementKind, Type};
 use crate::safeguard::Context;
 
 pub fn run(module: &mut Module, _: &mut Context) {
@@ -49,7 +50,13 @@ fn expression(id: ExprId, fuses: bool, pool: &mut Pool) {
         _ => None,
     };
     if let Some(operands) = operands {
-        pool.respell(id, ExprKind::Call("fma".into(), operands));
+        // In a loop that work-items leave at different times, its own `fma` takes twice as long.
+        let name = match pool.ty(id) {
+            Type::Number(Scalar::Float, 1) => "__builtin_fmaf",
+            Type::Number(Scalar::Double, 1) => "__builtin_fma",
+            _ => "fma",
+        };
+        pool.respell(id, ExprKind::Call(name.into(), operands));
     }
 }
 

@@ -17,7 +17,6 @@ thread_local! {
 /// How one driver must be called. A context hands this on to every object that is made from it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct CallRules {
-    pub _niche: Niche,
     /// Two threads must not be inside it at once, unless one of them only compiles.
     pub one_thread: bool,
     /// Nor may a compilation run beside another call.
@@ -30,18 +29,8 @@ pub(crate) struct CallRules {
     pub counts_ticks: bool,
 }
 
-/// Gives an enum that holds a handle a whole word for its tag. With the tag in one of the flags, each
-/// launch's result would be copied in unaligned parts, which costs a quarter of its time on the host.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(usize)]
-pub(crate) enum Niche {
-    #[default]
-    Word,
-}
-
 impl CallRules {
     pub(crate) const ORDINARY: Self = Self {
-        _niche: Niche::Word,
         one_thread: false,
         one_thread_in_compiler: false,
         finish_forgets_flushed: false,

@@ -53,7 +53,7 @@ fn coarse_preference(work: &WorkSize, prefers_one_row: bool) -> Preference {
     let pads_little = (WIDE - row % WIDE) % WIDE <= row / 4;
     let (items, width) = match row {
         ..=32 => (128, 8),
-        _ if !pads_little || work.items() < LARGE_RANGE => (256, 64),
+        _ if !pads_little || work.items() < LARGE_RANGE => (256, 32),
         _ if prefers_one_row => (WIDE, WIDE),
         _ => (2 * WIDE, WIDE),
     };

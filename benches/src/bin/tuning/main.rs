@@ -32,7 +32,7 @@ const SOURCE: &str = include_str!("kernels.cl");
 const FLAGS: [&str; 5] = ["--round", "--odd", "--background", "--off", "--decisions"];
 
 /// Each contender is timed this often, for about this long.
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 15;
 const BATCH: Duration = Duration::from_millis(10);
 
 /// A kernel that has not settled by then is timed as it is.

@@ -22,6 +22,7 @@
 //! | `pipeline` | The one list of passes, which ends by confirming that each access is checked or proved |
 
 mod analysis;
+mod deep_stack;
 mod describe;
 mod ir;
 mod lower;
@@ -42,12 +43,12 @@ mod workaround;
 
 use std::collections::HashSet;
 use std::sync::Arc;
-use std::{panic, thread};
 
 use clkernel_syntax::LineRun;
 use clkernel_syntax::typed::{Extent, FunctionId, Program};
 
 use analysis::{Reach, stack};
+use deep_stack::on_deep_stack;
 use ir::{Module, ObjectId};
 use places::Places;
 use print::Printer;
@@ -55,6 +56,7 @@ use proof::Proof;
 use safeguard::Context;
 use transform::Transformed;
 
+pub use deep_stack::with_deep_stack;
 pub use plan::{
     Alignment, FaultKind, Grid, Hidden, Input, Location, MOST_NUMBERS, Number, Placement, Plan,
     RECORD_WORDS, RaceFinder, RaceNotes, RacyObjects, Report, Shadow, ShadowNumber, Shadowed,
@@ -347,29 +349,5 @@ pub fn check_function(
             private_bytes: plan.private_bytes,
             plan: module.harness.reported_ids.map(|_| plan),
         })
-    })
-}
-
-/// The stages recurse as deep as the text nests, which `lower` limits to what this stack holds.
-/// Its pages cost nothing until they are touched.
-fn on_deep_stack<T: Send>(
-    function: Extent,
-    work: impl FnOnce() -> Result<T, Refusal> + Send,
-) -> Result<T, Refusal> {
-    const STACK_BYTES: usize = 256 << 20;
-
-    thread::scope(|scope| {
-        let builder = thread::Builder::new().name("clkernel-checker".into());
-        match builder.stack_size(STACK_BYTES).spawn_scoped(scope, work) {
-            Ok(worker) => worker
-                .join()
-                .unwrap_or_else(|panic| panic::resume_unwind(panic)),
-            Err(error) => Err(Refusal {
-                what: format!(
-                    "more than this process can give: no thread could be started ({error})"
-                ),
-                extent: function,
-            }),
-        }
     })
 }

@@ -52,7 +52,11 @@ impl Queue {
         }
         let (context, device) = queue.owner()?;
         let device = Device::adopt(context, device)?;
-        Self::wrap(&device, queue.with_rules(device.profile().calls), None)
+        Self::wrap(
+            &device,
+            queue.with_rules(device.driver_profile().calls),
+            None,
+        )
     }
 }
 
@@ -100,7 +104,7 @@ impl<T: Pod> Buffer<T> {
     /// [`run`](crate::Launch::run), it starts at a multiple of [`Device::view_alignment`].
     pub unsafe fn from_raw(queue: &Queue, raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the handle.
-        let mem = unsafe { Mem::retain(raw, queue.device().profile().calls) }?;
+        let mem = unsafe { Mem::retain(raw, queue.device().driver_profile().calls) }?;
         let MemInfo {
             is_buffer,
             context,

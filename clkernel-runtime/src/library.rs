@@ -47,7 +47,7 @@ pub struct Traits {
 
 /// The traits of `device`.
 pub fn traits(device: &Device) -> Traits {
-    let (info, profile) = (device.info(), device.profile());
+    let (info, profile) = (device.info(), device.driver_profile());
     let copies = if profile.counts_locals_twice { 2 } else { 1 };
     Traits {
         takes_ptx: profile.takes_ptx,
@@ -156,7 +156,9 @@ pub fn fetch(
     into: &mut [u8],
     compute: impl FnOnce(&Memory) -> Result<()>,
 ) -> Result<()> {
-    if !queue.device().profile().has_host_buffers || !(1..=ANSWER_BYTES).contains(&into.len()) {
+    if !queue.device().driver_profile().has_host_buffers
+        || !(1..=ANSWER_BYTES).contains(&into.len())
+    {
         let memory = Memory::temporary(queue, into.len())?;
         compute(&memory)?;
         return queue.read_bytes(&memory.part, into);

@@ -173,7 +173,7 @@ unsafe fn enqueue<T: Pod, H: Stationary<T>>(
     };
     let (mem, offset) = (allocation.mem(), region.offset);
     let bytes = std::ptr::slice_from_raw_parts_mut(host.cast(), region.bytes);
-    let would_block = queue.device().profile().blocks_on_ordinary_memory
+    let would_block = queue.device().driver_profile().blocks_on_ordinary_memory
         && !H::IS_PINNED
         && region.bytes > MAX_UNGATED;
 

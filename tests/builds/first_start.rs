@@ -1,7 +1,7 @@
 //! Building ahead of `run`, and kernels that share a program.
 
 use clkernel::{ErrorKind, Module, NdRange, Queue, args, cl_kernel};
-use clkernel_testkit::{Layer, role, under_layer};
+use clkernel_testkit::{Layer, capture, role, under_layer};
 
 use crate::probe::*;
 
@@ -81,6 +81,25 @@ fn sanitized_kernels_can_share_a_program() {
         assert_eq!(queue.download(&to).unwrap(), [n, (n + 1) / 2]);
     }
     assert_eq!(layer.count(SOURCE_BUILDS), 1);
+}
+
+#[test]
+fn a_kernel_whose_sanitized_form_the_driver_refuses_runs_without_it() {
+    let Some(layer) = under_layer() else { return };
+    layer.rewrite_source(|source| source.replace("ck_open_shadow(&", "spoilt ck_open_shadow(&"));
+    let source = "kernel void scatter(global const int *at, global int *to) {
+        to[at[get_global_id(0)]] = get_global_id(0);
+    }";
+    let (queue, module) = (queue(), Module::new(source, "").unwrap());
+    let (at, mut to) = (
+        queue.upload(&[1, 0]).unwrap(),
+        queue.zeros::<i32>(2).unwrap(),
+    );
+    let (result, trace) = capture(|| module.call("scatter", args![&at, &mut to])?.run(&queue, 2));
+    result.unwrap();
+    assert_eq!(queue.download(&to).unwrap(), [1, 0]);
+    let mut messages = trace.events.iter().map(|event| event.message());
+    assert!(messages.any(|message| message.contains("is not sanitized")));
 }
 
 #[test]

@@ -184,6 +184,14 @@ fn every_candidate_gives_the_first_forms_bytes_and_faults() {
 }
 
 #[test]
+fn every_candidate_rounds_floats_as_the_first_form_does() {
+    if child().enter() {
+        let seen = ["candidates that agree with the first form"];
+        hold((0..3).map(Job::Floats), Settings::default(), &seen);
+    }
+}
+
+#[test]
 fn a_large_range_on_a_gpu_opens_with_the_originals_bytes() {
     if child().enter() {
         let settings = Settings {

@@ -346,6 +346,14 @@ impl Pool {
         })
     }
 
+    /// The global id that a work-item would have in a range with no offset.
+    pub fn id_without_offset(&mut self, dimension: u8) -> ExprId {
+        let parts = [Query::GroupId, Query::LocalSize, Query::LocalId];
+        let [group, size, local] = parts.map(|query| self.query(query, dimension));
+        let first = self.binary(BinaryOp::Multiply, group, size);
+        self.binary(BinaryOp::Add, first, local)
+    }
+
     pub fn local_linear_id(&mut self) -> ExprId {
         let ids = [0, 1, 2].map(|dimension| self.query(Query::LocalId, dimension));
         self.linear(ids, Query::LocalSize)

@@ -290,6 +290,12 @@ impl Statement {
             && matches!(&then[..], [only] if matches!(only.kind, StatementKind::Exit(_)))
     }
 
+    /// Whether it is an `if` that only jumps to this label.
+    pub fn leaves(&self, label: Label) -> bool {
+        self.is_plain_jump()
+            && matches!(self.blocks()[0][0].kind, StatementKind::Exit(to) if to == label)
+    }
+
     /// Whether it is an atomic or volatile access, by which work-items may signal each other.
     pub fn communicates(&self) -> bool {
         matches!(self.effect(), Some(Effect::Atomic(_)))

@@ -9,7 +9,13 @@ use crate::safeguard::Context;
 pub fn run(module: &mut Module, context: &mut Context) {
     let (extent, exit) = (module.entry().extent, module.entry().exit);
     let dimensions = context.dimensions;
-    let mut tests = leave_if_padding(&mut module.pool, dimensions, exit, extent);
+    let mut tests = leave_if_padding(
+        &mut module.pool,
+        dimensions,
+        context.variant.driver.cpu,
+        exit,
+        extent,
+    );
     // A kernel with a branch, a loop or a check of its own runs faster with the plain tests.
     let branches = |statement: &Statement| {
         matches!(
@@ -33,12 +39,25 @@ pub fn run(module: &mut Module, context: &mut Context) {
 }
 
 /// One test of a bare id for each dimension is the form that Intel's CPU compiler turns into the
-/// bounds of its loops.
-fn leave_if_padding(pool: &mut Pool, dimensions: u8, exit: Label, extent: Extent) -> Block {
+/// bounds of its loops. A GPU has to work out the range's offset, and so does without it.
+fn leave_if_padding(
+    pool: &mut Pool,
+    dimensions: u8,
+    is_cpu: bool,
+    exit: Label,
+    extent: Extent,
+) -> Block {
     let tests = (0..dimensions).map(|dimension| {
-        let [id, offset, size] = [Query::GlobalId, Query::GlobalOffset, Query::GlobalSize]
-            .map(|query| pool.query(query, dimension));
-        let end = pool.binary(BinaryOp::Add, size, offset);
+        let size = pool.query(Query::GlobalSize, dimension);
+        let (id, end) = if is_cpu {
+            let offset = pool.query(Query::GlobalOffset, dimension);
+            (
+                pool.query(Query::GlobalId, dimension),
+                pool.binary(BinaryOp::Add, size, offset),
+            )
+        } else {
+            (pool.id_without_offset(dimension), size)
+        };
         let beyond = pool.binary(BinaryOp::GreaterEqual, id, end);
         StatementKind::exit_if(beyond, exit, extent).at(extent)
     });

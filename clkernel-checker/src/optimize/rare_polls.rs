@@ -88,10 +88,7 @@ fn batch(repeat: &mut Loop, site: SiteId, extent: Extent, unrolls: bool, pool: &
 
 /// How many statements at the top of a loop only decide whether to leave it.
 fn entry_tests(repeat: &Loop) -> usize {
-    let leaves = |statement: &&Statement| {
-        statement.is_plain_jump()
-            && matches!(statement.blocks()[0][0].kind, StatementKind::Exit(to) if to == repeat.exit)
-    };
+    let leaves = |statement: &&Statement| statement.leaves(repeat.exit);
     repeat.body.iter().take_while(leaves).count()
 }
 

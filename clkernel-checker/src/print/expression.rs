@@ -269,9 +269,18 @@ impl Printer<'_> {
     }
 
     fn saved(&mut self, query: Query, dimension: u8, ty: Type) -> Spelled {
+        let field = if query == Query::GlobalId {
+            "id"
+        } else {
+            "size"
+        };
+        let text = match self.has_state {
+            true => format!("ck->{field}[{dimension}]"),
+            false => format!("ck_{field}{dimension}"),
+        };
         match query {
-            Query::GlobalId => (format!("ck->id[{dimension}]"), Binding::Postfix),
-            _ => self.cast(ty, (format!("ck->size[{dimension}]"), Binding::Postfix)),
+            Query::GlobalId => (text, Binding::Postfix),
+            _ => self.cast(ty, (text, Binding::Postfix)),
         }
     }
 

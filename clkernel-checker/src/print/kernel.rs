@@ -153,6 +153,14 @@ impl Printer<'_> {
     }
 
     fn open_state(&mut self, can_fault: bool) {
+        if !self.has_state {
+            for dimension in 0..self.module.harness.saved_ids {
+                self.text.line(format!(
+                    "size_t ck_id{dimension} = get_global_id({dimension});"
+                ));
+            }
+            return;
+        }
         let votes = self.module.has_ballot();
         let saved = |field, values: [&str; 3], count: u8| {
             (count > 0).then(|| format!(".{field} = {{{}}}", values[..count.into()].join(", ")))

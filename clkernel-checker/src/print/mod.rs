@@ -54,6 +54,8 @@ pub struct Printer<'a> {
     text: Text<'a>,
     /// Whether each function needs the work-item's state.
     takes_state: Vec<bool>,
+    /// Without faults or calls that need it, plain variables do. A driver compiles those faster.
+    has_state: bool,
     /// The parameters whose lengths have been mentioned.
     lengths: BTreeSet<u32>,
     place: FunctionPlace,
@@ -82,6 +84,10 @@ impl<'a> Printer<'a> {
                     .into_iter()
                     .any(|id| module.pool.any(id, reads_state))
         };
+        let takes_state = Search::new(&module.functions, uses_state).into_functions();
+        let mut has_state = module.harness.reported_ids.is_some();
+        has_state |= takes_state[..module.entry_id()].contains(&true);
+        module.visit_expressions(|kind| has_state |= matches!(kind, ExprKind::Flag(_)));
         Self {
             module,
             pool: &module.pool,
@@ -89,7 +95,8 @@ impl<'a> Printer<'a> {
             preamble: String::new(),
             defined: HashMap::new(),
             text: Text::new(places),
-            takes_state: Search::new(&module.functions, uses_state).into_functions(),
+            takes_state,
+            has_state,
             lengths: BTreeSet::new(),
             place: FunctionPlace::default(),
         }

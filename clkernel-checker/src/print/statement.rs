@@ -1,6 +1,6 @@
 //! Statements.
 
-use clkernel_syntax::typed::{Contraction, Unroll};
+use clkernel_syntax::typed::{BinaryOp, Contraction, UnaryOp, Unroll};
 
 use super::Printer;
 use super::expression::Binding;
@@ -220,11 +220,14 @@ impl Printer<'_> {
         if clause.is_some() {
             self.place.jumps.push((repeat.next, "continue".into()));
         }
+        let condition = self.compound_condition(repeat);
+        let body = &repeat.body[usize::from(condition.is_some())..];
         self.text.open(format!(
-            "for (;;{}) {{",
+            "for (;{};{}) {{",
+            condition.unwrap_or_default(),
             clause.as_deref().unwrap_or_default()
         ));
-        self.block(&repeat.body);
+        self.block(body);
         self.label(repeat.next);
         if clause.is_none() {
             self.block(&repeat.step);
@@ -233,6 +236,23 @@ impl Printer<'_> {
 
         self.place.jumps = outer;
         self.label(repeat.exit);
+    }
+
+    /// The test at the top of a loop, if it has `&&` or `||`. In the loop's head clang makes one
+    /// branch of that, and in an `if` several.
+    fn compound_condition(&mut self, repeat: &Loop) -> Option<String> {
+        let first = repeat
+            .body
+            .first()
+            .filter(|first| first.leaves(repeat.exit))?;
+        let ExprKind::Unary(UnaryOp::Not, holds) = *self.pool.kind(first.expressions()[0]) else {
+            return None;
+        };
+        let is_compound = matches!(
+            self.pool.kind(holds),
+            ExprKind::Binary(BinaryOp::And | BinaryOp::Or, ..)
+        );
+        is_compound.then(|| format!(" {}", self.expression(holds)))
     }
 
     /// A loop's step as the last clause of a `for`, if it is only assignments.

@@ -165,11 +165,15 @@ impl<'a> Chooser<'a> {
             |factors: &[[u8; 3]]| Vec::from_iter(factors.iter().map(|&factors| (factors, false)));
         match self.dimensions {
             1 if self.has_counters => adjacent(&[[32, 1, 1], [16, 1, 1], [4, 1, 1]]),
+            1 if shares || bytes == 1 => adjacent(&[[vector, 1, 1], [2 * vector, 1, 1], [2, 1, 1]]),
             1 => adjacent(&[[vector, 1, 1], [2, 1, 1]]),
             2 if self.has_counters => adjacent(&[[8, 4, 1], [4, 2, 1]]),
-            2 if shares && is_aligned => adjacent(&[[4, 4, 1], [4, 8, 1], [4, 2, 1], [1, 4, 1]]),
+            2 if shares && is_aligned => {
+                adjacent(&[[4, 4, 1], [8, 8, 1], [4, 8, 1], [4, 2, 1], [1, 4, 1]])
+            }
             2 if shares => vec![
                 ([2, 4, 1], true),
+                ([4, 8, 1], true),
                 ([4, 4, 1], false),
                 ([1, 4, 1], false),
                 ([4, 1, 1], false),
@@ -177,7 +181,7 @@ impl<'a> Chooser<'a> {
             2 if bytes < 4 && is_aligned => adjacent(&[[vector, 4, 1], [4, 2, 1]]),
             2 if bytes < 4 => adjacent(&[[4, 4, 1], [1, 8, 1]]),
             2 => adjacent(&[[2, 2, 1], [4, 1, 1], [4, 4, 1], [1, 4, 1]]),
-            _ => adjacent(&[[1, 2, 2], [1, 1, 8], [4, 1, 2]]),
+            _ => adjacent(&[[1, 2, 4], [1, 2, 2], [1, 1, 8], [4, 1, 2]]),
         }
     }
 
@@ -266,11 +270,11 @@ impl<'a> Chooser<'a> {
             (true, _) => &[[256, 2]],
             (false, 1) if self.has_counters => &[[1024, 1], [512, 1]],
             (false, 1) if self.has_loop && is_small => &[[32, 1], [64, 1], [128, 1]],
-            (false, 1) => &[[256, 1], [128, 1], [512, 1]],
+            (false, 1) => &[[256, 1], [128, 1], [64, 1], [512, 1]],
             (false, _) if self.has_counters => &[[32, 32], [32, 16]],
             (false, _) if width < 32 => &[[8, 16], [16, 16], [32, 8], [4, 32]],
-            (false, _) if self.has_loop => &[[16, 8], [32, 4], [8, 16], [128, 1]],
-            (false, _) => &[[64, 4], [32, 4], [128, 1], [16, 8]],
+            (false, _) if self.has_loop => &[[16, 8], [32, 4], [8, 16], [8, 8], [128, 1]],
+            (false, _) => &[[64, 4], [32, 4], [128, 4], [128, 1], [16, 8]],
         };
 
         let mut groups = Vec::new();

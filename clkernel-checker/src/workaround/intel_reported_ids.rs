@@ -19,16 +19,11 @@ pub fn run(module: &mut Module, _: &mut Context) {
         let ExprKind::Query(Query::GlobalId, dimension @ 1..) = *pool.kind(*id) else {
             continue;
         };
-        let parts = [
-            Query::GroupId,
-            Query::LocalSize,
-            Query::GlobalOffset,
-            Query::LocalId,
-        ];
-        let [group, size, offset, local] = parts.map(|query| pool.query(query, dimension));
-        let before = pool.binary(BinaryOp::Multiply, group, size);
-        let first = pool.binary(BinaryOp::Add, before, offset);
-        *id = pool.binary(BinaryOp::Add, first, local);
+        let (within, offset) = (
+            pool.id_without_offset(dimension),
+            pool.query(Query::GlobalOffset, dimension),
+        );
+        *id = pool.binary(BinaryOp::Add, within, offset);
     }
 }
 

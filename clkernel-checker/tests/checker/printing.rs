@@ -378,17 +378,19 @@ fn checks_are_hinted_on_request_and_never_beside_a_barrier() {
 }
 
 #[test]
-fn edge_groups_are_set_apart_only_in_a_kernel_that_cannot_fault() {
+fn edge_groups_are_set_apart_only_in_a_kernel_without_a_branch() {
     let is_apart = |body: &str| {
         let source = format!("kernel void k(global int *a) {{ {body} }}");
         let variant = crate::variant(|v| {
             v.launch.padded = true;
+            v.driver.cpu = true;
             v.driver.masks_slowly = true;
         });
         check(&source, variant).text.contains("get_group_id")
     };
     assert!(is_apart("a[get_global_id(0)] = 1;"));
     assert!(!is_apart("a[a[get_global_id(0)]] = 1;"));
+    assert!(!is_apart("if (a[0]) a[get_global_id(0)] = 1;"));
 }
 
 #[test]

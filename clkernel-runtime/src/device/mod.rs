@@ -164,7 +164,7 @@ impl Device {
     }
 
     #[inline]
-    pub(crate) fn profile(&self) -> &DriverProfile {
+    pub(crate) fn driver_profile(&self) -> &DriverProfile {
         &self.0.profile
     }
 
@@ -180,14 +180,14 @@ impl Device {
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
         self.0.context.get_or_try_init(|| {
-            let handle = driver::Context::new(self.id(), self.profile().calls)
+            let handle = driver::Context::new(self.id(), self.driver_profile().calls)
                 .map_err(|error| error.context(format_args!("cannot open {self}")))?;
             Ok(self.context_around(handle))
         })
     }
 
     fn context_around(&self, handle: driver::Context) -> Arc<Context> {
-        let (info, profile) = (self.info(), self.profile());
+        let (info, profile) = (self.info(), self.driver_profile());
         let host_alignment = profile.needs_host_memory.then_some(info.view_alignment);
         let handle = handle.with_rules(profile.calls);
         Arc::new(Context::new(

@@ -13,7 +13,7 @@ pub(crate) use clkernel_checker::{
     ARITHMETIC_BIT, Alignment, Candidate, Driver, Grid, Grouping, Hidden, Input, LaunchFacts,
     MOST_NUMBERS, Mapping, Number, Placement, Plan, ProvedKernel, RECORD_WORDS, RaceFinder,
     RacyObjects, Refusal, Report, Rounding, Shadow, ShadowNumber, Shadowed, Space, Switches,
-    Transformation, Variant, Verdict, Views, Workarounds, Workload, allows_flag,
+    Transformation, Variant, Verdict, Views, Workarounds, Workload, allows_flag, with_deep_stack,
 };
 pub use clkernel_checker::{FaultKind, Safeguard, Sanitize};
 pub use clkernel_syntax::LineRun;

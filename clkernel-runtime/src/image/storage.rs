@@ -245,7 +245,8 @@ impl Storage {
     }
 
     pub(super) fn copies_through_host(&self) -> bool {
-        self.kind.code == Kind::LINES.code && self.allocation.device().profile().no_1d_array_copies
+        self.kind.code == Kind::LINES.code
+            && self.allocation.device().driver_profile().no_1d_array_copies
     }
 
     /// Where `part` would lie if the pixels lay row after row. It must have some.

@@ -242,7 +242,7 @@ unsafe fn without_padding(
     alignment: usize,
 ) -> Result<()> {
     let mut shorter = (bytes.len().saturating_sub(alignment) + 1..bytes.len()).rev();
-    if device.profile().trims_structs
+    if device.driver_profile().trims_structs
         && error.code() == Some(CL_INVALID_ARG_SIZE)
         // SAFETY: the caller's condition is passed on.
         && shorter.any(|len| unsafe { kernel.set_value(index, &bytes[..len]) }.is_ok())

@@ -27,8 +27,8 @@ pub(super) struct FormObject {
     pub tried: Option<Tried>,
     /// `None` for the kernel as it is written.
     pub checked: Option<Arc<Form>>,
-    /// What that form was built from.
-    pub version: Option<Arc<Version>>,
+    /// What that form was built from, and what it relies on.
+    pub version: Option<(Arc<Version>, LaunchFacts)>,
 }
 
 impl FormObject {
@@ -68,8 +68,8 @@ impl FormObject {
         Ok(Self {
             flow: Flow::new(&plan.outputs),
             views: (form.facts.views != Views::None).then(views),
+            version: Some((version.clone(), form.facts)),
             checked: Some(form),
-            version: Some(version.clone()),
             ..new
         })
     }
@@ -77,8 +77,8 @@ impl FormObject {
     /// Whether it is a form of `version` for a launch that needs `wanted`.
     #[inline(always)]
     pub(super) fn serves(&self, version: &Arc<Version>, wanted: &LaunchFacts) -> bool {
-        (self.version.as_ref()).is_some_and(|own| Arc::ptr_eq(own, version))
-            && (self.checked.as_ref()).is_some_and(|form| serves(&form.facts, wanted))
+        (self.version.as_ref())
+            .is_some_and(|(own, facts)| Arc::ptr_eq(own, version) && serves(facts, wanted))
     }
 
     fn new(
@@ -96,7 +96,7 @@ impl FormObject {
             flow: Flow::default(),
             views: None,
             faults: hidden.contains(&Hidden::Record).then_some(reporters),
-            tried: (queue.device().profile().fails_silently).then(Tried::default),
+            tried: (queue.device().driver_profile().fails_silently).then(Tried::default),
             checked: None,
             version: None,
         })

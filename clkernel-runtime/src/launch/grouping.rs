@@ -23,7 +23,7 @@ pub(super) struct Grouping {
 
 impl Grouping {
     pub(super) fn new(device: &Device, kernel_limit: usize, private_bytes: u64) -> Self {
-        let profile = device.profile();
+        let profile = device.driver_profile();
         let fitting = stack_budget(device).and_then(|budget| budget.checked_div(private_bytes));
         let stack_limit = match fitting {
             Some(1..) if profile.stack_lanes.is_some() => usize::MAX,
@@ -119,7 +119,7 @@ impl Grouping {
 
 /// Drivers that count in 32 bits crash on more, or silently run a part.
 fn check_count(work: &WorkSize, local: &[usize; 3], device: &Device) -> Result<()> {
-    let (profile, range) = (device.profile(), &work.global[..work.dimensions]);
+    let (profile, range) = (device.driver_profile(), &work.global[..work.dimensions]);
     let groups = work.items() / local.iter().product::<usize>();
     let max_groups = saturate(profile.max_groups);
     if groups > max_groups {
@@ -134,7 +134,7 @@ fn check_count(work: &WorkSize, local: &[usize; 3], device: &Device) -> Result<(
 
 /// Refuses a range in which the driver would give wrong ids, on which every proof rests.
 pub(super) fn check_ids(work: &WorkSize, device: &Device) -> Result<()> {
-    let (profile, range) = (device.profile(), &work.global[..work.dimensions]);
+    let (profile, range) = (device.driver_profile(), &work.global[..work.dimensions]);
     let (max_id, max_extent) = (
         saturate(profile.max_offset_id),
         saturate(profile.max_extent),
@@ -158,7 +158,7 @@ pub(super) fn check_ids(work: &WorkSize, device: &Device) -> Result<()> {
 
 fn stack_budget(device: &Device) -> Option<u64> {
     let (numerator, denominator) = STACK_SHARE;
-    let profile = device.profile();
+    let profile = device.driver_profile();
     Some(profile.group_stack? / profile.stack_lanes.unwrap_or(1) / denominator * numerator)
 }
 

@@ -61,7 +61,7 @@ fn coarse_preference(work: &WorkSize, prefers_one_row: bool) -> Preference {
 }
 
 fn group(work: &WorkSize, limit: usize, warp_width: usize, device: &Device) -> [usize; 3] {
-    let (profile, mut shape) = (device.profile(), *work);
+    let (profile, mut shape) = (device.driver_profile(), *work);
     let strides = warp_width < WHOLE_WARP && work.dimensions > 1;
     let Preference { items, width } = if profile.compiles_for_each_group && work.dimensions > 1 {
         // The group is that of a range which fills it, so that short sides do not change it.

@@ -19,6 +19,10 @@ pub(super) struct Planner {
     scratch: Box<[i128]>,
     /// The conditions that fail, if the inputs in `scratch` have been judged.
     doubted: Option<u64>,
+    /// These are the plan's. A warm launch reads no more of it, which the driver has by then
+    /// pushed out of the processor's cache.
+    accesses_images: bool,
+    uses_disjoint: bool,
 }
 
 /// One of the plan's inputs that comes from an argument.
@@ -44,6 +48,8 @@ impl Planner {
             argument_inputs: argument_inputs.collect(),
             scratch: vec![0; plan.scratch_len()].into(),
             doubted: None,
+            accesses_images: plan.accesses_images(),
+            uses_disjoint: plan.uses_disjoint,
         }
     }
 
@@ -71,19 +77,21 @@ impl Planner {
             Some(doubted) => doubted,
             None => self.judge(request)?,
         };
-        if self.plan.accesses_images() {
+        if self.accesses_images {
             doubted |= self.judge_images(request)?;
         }
         let (mut may_overlap, mut views) = (false, Views::None);
-        for (argument, alignment) in request.arguments.iter().zip(&self.plan.alignments) {
+        for (parameter, argument) in request.arguments.iter().enumerate() {
             if let Argument::Buffer(region, _) = argument {
                 may_overlap |= region.is_alias;
-                views = views.max(placement(region, alignment));
+                if !region.is_whole() {
+                    views = views.max(placement(region, &self.plan.alignments[parameter]));
+                }
             }
         }
         Ok(LaunchFacts {
             doubted,
-            disjoint: self.plan.uses_disjoint && !may_overlap,
+            disjoint: self.uses_disjoint && !may_overlap,
             padded: shape.is_padded,
             views,
             sanitize: Sanitize::NONE,
@@ -124,9 +132,7 @@ fn doubts(verdict: Verdict, request: &Request<'_>) -> Result<u64> {
 /// A view at offset zero counts like any other, so that one which slides from there keeps its form.
 #[inline(always)]
 fn placement(region: &Region, alignment: &Alignment) -> Views {
-    if region.is_whole() {
-        Views::None
-    } else if region.offset as u64 & (alignment.proved - 1) == 0 {
+    if region.offset as u64 & (alignment.proved - 1) == 0 {
         Views::Aligned
     } else {
         Views::Unaligned

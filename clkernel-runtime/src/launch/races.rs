@@ -21,6 +21,7 @@ const QUICK_PROOF: usize = 32;
 
 pub(super) struct RaceWatch {
     plan: Arc<Plan>,
+    uses_disjoint: bool,
     grid: Grid,
     /// For launches whose buffers are disjoint, and for the others. Each is made by the first such
     /// launch, and is `None` if the kernel needs none.
@@ -50,6 +51,7 @@ impl RaceWatch {
         let is_off = request.key.program.switches().without == Some(Safeguard::CertainRaces);
         (!is_off).then(|| Self {
             plan: plan.clone(),
+            uses_disjoint: plan.uses_disjoint,
             grid: Grid::default(),
             examiners: [None, None],
         })
@@ -75,7 +77,7 @@ impl RaceWatch {
     /// For a launch of at least one work-item.
     #[inline(always)]
     pub(super) fn check(&mut self, request: &Request<'_>, is_disjoint: bool) -> Result<()> {
-        let overlapping = self.plan.uses_disjoint && !is_disjoint;
+        let overlapping = self.uses_disjoint && !is_disjoint;
         let examiner = self.examiners[usize::from(overlapping)]
             .get_or_insert_with(|| Examiner::new(&self.plan, request, overlapping));
         let Some(examiner) = examiner else {

@@ -26,7 +26,7 @@ pub(super) fn launch(request: &Request<'_>, work: &WorkSize, form: &FormObject) 
     let checks = form.checked.as_ref().map(|_| form.faults.is_some());
     let fallback = form.checked.as_ref().map(|form| form.facts.doubted != 0);
     let transformed = (form.version.as_ref())
-        .map(|version| *version.transformation() != Transformation::default());
+        .map(|(version, _)| *version.transformation() != Transformation::default());
     tracing::trace!(
         target: "clkernel::launch",
         kernel = &*request.key.spec().name,

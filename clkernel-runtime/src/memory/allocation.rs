@@ -139,7 +139,7 @@ impl Allocation {
 
     /// A memory object for these bytes, whose offset the device can take.
     pub(super) fn sub_buffer(&self, offset: usize, bytes: usize) -> Result<Arc<Mem>> {
-        let profile = self.device.profile();
+        let profile = self.device.driver_profile();
         let release = if profile.stacks_sub_buffers {
             Release::NewestFirst
         } else {
@@ -160,7 +160,7 @@ impl Allocation {
     /// Whether the driver crashes if a sub-buffer is freed during a command. Where we allocated
     /// the memory, views are separate buffers instead, which leaves adopted and remote buffers.
     fn has_unsafe_sub_buffers(&self) -> bool {
-        self.device.profile().races_on_sub_buffers && !self.mem().has_host_block()
+        self.device.driver_profile().races_on_sub_buffers && !self.mem().has_host_block()
     }
 
     fn wait_to_release_sub_buffers(&self) -> Result<()> {

@@ -80,7 +80,7 @@ impl Region {
     pub(crate) fn borrowed_sub_buffer(&self) -> Option<Result<Arc<Mem>>> {
         let allocation = self.allocation()?;
         let is_part = self.bytes != allocation.bytes();
-        (is_part && allocation.device().profile().stacks_sub_buffers)
+        (is_part && allocation.device().driver_profile().stacks_sub_buffers)
             .then(|| self.make_sub_buffer(allocation))
     }
 

@@ -178,7 +178,8 @@ impl<'a> Job<'a> {
 
         let start = Instant::now();
         // A driver that answers from its own cache may give a blank log, which must not be stored.
-        let afresh = may_store && known.is_none() && self.device.profile().caches_without_log;
+        let afresh =
+            may_store && known.is_none() && self.device.driver_profile().caches_without_log;
         let mut product = self.compile(afresh)?;
         let slow = start.elapsed() >= SLOW_BUILD;
         if let Some(known) = &known
@@ -214,7 +215,7 @@ impl<'a> Job<'a> {
     /// An export runs on the caller's thread, because a thread that is still in the driver's
     /// compiler when the process exits would crash it.
     fn export_pays(&self, entry: &Entry, known: Option<&Entry>, claim: Option<&Claim>) -> bool {
-        let cheap = !self.device.profile().exports_slowly
+        let cheap = !self.device.driver_profile().exports_slowly
             || !self.is_candidate && self.recipe.spec.kernels.len() <= FEW_KERNELS;
         let replaces_binary = known.is_some_and(|known| !known.binary.is_empty());
         self.must_export
@@ -258,7 +259,7 @@ impl<'a> Job<'a> {
             }
         }
         let mut source = self.recipe.source.clone();
-        if self.device.profile().log.quotes_by_number {
+        if self.device.driver_profile().log.quotes_by_number {
             source.to_mut().insert_str(0, &quotes::comment(self.recipe));
         }
         if afresh {
@@ -299,7 +300,7 @@ impl<'a> Job<'a> {
     }
 
     fn read(&self, log: &str) -> Log<'a> {
-        Log::parse(log, self.recipe, self.device.profile().log)
+        Log::parse(log, self.recipe, self.device.driver_profile().log)
     }
 }
 

@@ -46,7 +46,7 @@ impl<'a> Recipe<'a> {
                 .map(String::as_str),
         );
         // Other drivers refuse NVIDIA's flags, and one program may serve several devices.
-        flags.retain(|flag| !flag.starts_with("-cl-nv-") || device.profile().takes_nv_flags);
+        flags.retain(|flag| !flag.starts_with("-cl-nv-") || device.driver_profile().takes_nv_flags);
         // Drivers differ on which of two standards wins.
         let is_standard = |flag: &&str| flag.starts_with("-cl-std=");
         let standard = flags.iter().copied().rfind(is_standard);
@@ -93,7 +93,7 @@ fn with_defines(spec: &ProgramSpec, directives: &str) -> Result<String> {
 
 /// What the driver needs beside a `-cl-std` flag.
 fn companion_flag(device: &Device, standard: &str) -> Option<&'static str> {
-    let hides_images = device.profile().hides_images && standard.starts_with("-cl-std=CL1.");
+    let hides_images = device.driver_profile().hides_images && standard.starts_with("-cl-std=CL1.");
     hides_images.then_some("-D__opencl_c_images=1")
 }
 

@@ -35,7 +35,7 @@ impl Queue {
     fn enqueue_fill(&self, allocation: &Allocation, region: &Region, value: &[u8]) -> Result<()> {
         let (mem, offset, bytes) = (allocation.mem(), region.offset, region.bytes);
         let uses = [(allocation, Access::Write)];
-        let profile = self.device().profile();
+        let profile = self.device().driver_profile();
         let is_in_reach = profile.max_fill_end.is_none_or(|end| offset + bytes <= end);
         let driver_can = |&period: &usize| {
             offset.is_multiple_of(period) && is_in_reach && !profile.fills_wrongly

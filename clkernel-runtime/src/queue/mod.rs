@@ -87,7 +87,7 @@ impl Queue {
         context.queues.fetch_add(1, Ordering::Relaxed);
         let timeline = Arc::new(Timeline::new(queue, context.extension()));
         driver::exit::register_handler();
-        if device.profile().compiles_in_background {
+        if device.driver_profile().compiles_in_background {
             driver::exit::wait_for(&timeline.queue);
         }
         Ok(Self {
@@ -167,7 +167,7 @@ impl Queue {
     #[cold]
     fn new_fault_log(&self) -> Result<Log> {
         // NVIDIA's driver reads into pinned memory four times as fast.
-        let gains_by_pinning = self.device.profile().staging_threads.is_some();
+        let gains_by_pinning = self.device.driver_profile().staging_threads.is_some();
         let pinned = gains_by_pinning.then(|| self.context.pin(PINNED_BYTES));
         Log::new(
             &self.context.handle,

@@ -71,7 +71,7 @@ impl Queue {
     pub(crate) fn cancel_flag(&self) -> Result<&Arc<CancelFlag>> {
         let sharing = if self.device.info().shares_memory || self.device.kind() == DeviceKind::Cpu {
             Sharing::Direct
-        } else if self.device.profile().has_host_buffers {
+        } else if self.device.driver_profile().has_host_buffers {
             Sharing::HostBuffers
         } else {
             Sharing::Pinned

@@ -101,7 +101,7 @@ mod tests {
     fn staged_queue() -> Result<Queue> {
         let real = Device::preferred()?;
         let profile = DriverProfile {
-            calls: real.profile().calls,
+            calls: real.driver_profile().calls,
             staging_threads: Some(5),
             ..DriverProfile::nvidia()
         };

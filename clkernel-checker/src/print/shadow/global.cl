@@ -12,8 +12,10 @@ __attribute__((always_inline)) static uint ck_visit_global(private ck_shadow *sh
     in_launch.party = (first_ticket << $SHIFT) + ($HAS_PHASES ? 0 : access.party);
     in_launch.party_len = $HAS_PHASES ? shadow->items << $SHIFT : access.party_len;
 
-    uint first = ck_claim_global(pair, in_launch);
-    uint rival = ck_rival_global(pair, apart, first, in_launch);
+    // These words never change once they are set, so any cache may serve them.
+    global const uint *cached = (global const uint *)pair;
+    uint first = ck_claim_global(pair, cached[0], in_launch);
+    uint rival = ck_rival_global(pair, apart, first, cached[apart], in_launch);
     *scope = rival != 0 ? ck_in_launch : ck_in_group;
     if (!$HAS_PHASES || rival != 0 || first - in_launch.party >= in_launch.party_len) return rival;
     return ck_rival_in_group_global(pair + 2 * apart, apart, access, shadow->phase, shadow->items);

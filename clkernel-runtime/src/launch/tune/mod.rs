@@ -113,7 +113,7 @@ impl Tuner {
             (None, Some(TuneMode::Now)) => Mode::Now,
             (None, Some(TuneMode::Off)) => Mode::Off,
             // On such a driver, every launch would wait for a candidate's build.
-            (None, None) if device.profile().calls.one_thread_in_compiler => Mode::Off,
+            (None, None) if device.driver_profile().calls.one_thread_in_compiler => Mode::Off,
             (None, None) => Mode::Background,
         };
         let openings = match mode {

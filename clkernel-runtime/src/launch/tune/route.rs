@@ -31,7 +31,7 @@ impl Route {
     pub(super) fn new(turn: &Turn<'_>, built: &Built, contender: &Contender) -> Result<Self> {
         let (blueprint, device) = (&built.version.blueprint, turn.request.queue.device());
         let object = FormObject::checked(turn.request, built.form.clone(), &built.version)?;
-        let limit = match device.profile().understates_group_limit {
+        let limit = match device.driver_profile().understates_group_limit {
             true => device.max_work_group_size(),
             false => object.object.group_limit,
         };

@@ -39,7 +39,12 @@ pub(super) struct Showing {
 
 impl Timing {
     pub(super) fn new(challengers: Vec<Route>, build: Duration, turn: &Turn<'_>) -> Self {
-        let builds_late = turn.request.queue.device().profile().compiles_in_background;
+        let builds_late = turn
+            .request
+            .queue
+            .device()
+            .driver_profile()
+            .compiles_in_background;
         Self {
             heat: Heat::new(challengers.len()),
             challengers,

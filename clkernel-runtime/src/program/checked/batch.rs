@@ -16,7 +16,7 @@ use super::printer::{Pick, Stages, Start};
 use super::store;
 use super::target::{Part, Target, guesses};
 use crate::cache::Slot;
-use crate::frontend::{LaunchFacts, Printout, Reading, Sanitize, Views};
+use crate::frontend::{LaunchFacts, Printout, Reading, Sanitize, Views, with_deep_stack};
 use crate::program::pipeline::Purpose;
 
 /// A warm start loads the whole of a batch for any of its kernels.
@@ -148,15 +148,17 @@ impl Batch {
         // Whoever names a work-group without need, or passes views, is likely to do so again.
         let names_groups = !first.facts.padded && Blueprint::of(&first.default).is_paddable();
         let views = first.facts.views.min(Views::Aligned);
+        let checks = wanted.checks;
         let likely = |blueprint: &Blueprint| {
-            let mut facts = blueprint.usual_facts(wanted.checks);
+            let mut facts = blueprint.usual_facts(checks);
             facts.padded &= !names_groups;
             facts.views = views;
             facts
         };
         let print = |&index: &usize| Member::print(target, &reading, index, &likely);
+        let others = with_deep_stack(|| Vec::from_iter(companions.iter().filter_map(print)));
         let mut members = vec![first];
-        members.extend(companions.iter().filter_map(print));
+        members.extend(others.ok()?);
         (members.len() > 1).then(|| Self {
             members,
             condition: macros::condition(guesses(&reading, answers)),

@@ -11,8 +11,8 @@ use super::store;
 use super::target::{Part, Target, guesses};
 use crate::cache::Slot;
 use crate::frontend::{
-    Candidate, LaunchFacts, Lowered, Printout, ProvedKernel, Reading, Refusal, Transformation,
-    Workload,
+    Candidate, LaunchFacts, Lowered, Printout, ProvedKernel, Reading, Refusal, Sanitize,
+    Transformation, Workload,
 };
 use crate::program::pipeline::Purpose;
 use crate::spec::KernelSpec;
@@ -184,8 +184,29 @@ impl<'a> Printer<'a> {
 
     fn fresh_form(&self, facts: LaunchFacts, purpose: Purpose) -> Result<Form> {
         let printed = self.print(facts)?;
-        let form = self.build(facts, &printed, purpose)?;
-        self.store(facts, &printed);
+        match self.build(facts, &printed, purpose) {
+            Err(error) if error.kind() == ErrorKind::Build && facts.sanitize.any() => {
+                self.unsanitized_form(facts, purpose, &error)
+            }
+            built => built.inspect(|_| self.store(facts, &printed)),
+        }
+    }
+
+    /// Serves in place of a sanitized form that the driver cannot build, since no sound launch may
+    /// fail for those checks.
+    fn unsanitized_form(
+        &self,
+        facts: LaunchFacts,
+        purpose: Purpose,
+        cause: &Error,
+    ) -> Result<Form> {
+        let plain = LaunchFacts {
+            sanitize: Sanitize::NONE,
+            ..facts
+        };
+        let form = self.build(facts, &self.print(plain)?, purpose)?;
+        let name = &self.kernel.name;
+        tracing::warn!(target: "clkernel::check", "kernel `{name}` is not sanitized: {cause}");
         Ok(form)
     }
 

@@ -42,7 +42,7 @@ impl TestSwitches {
 
 /// The variant for a launch that needs nothing special.
 pub(super) fn for_device(device: &Device, switches: &TestSwitches) -> Variant {
-    let profile = device.profile();
+    let profile = device.driver_profile();
     let workarounds = Workarounds {
         follows_first_item: profile.follows_first_item,
         misnumbers_first_item: profile.misnumbers_first_item,

@@ -126,28 +126,41 @@ impl LoweredKernel {
 
     /// Transforms a copy of the kernel, and proves that. Only a [`Mapping`] may be refused.
     pub fn prove(&self, transformation: &Transformation) -> Result<ProvedKernel, Refusal> {
-        let extent = self.module.entry().extent;
-        on_deep_stack(extent, || {
-            let mut left_narrow = self.never_widened(transformation);
-            loop {
-                let transformed =
-                    transform::apply(self.module.clone(), transformation, &left_narrow);
-                let Transformed { module, vectors } = transformed.ok_or_else(|| Refusal {
-                    what: "work-items that cannot share a thread".into(),
-                    extent,
-                })?;
-                let mut proved = ProvedKernel::of(module, self.places.clone());
-                proved.abandoned = proved.foreseen_doubts(transformation).unwrap_or(0);
-                let known = left_narrow.len();
-                let unproved = vectors
-                    .iter()
-                    .filter(|vector| !proved.proof.is_safe(vector.0, proved.abandoned));
-                left_narrow.extend(unproved.map(|vector| vector.1));
-                if left_narrow.len() == known {
-                    return Ok(proved);
-                }
+        /// Drivers take minutes to compile several hundred checks in a row, and those gain nothing.
+        const MOST_UNROLLED_CHECKS: usize = 128;
+
+        on_deep_stack(self.module.entry().extent, || {
+            let proved = self.prove_with_vectors(transformation)?;
+            if transformation.unrolled_size == 0 || proved.checks() <= MOST_UNROLLED_CHECKS {
+                return Ok(proved);
             }
+            self.prove_with_vectors(&Transformation {
+                unrolled_size: 0,
+                ..transformation.clone()
+            })
         })
+    }
+
+    /// Leaves the accesses to an object narrow if one of its vectors would need a check.
+    fn prove_with_vectors(&self, transformation: &Transformation) -> Result<ProvedKernel, Refusal> {
+        let mut left_narrow = self.never_widened(transformation);
+        loop {
+            let transformed = transform::apply(self.module.clone(), transformation, &left_narrow);
+            let Transformed { module, vectors } = transformed.ok_or_else(|| Refusal {
+                what: "work-items that cannot share a thread".into(),
+                extent: self.module.entry().extent,
+            })?;
+            let mut proved = ProvedKernel::of(module, self.places.clone());
+            proved.abandoned = proved.foreseen_doubts(transformation).unwrap_or(0);
+            let known = left_narrow.len();
+            let unproved = vectors
+                .iter()
+                .filter(|vector| !proved.proof.is_safe(vector.0, proved.abandoned));
+            left_narrow.extend(unproved.map(|vector| vector.1));
+            if left_narrow.len() == known {
+                return Ok(proved);
+            }
+        }
     }
 
     /// The objects with an access that may use an undefined value. A vector may be stored with some
@@ -229,6 +242,16 @@ impl ProvedKernel {
             module,
             places,
         }
+    }
+
+    /// How many accesses keep a check in every launch.
+    fn checks(&self) -> usize {
+        let mut checks = 0;
+        self.module.visit(|statement| {
+            let is_unproved = |site| !self.proof.is_safe(site, self.abandoned);
+            checks += usize::from(statement.site().is_some_and(is_unproved));
+        });
+        checks
     }
 
     /// The conditions that fail in every launch, if the transformation settles all of the proof's inputs.

@@ -1,10 +1,11 @@
 //! Exiting and forking.
 
 use std::cell::OnceCell;
+use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use clkernel::{NdRange, Queue, Result};
+use clkernel::{Module, NdRange, Queue, Result, args};
 use clkernel_testkit::{Child, role};
 
 use crate::{queue, stir};
@@ -18,6 +19,41 @@ fn keep_the_compiler_busy(queue: &Queue, first_size: usize, launches: usize) -> 
     }
     drop(queue.download_async(&to));
     Ok(())
+}
+
+/// No binary is stored for so many kernels, so PoCL first generates code after a launch.
+#[test]
+fn a_thread_that_never_used_clkernel_can_exit_during_the_first_launches() {
+    let Some(role) = role() else {
+        for delay in ["20", "45", "70"] {
+            let output = Child::new().role(delay).spawn().wait();
+            assert_eq!(output.status.code(), Some(42), "{}", output.stderr);
+        }
+        return;
+    };
+    let (launched, has_launched) = mpsc::channel();
+    thread::spawn(move || {
+        let salt = fastrand::u32(..1 << 20);
+        let kernel =
+            |n| format!("kernel void k{n}(global float *x) {{ *x = sin(*x) + {salt} + {n}; }}\n");
+        let module = Module::new(&String::from_iter((0..8).map(kernel)), "").unwrap();
+        let queue = queue();
+        let mut x = queue.zeros::<f32>(1).unwrap();
+        for name in ["k0", "k1", "k2"] {
+            module
+                .call(name, args![&mut x])
+                .unwrap()
+                .run(&queue, 1)
+                .unwrap();
+        }
+        launched.send(()).unwrap();
+        loop {
+            thread::park();
+        }
+    });
+    has_launched.recv().unwrap();
+    thread::sleep(Duration::from_millis(role.parse().unwrap()));
+    std::process::exit(42)
 }
 
 /// `EXIT_RUNS=200` makes this a thorough check.

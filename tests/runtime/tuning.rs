@@ -53,6 +53,15 @@ cl_kernel! {
     }
 }
 
+cl_kernel! {
+    #![options = "-cl-denorms-are-zero"]
+
+    /// A compiler that knew `n` would fold the product, and so not flush it to zero.
+    kernel void tiny(int n, global float *x) {
+        x[get_global_id(0)] = n * 1e-30f * 1e-10f;
+    }
+}
+
 const ITEMS: usize = 4099;
 
 /// Far more than any search takes under `CLKERNEL_TUNE=now`.
@@ -284,6 +293,23 @@ fn every_form_names_the_line_and_the_work_item_of_a_fault() {
         messages[0].contains("1234") && messages[0].contains("from[77]"),
         "{messages:?}"
     );
+}
+
+#[test]
+fn a_constant_argument_stays_out_of_floating_point_arithmetic() {
+    if !child("now").enter() {
+        return;
+    }
+    let queue = queue();
+    let mut x = queue.zeros::<f32>(ITEMS).unwrap();
+    let (mut bits, mut was_transformed) = (Vec::new(), false);
+    for _ in 0..4 {
+        was_transformed |=
+            is_transformed(&capture(|| tiny(8, &mut x).run(&queue, ITEMS).unwrap()).1);
+        bits.push(queue.read_one(&x, 0).unwrap().to_bits());
+    }
+    assert!(was_transformed);
+    assert_eq!(bits, [bits[0]; 4]);
 }
 
 #[test]

@@ -1,5 +1,5 @@
 //! Hides a number from the driver's optimiser, by combining its bits with a zero that is known only
-//! at run time. No range has four dimensions.
+//! at run time.
 
 use clkernel_syntax::Scalar;
 use clkernel_syntax::builtins::Query;
@@ -37,9 +37,13 @@ impl Pool {
         self.expressions[value] = self.expressions[concealed].clone();
     }
 
+    /// A range has one, two or three dimensions. PoCL tells its compiler so, which sees through any
+    /// simpler formula than the product of the three differences.
     fn unknown_zero(&mut self, ty: Type, key: Option<ExprId>) -> ExprId {
         let dimensions = self.add(ExprKind::Query(Query::WorkDim, 0), Type::UINT);
-        let zero = self.binary_with(BinaryOp::ShiftRight, dimensions, 2);
+        let [one, two, three] = [1, 2, 3].map(|count| self.plus(dimensions, -count));
+        let zero = self.binary(BinaryOp::Multiply, one, two);
+        let zero = self.binary(BinaryOp::Multiply, zero, three);
         let zero = key.map_or(zero, |key| self.binary(BinaryOp::BitAnd, zero, key));
         let zero = self.convert(zero, ty.with_lanes(1));
         match ty.lanes() {

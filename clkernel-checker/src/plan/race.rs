@@ -50,7 +50,8 @@ impl Plan {
             None => String::new(),
         };
 
-        let [first, second] = [0, 1].map(|which| deed(race.accesses[which], sites[which]));
+        let [first, second] =
+            [0, 1].map(|which| deed(race.accesses[which], race.accesses[1 - which], sites[which]));
         let both = format!("{first}, and {second}");
         let accesses = match sites.map(|site| self.location(site).clone()) {
             [one, other] if one == other => vec![(one, both.clone())],
@@ -133,10 +134,13 @@ impl Plan {
     }
 }
 
-fn deed(access: RacingAccess, site: &SiteInfo) -> String {
+fn deed(access: RacingAccess, other: RacingAccess, site: &SiteInfo) -> String {
     let verb = if writes(site) { "writes" } else { "reads" };
     match access.work_item {
-        Some(ids) => format!("work-item {} {verb} it", work_item_name(ids)),
+        Some(ids) => format!(
+            "work-item {} {verb} it",
+            work_item_name(ids, other.work_item.unwrap_or_default())
+        ),
         None => format!("another work-item {verb} it"),
     }
 }

@@ -220,7 +220,7 @@ impl Plan {
             | Action::None => return None,
         };
 
-        let work_item = work_item_name(details.work_item);
+        let work_item = work_item_name(details.work_item, [0; 3]);
         let is_of_thread =
             self.is_coarsened && matches!(site.action, Action::Finish | Action::Loop);
         let index = (account.index).map(|index| index.clamp(i64::MIN.into(), i64::MAX.into()));
@@ -283,11 +283,11 @@ impl Plan {
     }
 }
 
-pub(super) fn work_item_name(ids: [u64; 3]) -> String {
-    match ids {
-        [x, 0, 0] => x.to_string(),
-        [x, y, 0] => format!("[{x}, {y}]"),
-        all => format!("{all:?}"),
+/// Zeros at the end are left out, unless the work-item is named `beside` one that has an id there.
+pub(super) fn work_item_name(ids: [u64; 3], beside: [u64; 3]) -> String {
+    match (1..3).rfind(|&d| ids[d] != 0 || beside[d] != 0) {
+        None => ids[0].to_string(),
+        Some(last) => format!("{:?}", &ids[..=last]),
     }
 }
 

@@ -116,8 +116,13 @@ impl<'a> Chooser<'a> {
             grouping: Grouping::Padded,
             spread: false,
         };
+        let mut groups = self.groups(&plain, self.workload.global);
+        // With one work-item in each thread, a GPU cannot start small groups quickly enough.
+        if self.dimensions > 1 && self.has_loop {
+            groups.extend([[16, 16, 1], [8, 32, 1], [16, 32, 1]]);
+        }
         (!self.is_grouped).then(|| Candidate {
-            groups: self.groups(&plain, self.workload.global),
+            groups,
             transformation: Transformation::default(),
         })
     }

@@ -7,6 +7,7 @@ use expect_test::expect_file;
 
 use super::rounding::Latitude;
 use super::{apply, normalize};
+use crate::LoweredKernel;
 use crate::ir::Module;
 use crate::pipeline::tests::{diff, program, snapshot_path};
 use crate::plan::Input;
@@ -280,4 +281,28 @@ fn what_a_vectoriser_rounds_in_its_own_way_keeps_its_code() {
         found.map(|step| latitude(Rounding::VectorsDiffer, &in_loop(step))),
         expected
     );
+}
+
+#[test]
+fn a_loop_that_keeps_a_check_is_not_unrolled_for_many_work_items() {
+    let program = program(
+        "kernel void k(int n, global const int *at, global int *a) {
+            int i = get_global_id(0), sum = 0;
+            for (int k = 0; k < n; k++) sum += at[at[i + k]];
+            a[i] = sum;
+        }",
+    );
+    let kernel = LoweredKernel::new(&program, program.kernel("k").unwrap(), Rounding::Unknown);
+    let checks = |lanes| {
+        let mut transformation = mapped([lanes, 1, 1], Grouping::Dividing, [64, 1, 1]);
+        transformation.constants.extend(specialized(32).constants);
+        transformation.unrolled_size = 2048;
+        kernel
+            .as_ref()
+            .unwrap()
+            .prove(&transformation)
+            .unwrap()
+            .checks()
+    };
+    assert!(checks(1) >= 32 && checks(8) < 32);
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use opencl_sys::{
     CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_INVALID_OPERATION, CL_PROFILING_COMMAND_END,
-    CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_START,
+    CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_START, CL_RUNNING,
 };
 
 use super::notifier::{self, Job};
@@ -49,15 +49,24 @@ impl Event {
 
     /// How the command ended, or `None` while it may still run.
     pub(crate) fn outcome(&self) -> Result<Option<Result<()>>> {
-        let status: i32 = query!(
-            self.rules,
-            clGetEventInfo(self.raw(), CL_EVENT_COMMAND_EXECUTION_STATUS)
-        )?;
+        let status = self.status()?;
         Ok(match status {
             CL_COMPLETE => Some(Ok(())),
             ..0 => Some(Err(Error::driver("a queued command", status))),
             _ => None,
         })
+    }
+
+    /// Whether the command has yet to start.
+    pub(super) fn is_waiting(&self) -> bool {
+        self.status().is_ok_and(|status| status > CL_RUNNING)
+    }
+
+    fn status(&self) -> Result<i32> {
+        query!(
+            self.rules,
+            clGetEventInfo(self.raw(), CL_EVENT_COMMAND_EXECUTION_STATUS)
+        )
     }
 
     /// How long a finished command of a profiling queue ran.

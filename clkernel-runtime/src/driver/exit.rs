@@ -6,14 +6,14 @@
 //! finds the driver whole. The compiler makes some of them on first use, so the handler is
 //! registered again and again.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::Queue;
 use super::call::busy;
 use super::process::{self, ExitRole};
+use super::{Event, Queue};
 use crate::lock::lock;
 
 /// The longest that an exit is delayed, as it is by a kernel that cannot be cancelled.
@@ -24,6 +24,7 @@ const POLL: Duration = Duration::from_millis(1);
 const MAX_REGISTRATIONS: usize = 4096;
 
 static REGISTRATIONS: AtomicUsize = AtomicUsize::new(0);
+static HAS_MADE_CODE: AtomicBool = AtomicBool::new(false);
 static QUEUES: Mutex<Vec<Weak<Queue>>> = Mutex::new(Vec::new());
 static CANCEL_ALL: OnceLock<fn()> = OnceLock::new();
 static LAST_WORDS: OnceLock<fn()> = OnceLock::new();
@@ -55,6 +56,25 @@ pub(crate) fn register_handler() {
     if !process::gone() && REGISTRATIONS.fetch_add(1, Ordering::Relaxed) < MAX_REGISTRATIONS {
         process::at_exit(drain);
     }
+}
+
+/// Whether `follow_first_code` has been called.
+pub(crate) fn has_made_code() -> bool {
+    HAS_MADE_CODE.load(Ordering::Relaxed)
+}
+
+/// Waits until a flushed launch has started, and puts the handler ahead of the globals that the
+/// driver's code generator has made for it. A thread that never used clkernel has no `LastChance`.
+pub(crate) fn follow_first_code(launch: &Event) {
+    /// The launch may be behind a command that waits for the caller.
+    const LONGEST_WAIT: Duration = Duration::from_secs(2);
+
+    let began = Instant::now();
+    while !has_made_code() && launch.is_waiting() && began.elapsed() < LONGEST_WAIT {
+        thread::sleep(POLL);
+    }
+    register_handler();
+    HAS_MADE_CODE.store(true, Ordering::Relaxed);
 }
 
 /// Has the exit wait for `queue`, if it then still exists.

@@ -3,10 +3,19 @@
 use std::time::Instant;
 
 use super::request::Request;
-use crate::driver::{Event, Kernel, Work, WorkSize};
+use crate::driver::{Event, Kernel, Work, WorkSize, exit};
 use crate::{Queue, Result};
 
-/// Gives an event if the launch is timed. With `is_watched`, waits find out if the driver drops it.
+/// Why a launch needs an event, apart from being timed or profiled.
+#[derive(Clone, Copy)]
+pub(super) struct Needs {
+    /// Waits are to find out if the driver drops it.
+    pub is_watched: bool,
+    /// The process's exit must learn of the driver's code generator.
+    pub is_first_code: bool,
+}
+
+/// Gives an event if the launch is timed.
 ///
 /// # Safety
 /// As for `driver::Queue::launch`.
@@ -15,12 +24,13 @@ pub(super) unsafe fn enqueue(
     request: &Request<'_>,
     kernel: &Kernel,
     work: &WorkSize,
-    is_watched: bool,
+    needs: Needs,
 ) -> Result<Option<Event>> {
     let (timeline, pool) = (request.queue.timeline(), &request.queue.context().pool);
-    let enqueued = if request.is_timed || is_watched || timeline.queue.is_observed() {
+    let needs_event = request.is_timed || needs.is_watched || needs.is_first_code;
+    let enqueued = if needs_event || timeline.queue.is_observed() {
         // SAFETY: the caller's conditions are passed on.
-        pool.retry_when_full(|| unsafe { with_event(request, kernel, work, is_watched) })
+        pool.retry_when_full(|| unsafe { with_event(request, kernel, work, needs) })
     } else {
         // SAFETY: the same.
         pool.retry_when_full(
@@ -40,7 +50,7 @@ unsafe fn with_event(
     request: &Request<'_>,
     kernel: &Kernel,
     work: &WorkSize,
-    is_watched: bool,
+    needs: Needs,
 ) -> Result<Option<Event>> {
     let (driver, began) = (&request.queue.timeline().queue, Instant::now());
     // SAFETY: the caller's conditions are passed on.
@@ -53,7 +63,10 @@ unsafe fn with_event(
     }?;
     let name = &request.key.spec().name;
     driver.note(Work::Kernel(name), began, &event);
-    if !is_watched {
+    if needs.is_first_code && driver.flush().is_ok() {
+        exit::follow_first_code(&event);
+    }
+    if !needs.is_watched {
         return Ok(request.is_timed.then_some(event));
     }
     // The launch is on its way, so its memory must be recorded even if the event cannot be shared.

@@ -10,7 +10,7 @@ use super::request::Request;
 use super::tried::Tried;
 use super::views::ViewArguments;
 use crate::Result;
-use crate::driver::Kernel;
+use crate::driver::{Kernel, exit};
 use crate::fault::{Reporter, Reporters};
 use crate::frontend::{Hidden, LaunchFacts, Number, Views};
 use crate::program::{Form, Version, serves};
@@ -25,6 +25,8 @@ pub(super) struct FormObject {
     pub faults: Option<Reporters>,
     /// Only for a driver that fails silently.
     pub tried: Option<Tried>,
+    /// Whether its next launch may be the first that the driver generates code for.
+    pub is_first_code: bool,
     /// `None` for the kernel as it is written.
     pub checked: Option<Arc<Form>>,
     /// What that form was built from, and what it relies on.
@@ -97,6 +99,8 @@ impl FormObject {
             views: None,
             faults: hidden.contains(&Hidden::Record).then_some(reporters),
             tried: (queue.device().driver_profile().fails_silently).then(Tried::default),
+            is_first_code: queue.device().driver_profile().compiles_for_each_group
+                && !exit::has_made_code(),
             checked: None,
             version: None,
         })

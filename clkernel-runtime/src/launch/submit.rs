@@ -1,8 +1,9 @@
 //! The one path of every launch: look up, bind, enqueue, record and trace.
 
+use std::mem;
 use std::ops::ControlFlow::Break;
 
-use super::enqueue::enqueue;
+use super::enqueue::{Needs, enqueue};
 use super::entry::{Choice, Entry};
 use super::form::FormObject;
 use super::request::Request;
@@ -219,8 +220,12 @@ unsafe fn dispatch(
     }
     let is_watched = (form.tried.as_mut())
         .is_some_and(|tried| tried.is_new(work, request.queue.timeline().faults.failures.count()));
+    let needs = Needs {
+        is_watched,
+        is_first_code: mem::take(&mut form.is_first_code),
+    };
     // SAFETY: the request borrows its arguments, and the caller's condition is passed on.
-    unsafe { enqueue(request, &object.kernel, work, is_watched) }
+    unsafe { enqueue(request, &object.kernel, work, needs) }
         .map_err(|cause| explain::not_enqueued(request, object, hidden.kinds(), work, cause))
 }
 

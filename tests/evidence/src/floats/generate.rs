@@ -15,7 +15,8 @@ float2 v = (float2)(b[i], c);
 ";
 
 /// Most programs have none.
-const OPTIONS: [&str; 4] = [
+const OPTIONS: [&str; 5] = [
+    "-cl-denorms-are-zero",
     "-cl-fast-relaxed-math",
     "-cl-mad-enable",
     "-cl-no-signed-zeros",
@@ -65,7 +66,9 @@ const OPERATIONS: [&str; 16] = [
     "mad($, $, $)",
 ];
 
-const APPROXIMATIONS: [&str; 16] = [
+const APPROXIMATIONS: [&str; 18] = [
+    "native_sin((float)n)",
+    "(n * 1e-30f * 1e-10f) * 1e30f * 1e9f",
     "$ / (1 + fabs($))",
     "$ / a[i]",
     "$ / 3",

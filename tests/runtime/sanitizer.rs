@@ -94,7 +94,7 @@ fn a_report_names_both_work_items_in_any_range() {
     let queue = queue();
     let cube = NdRange::new([4, 6, 4]).local([2, 3, 2]);
     let error = collide(&queue, 96, [5, 91], cube).unwrap_err();
-    assert_race(&error, "out", 5, ["[1, 1]", "[3, 4, 3]"]);
+    assert_race(&error, "out", 5, ["[1, 1, 0]", "[3, 4, 3]"]);
 
     let error = collide(&queue, 7, [2, 6], NdRange::new(7).offset(100)).unwrap_err();
     assert_race(&error, "out", 2, ["102", "106"]);

@@ -61,6 +61,8 @@ pub fn candidates(module: &Module, workload: &Workload, driver: &Driver) -> Vec<
 struct Chooser<'a> {
     workload: &'a Workload,
     cpu: bool,
+    /// A CPU tries another group without compiling the kernel again.
+    regroups_freely: bool,
     latitude: Latitude,
     constants: Vec<(Input, i128)>,
     traffic: Traffic,
@@ -79,6 +81,7 @@ impl<'a> Chooser<'a> {
         Self {
             workload,
             cpu: driver.cpu,
+            regroups_freely: driver.vectorizes_loops,
             latitude: rounding::latitude(module, driver),
             traffic: Traffic::of(module, &constants, workload.global),
             dimensions: workload
@@ -272,6 +275,7 @@ impl<'a> Chooser<'a> {
         let shapes: &[[u32; 2]] = match (self.cpu, self.dimensions) {
             (true, 1) => &[[if self.has_loop { 16 } else { 256 }, 1]],
             (true, _) if width < 32 || self.has_loop => &[[4, 4]],
+            (true, _) if self.regroups_freely => &[[256, 2], [1024, 8]],
             (true, _) => &[[256, 2]],
             (false, 1) if self.has_counters => &[[1024, 1], [512, 1]],
             (false, 1) if self.has_loop && is_small => &[[32, 1], [64, 1], [128, 1]],

@@ -248,6 +248,7 @@ fn a_sum_that_may_or_may_not_be_fused_keeps_its_code() {
         "out[i] = (n ? 0.3f : a) / 3;",
         "if (n) s = a; out[i] = s / 3 + c;",
         "s = exp(a) + c; if (n) out[i] = s;",
+        "s = a / b + c; out[i] = s * log(s);",
         "for (int k = 0; k < n; k++) { if (k > i) a = b; s += in[k] / c; } out[i] = s * a;",
     ] {
         let found = [Rounding::FusesSingleUses, Rounding::AsWritten].map(|it| latitude(it, body));

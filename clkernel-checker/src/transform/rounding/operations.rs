@@ -62,9 +62,7 @@ const ADDING: [&str; 12] = [
 ];
 
 /// The approximations of `float` that NVIDIA makes without a branch, beside the `native_` ones.
-const STRAIGHT: [&str; 9] = [
-    "exp", "exp2", "exp10", "log", "log2", "sqrt", "rsqrt", "dot", "mix",
-];
+const STRAIGHT: [&str; 6] = ["exp", "exp2", "sqrt", "rsqrt", "dot", "mix"];
 
 fn is_float(id: ExprId, pool: &Pool) -> bool {
     pool.ty(id).is_float()

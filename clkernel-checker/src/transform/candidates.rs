@@ -55,6 +55,8 @@ pub fn candidates(module: &Module, workload: &Workload, driver: &Driver) -> Vec<
     if candidates.is_empty() {
         candidates.extend(chooser.unmapped());
     }
+    // Such a driver may vectorise the first form better than any other.
+    candidates.extend(chooser.regrouped().filter(|_| chooser.regroups_freely));
     candidates
 }
 
@@ -121,7 +123,7 @@ impl<'a> Chooser<'a> {
         };
         let mut groups = self.groups(&plain, self.workload.global);
         // With one work-item in each thread, a GPU cannot start small groups quickly enough.
-        if self.dimensions > 1 && self.has_loop {
+        if !self.cpu && self.dimensions > 1 && self.has_loop {
             groups.extend([[16, 16, 1], [8, 32, 1], [16, 32, 1]]);
         }
         (!self.is_grouped).then(|| Candidate {

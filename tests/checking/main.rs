@@ -105,6 +105,18 @@ fn loads_stay_on_their_side_of_a_barrier() {
     }
 }
 
+/// Intel's CPU compiler crashes on these if their loops run in batches.
+#[test]
+fn cancellable_loops_beside_checks_build() {
+    if child().enter() {
+        hold(
+            [7, 80, 210, 222].map(Job::Random),
+            Settings::default(),
+            &["programs"],
+        );
+    }
+}
+
 /// They take their lengths in vectors, and check in other ways.
 #[test]
 fn the_forms_for_a_gpu_do_so_too() {

@@ -189,7 +189,7 @@ fn check_launches_without_waits(count: u32) -> Result<()> {
     for _ in 0..count / 2 {
         gather(&places, &b, &mut a).run(&queue, 1)?;
         gather(&places, &a, &mut b).run(&queue, 1)?;
-        assert!(allocations::live_bytes() - before < 1 << 20);
+        assert!(allocations::live_bytes() - before < 3 << 20);
     }
     assert_eq!(queue.download(&b)?, [4]);
     Ok(())

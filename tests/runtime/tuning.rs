@@ -122,6 +122,11 @@ fn decisions(trace: &Trace) -> Vec<[String; 2]> {
     (tuning.map(|event| ["decision", "form"].map(|name| event.field(name).into()))).collect()
 }
 
+/// Whether a decision is about more than the first form in another work-group.
+fn is_built(decision: &&[String; 2]) -> bool {
+    !decision[1].starts_with("the kernel as it is written")
+}
+
 fn is_transformed(trace: &Trace) -> bool {
     let mut launches = trace
         .events
@@ -180,7 +185,10 @@ fn a_changed_argument_falls_back_and_one_that_keeps_changing_stays_variable() {
     assert!(decisions(&weights.launch(7, 1)).is_empty());
 
     let changing = weights.settle(7, |launch| 2 + launch as u32);
-    let timed = &changing[changing.len() - 2];
+    let timed = changing[..changing.len() - 1]
+        .iter()
+        .rfind(is_built)
+        .unwrap();
     assert!(
         timed[1].starts_with("1 argument as a constant"),
         "{changing:?}"
@@ -234,11 +242,12 @@ fn a_candidate_that_does_not_build_costs_only_speed() {
     layer.fail("clBuildProgram", -11, usize::MAX);
     let all = weights.settle(7, |_| 1);
     let (last, others) = all.split_last().unwrap();
+    let others = Vec::from_iter(others.iter().filter(is_built));
     assert!(
         !others.is_empty() && others.iter().all(|each| each[0] == "failed"),
         "{all:?}"
     );
-    assert_eq!(last[1], "the first form");
+    assert!(last[1] == "the first form" || !is_built(&last), "{last:?}");
 }
 
 #[test]

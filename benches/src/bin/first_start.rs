@@ -4,13 +4,13 @@
 
 use std::time::Instant;
 
-use clkernel::{Device, DeviceKind, Module, Queue, Result, args};
-use clkernel_bench::{cpu_time, median};
+use clkernel::{Device, Module, Queue, Result, args};
+use clkernel_bench::median;
 
 const LEN: usize = 64;
 
-/// The seconds until the kernels in `used`, of a program of `count`, have each run once. On a CPU
-/// device they are the process's CPU time, which other work on the machine does not disturb.
+/// The seconds until the kernels in `used`, of a program of `count`, have each run once. They are by
+/// the clock, since PoCL spends a part of them in the linker, which is another process.
 fn start(queue: &Queue, count: usize, used: &[usize], is_checked: bool) -> Result<f64> {
     let salt = fastrand::u32(..1 << 24);
     let kernel = |n| {
@@ -19,7 +19,7 @@ fn start(queue: &Queue, count: usize, used: &[usize], is_checked: bool) -> Resul
     let module = Module::new(&String::from_iter((0..count).map(kernel)), "")?;
     let mut x = queue.zeros::<u32>(LEN)?;
 
-    let (began, cpu_began) = (Instant::now(), cpu_time());
+    let began = Instant::now();
     for n in used {
         let call = module.call(&format!("k{n}"), args![&mut x])?;
         match is_checked {
@@ -30,11 +30,7 @@ fn start(queue: &Queue, count: usize, used: &[usize], is_checked: bool) -> Resul
     }
     let sum: u32 = used.iter().map(|&n| salt + n as u32).sum();
     assert_eq!(queue.download(&x)?, [sum; LEN]);
-    let time = match queue.device().kind() {
-        DeviceKind::Cpu => cpu_time() - cpu_began,
-        _ => began.elapsed(),
-    };
-    Ok(time.as_secs_f64())
+    Ok(began.elapsed().as_secs_f64())
 }
 
 fn main() -> Result<()> {

@@ -6,7 +6,7 @@ use std::mem;
 use clkernel_syntax::typed::{BinaryOp, Extent, Unroll};
 
 use crate::ir::{
-    Block, ExprKind, Flag, Label, Loop, Module, Pool, SiteId, Statement, StatementKind, Type, visit,
+    ExprKind, Flag, Label, Loop, Module, Pool, SiteId, Statement, StatementKind, Type, visit,
 };
 use crate::safeguard::Context;
 use crate::safeguard::cancellation::{CPU_INTERVAL, as_poll};
@@ -17,10 +17,21 @@ const BATCH_STATEMENTS: usize = 256;
 const MOST_ITERATIONS: usize = 64;
 
 pub fn run(module: &mut Module, context: &mut Context) {
-    let (driver, pool) = (&context.variant.driver, &mut module.pool);
-    for function in &mut module.functions {
-        batch_all(&mut function.body, driver, pool);
+    let driver = &context.variant.driver;
+    if driver.vectorizes_loops && !has_one_loop_and_no_check(module) {
+        return;
     }
+    for function in &mut module.functions {
+        batch_all(&mut function.body, driver, &mut module.pool);
+    }
+}
+
+/// Intel's vectoriser can crash on batches in any other kernel, or in a loop that is not plain.
+fn has_one_loop_and_no_check(module: &Module) -> bool {
+    let mut loops = 0;
+    module
+        .visit(|statement| loops += usize::from(matches!(statement.kind, StatementKind::Loop(_))));
+    loops == 1 && !module.any(Statement::notes_fault)
 }
 
 fn batch_all(block: &mut [Statement], driver: &Driver, pool: &mut Pool) {
@@ -32,11 +43,10 @@ fn batch_all(block: &mut [Statement], driver: &Driver, pool: &mut Pool) {
             && let Some((site, 1)) = repeat.step.last().and_then(|last| as_poll(last, pool))
             && repeat.unroll.is_none()
         {
-            match entry_tests(repeat) {
-                tests @ 1.. if driver.vectorizes_loops => {
-                    batch_by_condition(repeat, tests, site, statement.extent, pool);
-                }
-                _ => batch(repeat, site, statement.extent, !driver.cpu, pool),
+            if !driver.vectorizes_loops {
+                batch(repeat, site, statement.extent, !driver.cpu, pool);
+            } else if is_plain(repeat) {
+                batch_by_condition(repeat, site, statement.extent, pool);
             }
         }
     }
@@ -86,27 +96,28 @@ fn batch(repeat: &mut Loop, site: SiteId, extent: Extent, unrolls: bool, pool: &
     repeat.step = vec![poll(site, iterations as u32, repeat.exit, extent, pool)];
 }
 
-/// How many statements at the top of a loop only decide whether to leave it.
-fn entry_tests(repeat: &Loop) -> usize {
-    let leaves = |statement: &&Statement| statement.leaves(repeat.exit);
-    repeat.body.iter().take_while(leaves).count()
+/// Whether the test at its top is a loop's only way out, apart from the poll at its end.
+fn is_plain(repeat: &Loop) -> bool {
+    let Some((first, rest)) = repeat.body.split_first() else {
+        return false;
+    };
+    let mut is_plain = first.leaves(repeat.exit);
+    for block in [rest, &repeat.step[..repeat.step.len() - 1]] {
+        visit(block, &mut |statement| {
+            is_plain &= !matches!(statement.kind, StatementKind::Exit(_));
+        });
+    }
+    is_plain
 }
 
 /// Makes the count part of the loop's own condition, which the outer loop tests again. A vectoriser
 /// then needs no mask for it.
-fn batch_by_condition(
-    repeat: &mut Loop,
-    tests: usize,
-    site: SiteId,
-    extent: Extent,
-    pool: &mut Pool,
-) {
-    let tests: Block = repeat.body.drain(..tests).collect();
+fn batch_by_condition(repeat: &mut Loop, site: SiteId, extent: Extent, pool: &mut Pool) {
+    let test = repeat.body.remove(0);
     let count = pool.variable("batched", Type::UINT);
     let (zero, counted, batch_done) = (pool.zero(Type::UINT), pool.read(count), pool.label());
     let is_full = pool.binary_with(BinaryOp::GreaterEqual, counted, CPU_INTERVAL.into());
-    let conditions = tests.iter().flat_map(Statement::expressions);
-    let ends = conditions.fold(is_full, |ends, more| pool.binary(BinaryOp::Or, ends, more));
+    let ends = pool.binary(BinaryOp::Or, is_full, test.expressions()[0]);
 
     let mut inner = Loop {
         body: vec![StatementKind::exit_if(ends, batch_done, extent).at(extent)],
@@ -122,8 +133,8 @@ fn batch_by_condition(
     repeat.body = vec![
         StatementKind::assign(count, zero).at(extent),
         StatementKind::Loop(inner.into()).at(extent),
+        test,
     ];
-    repeat.body.extend(tests);
     repeat.step = vec![poll(site, CPU_INTERVAL, repeat.exit, extent, pool)];
 }
 

@@ -18,10 +18,15 @@ impl KernelLimits {
     pub(super) fn of(key: &Key<'_>, device: &Device) -> Result<Self> {
         let kernel = key.program.kernel(device, key.options(), key.kernel)?;
         let id = device.id();
+        // PoCL 7 gives 0 for a kernel that was loaded from a binary.
+        let preferred_multiple =
+            match kernel.work_group_info(id, cl::CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)? {
+                0 => id.get(cl::CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)?,
+                given => given,
+            };
         Ok(Self {
             max_work_group_size: kernel.work_group_info(id, cl::CL_KERNEL_WORK_GROUP_SIZE)?,
-            preferred_multiple: kernel
-                .work_group_info(id, cl::CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)?,
+            preferred_multiple,
             local_memory: kernel.work_group_info(id, cl::CL_KERNEL_LOCAL_MEM_SIZE)?,
             private_memory: kernel.work_group_info(id, cl::CL_KERNEL_PRIVATE_MEM_SIZE)?,
         })

@@ -123,6 +123,7 @@ fn sites(module: &Module, finished: &Module, proof: &Proof) -> Vec<SiteInfo> {
         extent: 0,
         align: 1,
         object: None,
+        is_async: false,
     };
     let mut sites: Vec<SiteInfo> = (finished.pool.sites.iter())
         .map(|(_, site)| match &site.kind {
@@ -158,6 +159,7 @@ fn sites(module: &Module, finished: &Module, proof: &Proof) -> Vec<SiteInfo> {
                     _ => pool.object_of(access.region),
                 }
                 .map(|id| id.index() as u32),
+                is_async: pool.sites[access.site].is_async,
                 ..info(action)
             };
         }

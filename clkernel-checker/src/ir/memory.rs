@@ -37,6 +37,9 @@ pub struct Site {
     pub extent: Extent,
     /// The global ids that a fault names, where a thread does several work-items or another one.
     pub work_item: Option<[ExprId; 3]>,
+    /// It is an access of an asynchronous copy. That belongs to no work-item, so it can race even
+    /// with the one that happens to make it.
+    pub is_async: bool,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -102,6 +105,7 @@ impl Site {
             kind,
             extent,
             work_item: None,
+            is_async: false,
         }
     }
 }

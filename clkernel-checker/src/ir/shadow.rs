@@ -15,6 +15,8 @@ pub struct Shadow {
     pub last_write: u32,
     /// Barriers divide the kernel into phases, so each global cell needs a second pair of words.
     pub has_phases: bool,
+    /// Some of the sites are those of asynchronous copies, which their words mark with one more bit.
+    pub has_async: bool,
     /// It is too large for local memory, so each group has its own in global memory.
     pub is_spilled: bool,
 }

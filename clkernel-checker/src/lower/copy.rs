@@ -79,7 +79,9 @@ impl Lowerer<'_> {
             }
             other => other.with_lanes(other.lanes().next_power_of_two()),
         };
-        Ok(self.access(pointer, ty, &[], node.extent))
+        let access = self.access(pointer, ty, &[], node.extent);
+        self.pool.sites[access.site].is_async = true;
+        Ok(access)
     }
 
     pub(super) fn wait(&mut self, arguments: &[typed::ExprId]) -> Result<Lowered> {

@@ -102,6 +102,10 @@ impl Plan {
 
         if race.alias.is_some() {
             "the two arguments overlap, so write the result to a second buffer".to_owned()
+        } else if race.within_group && sites.iter().any(|site| site.is_async) {
+            "put a barrier between an earlier access and the copy, and `wait_group_events` between \
+             the copy and a later one"
+                .to_owned()
         } else if is_same_text(locations) && sites.iter().any(|site| self.is_update(site)) {
             format!("update `{name}` with an atomic such as `atomic_add`, or {own_element}")
         } else if locations[0] == locations[1] {
@@ -137,6 +141,7 @@ impl Plan {
 fn deed(access: RacingAccess, other: RacingAccess, site: &SiteInfo) -> String {
     let verb = if writes(site) { "writes" } else { "reads" };
     match access.work_item {
+        _ if site.is_async => format!("an asynchronous copy {verb} it"),
         Some(ids) => format!(
             "work-item {} {verb} it",
             work_item_name(ids, other.work_item.unwrap_or_default())

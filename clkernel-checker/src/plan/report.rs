@@ -90,6 +90,8 @@ pub struct SiteInfo {
     pub align: u64,
     /// The object, if it is always the same.
     pub object: Option<u32>,
+    /// It is an access of an asynchronous copy.
+    pub is_async: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, SerBin, DeBin)]

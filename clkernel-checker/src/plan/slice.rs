@@ -130,6 +130,7 @@ pub struct Touch {
     pub bytes: u32,
     pub mode: Mode,
     pub volatile: bool,
+    pub is_async: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, SerBin, DeBin)]

@@ -107,6 +107,7 @@ impl Translator<'_> {
                 bytes: piece.bytes.try_into().unwrap_or(u32::MAX),
                 mode,
                 volatile: access.volatile,
+                is_async: self.pool.sites[access.site].is_async,
             }));
         }
     }

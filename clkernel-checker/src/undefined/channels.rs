@@ -8,39 +8,45 @@ use std::collections::{BTreeSet, HashMap};
 use clkernel_syntax::typed::BinaryOp;
 
 use crate::ir::{
-    Block, ExprId, ExprKind, Fault, Hazard, Module, Parameter, Pool, SiteId, Statement,
-    StatementKind, Type, VariableId,
+    ExprId, ExprKind, Fault, Hazard, Module, Parameter, Pool, SiteId, Statement, StatementKind,
+    Type, VariableId,
 };
 use crate::plan::{ChannelKind, ImageAccess};
 use crate::safeguard::Context;
 
+/// An access of the wrong kind is left out, as a driver may end the kernel on it. A read then gives zeros.
 pub fn run(module: &mut Module, _: &mut Context) {
-    super::insert_before(module, |statement, pool| {
-        let Some((image, site, kind)) = image_access(statement, pool) else {
-            return Block::new();
+    super::rewrite(module, |statement, _, pool, out| {
+        let Some((image, site, kind)) = image_access(&statement, pool) else {
+            return out.push(statement);
         };
+        let extent = statement.extent;
         let query = ExprKind::Call("get_image_channel_data_type".into(), vec![image]);
         let channel_type = pool.add(query, Type::INT);
-        let is_wrong = match kind {
-            ChannelKind::Float => {
-                let integers = [ChannelKind::Signed, ChannelKind::Unsigned];
-                let [signed, unsigned] = integers.map(|kind| is_of(kind, channel_type, pool));
-                pool.binary(BinaryOp::Or, signed, unsigned)
-            }
-            integer => {
-                let is_right = is_of(integer, channel_type, pool);
-                pool.not(is_right)
-            }
-        };
         let fault = StatementKind::Fault(Fault {
             site,
             flags: 0,
             object: pool.convert(channel_type, Type::UINT),
             index: pool.zero(Type::ULONG),
         });
-        let fault = vec![fault.at(statement.extent)];
-        vec![StatementKind::If(is_wrong, fault, Block::new()).at(statement.extent)]
+
+        if let Some(result) = statement.result() {
+            let zero = pool.zero(pool.variables[result].ty);
+            out.push(StatementKind::assign(result, zero).at(extent));
+        }
+        let is_wrong = is_unsuited(kind, channel_type, pool);
+        out.push(StatementKind::If(is_wrong, vec![fault.at(extent)], vec![statement]).at(extent));
     });
+}
+
+fn is_unsuited(kind: ChannelKind, channel_type: ExprId, pool: &mut Pool) -> ExprId {
+    if kind == ChannelKind::Float {
+        let integers = [ChannelKind::Signed, ChannelKind::Unsigned];
+        let [signed, unsigned] = integers.map(|kind| is_of(kind, channel_type, pool));
+        return pool.binary(BinaryOp::Or, signed, unsigned);
+    }
+    let is_right = is_of(kind, channel_type, pool);
+    pool.not(is_right)
 }
 
 fn is_of(kind: ChannelKind, channel_type: ExprId, pool: &mut Pool) -> ExprId {

@@ -20,3 +20,13 @@ kernel void may_skip_its_barrier(global int *x, int waits) {
 kernel void takes_a_pitch(global int *out, int pitch) {
     out[get_global_id(1) * pitch + get_global_id(0)] = get_global_id(1); // <-
 }
+
+//: [64] 1 over 64/64 -> same
+//: [64] 0 over 64/64 -> fault tile 0
+kernel void copies_out_at_once(global int *out, int waits) {
+    local int tile[64];
+    tile[get_local_id(0)] = 3 * get_local_id(0); // <-
+    if (waits) barrier(CLK_LOCAL_MEM_FENCE);
+    event_t copy = async_work_group_copy(out, tile, 64, 0);
+    wait_group_events(1, &copy);
+}

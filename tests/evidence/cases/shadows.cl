@@ -119,6 +119,7 @@ kernel void reads_counts_early(global int *out, global const int *bins, int wait
 
 //: [4] {3,2,1,0} 1 over 4/4 -> gives 0 1 2 3
 //: [4] {3,2,1,0} 0 over 4/4 -> fault tile
+//: [4] {0,1,2,3} 0 over 4/4 -> fault tile
 kernel void reads_a_copy_early(global int *out, global const int *in, int waits) {
     local int tile[4];
     int i = get_local_id(0), seen = 0;
@@ -126,6 +127,27 @@ kernel void reads_a_copy_early(global int *out, global const int *in, int waits)
     if (!waits) seen = tile[in[i]]; // <-
     wait_group_events(1, &copy);
     out[i] = seen + tile[in[i]];
+}
+
+//: [4] {0,1,2,3} 1 over 4/4 -> gives 0 1 2 3
+//: [4] {0,1,2,3} 0 over 4/4 -> fault tile
+kernel void copies_before_its_own_store_is_seen(global int *out, global const int *in, int waits) {
+    local int tile[4];
+    tile[in[get_local_id(0)]] = get_local_id(0); // <-
+    if (waits) barrier(CLK_LOCAL_MEM_FENCE);
+    event_t copy = async_work_group_copy(out, tile, 4, 0); // <-
+    wait_group_events(1, &copy);
+}
+
+//: [4] {0,1,2,3} 1 over 4/4 -> gives 0 2 4 6
+//: [4] {0,1,2,3} 0 over 4/4 -> fault out
+kernel void overwrites_its_own_share_of_a_copy(global int *out, global const int *in, int waits) {
+    local int tile[4];
+    int i = get_local_id(0), seen = out[in[i]];
+    event_t copy = async_work_group_copy(tile, out, 4, 0); // <-
+    if (!waits) out[in[i]] = seen + 1; // <-
+    wait_group_events(1, &copy);
+    out[i] = tile[i] + i;
 }
 
 //: [12] {0,1,2,3,4,5,6,7,8,9,10,11} over 2x3x2 -> same

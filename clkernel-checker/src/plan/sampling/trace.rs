@@ -173,7 +173,7 @@ struct Rules<'a> {
 
 impl Rules<'_> {
     fn is_race(&self, write: &Event, other: &Event, nearby: &[Event]) -> bool {
-        write.item != other.item
+        (write.item != other.item || is_one_async(write.touch, other.touch))
             && write.start < other.end()
             && self.are_concurrent(write, other)
             && !self.are_volatile_by_design(write, other)
@@ -199,6 +199,10 @@ impl Rules<'_> {
             _ => in_one_warp(),
         }
     }
+}
+
+fn is_one_async(a: Touch, b: Touch) -> bool {
+    a.site != b.site && (a.is_async || b.is_async)
 }
 
 fn is_harmless(write: &Event, other: &Event, nearby: &[Event]) -> bool {

@@ -195,8 +195,9 @@ fn code_bits(shadow: &Shadow) -> u32 {
 }
 
 /// Where a word's ticket starts. In local memory one more bit tells that a cell has several readers.
+/// The bit for asynchronous copies comes last.
 fn shift(shadow: &Shadow) -> u32 {
-    code_bits(shadow) + u32::from(shadow.space == Space::Local)
+    code_bits(shadow) + u32::from(shadow.space == Space::Local) + u32::from(shadow.has_async)
 }
 
 fn site_table(shadow: &Shadow) -> String {
@@ -244,6 +245,10 @@ fn filled_in(text: &str, shadow: &Shadow) -> String {
         (
             "$SHARED",
             format!("{}u", u32::from(is_local) << code_bits(shadow)),
+        ),
+        (
+            "$ASYNC",
+            format!("{}u", u32::from(shadow.has_async) << (shift(shadow) - 1)),
         ),
         ("$SHIFT", shift(shadow).to_string()),
         ("$LAST_WRITE", format!("{}u", shadow.last_write)),

@@ -27,6 +27,7 @@ use crate::plan::RaceConditions;
 
 pub use degenerate::is_degenerate;
 use pair::Prover;
+use phases::Timing;
 pub use phases::{Phases, Point};
 use touch::{Mode, Place};
 pub use touch::{Touch, Unfollowed};
@@ -34,6 +35,7 @@ pub use touch::{Touch, Unfollowed};
 const FROM_DATA: &str = "an index depends on data";
 const BOTH_WRITE: &str = "two work-items may write the same element";
 const ONE_READS: &str = "a work-item may read what another writes";
+const DURING_COPY: &str = "it is accessed while an asynchronous copy may be under way";
 const UNKNOWN_OBJECT: &str = "it is not known what a pointer points into";
 const TOO_LARGE: &str = "the kernel is too large for the proof";
 
@@ -201,6 +203,9 @@ impl Examiner<'_> {
         if touches.iter().all(|touch| touch.mode == Mode::Atomic) || self.store_alike(touches) {
             return Ok(Condition::TRUE);
         }
+        if self.is_during_copy(touches) {
+            return Err(obstacle(DURING_COPY));
+        }
         match self.prover.cannot_race(touches, is_local) {
             Condition::FALSE if !self.prover.take_step() => Err(obstacle(TOO_LARGE)),
             Condition::FALSE if touches.iter().any(|it| self.prover.depends_on_data(it)) => {
@@ -210,6 +215,15 @@ impl Examiner<'_> {
             Condition::FALSE => Err(obstacle(BOTH_WRITE)),
             condition => Ok(condition),
         }
+    }
+
+    /// The refutation tells work-items apart, which is not enough where one access belongs to none.
+    fn is_during_copy(&mut self, touches: [&Touch; 2]) -> bool {
+        let [first, second] = touches.map(|touch| touch.site);
+        let sites = &self.module.pool.sites;
+        first != second
+            && (sites[first].is_async || sites[second].is_async)
+            && self.prover.timing(touches) != Timing::Ordered
     }
 
     /// Whether both store one value, and cannot overlap without covering the very same bytes.

@@ -100,9 +100,13 @@ impl<'a> Prover<'a> {
         (indices.iter()).any(|index| self.solver.atoms.depends_on_data(&index.polynomial))
     }
 
-    pub fn cannot_race(&mut self, touches: [&Touch; 2], is_local: bool) -> Condition {
+    pub fn timing(&mut self, touches: [&Touch; 2]) -> Timing {
         let [first, second] = touches.map(|touch| self.surroundings(touch.point));
-        let timing = self.phases.timing(&first, &second);
+        self.phases.timing(&first, &second)
+    }
+
+    pub fn cannot_race(&mut self, touches: [&Touch; 2], is_local: bool) -> Condition {
+        let timing = self.timing(touches);
         if is_local && timing == Timing::Ordered {
             return Condition::TRUE;
         }

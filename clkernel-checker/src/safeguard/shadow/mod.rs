@@ -111,6 +111,7 @@ impl Ledger {
                 last_write: end_of(&|role| role == Role::Write) - 1,
                 objects: objects.collect(),
                 has_phases: context.reach.kernel().synchronizes(Group::WorkGroup),
+                has_async: (participants.iter()).any(|each| pool.sites[each.site].is_async),
                 is_spilled: context.variant.launch.spills_shadow,
             },
         })
@@ -194,7 +195,7 @@ impl Inserter<'_> {
         entry: &Entry,
         span: Range<u64>,
     ) -> Vec<ExprId> {
-        let [lane, lanes] = self.party(entry);
+        let [lane, lanes] = self.party(site, entry);
         let pool = &mut *self.pool;
         let object = pool.add(
             ExprKind::RegionPart(RegionPart::Id, access.region),
@@ -217,8 +218,11 @@ impl Inserter<'_> {
     }
 
     /// The work-item's place among those that run in step with it here, and how many those are.
-    fn party(&mut self, entry: &Entry) -> [ExprId; 2] {
+    fn party(&mut self, site: SiteId, entry: &Entry) -> [ExprId; 2] {
         let pool = &mut *self.pool;
+        if pool.sites[site].is_async {
+            return [pool.zero(Type::UINT); 2];
+        }
         if self.context.reach.kernel().synchronizes(Group::SubGroup) {
             return [Query::SubGroupLocalId, Query::SubGroupSize]
                 .map(|query| pool.add(ExprKind::Query(query, 0), Type::UINT));

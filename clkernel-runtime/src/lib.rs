@@ -7,6 +7,7 @@
 mod cache;
 mod context;
 mod device;
+mod dims;
 mod driver;
 mod error;
 mod event;
@@ -32,6 +33,7 @@ mod variables;
 pub mod vector;
 
 pub use device::{Device, DeviceKind, Vendor};
+pub use dims::Dims;
 pub use error::{Error, ErrorKind, Result};
 pub use event::Event;
 pub use fault::Fault;
@@ -41,7 +43,7 @@ pub use image::{
     Image1dBuffer, Image2d, Image2dArray, Image3d, ImageFormat, Pixel, Sampler,
 };
 pub use launch::{
-    ArgList, Args, CheckedLaunch, Dims, IntoArg, KernelLimits, Launch, Local, NdRange, Runnable,
+    ArgList, Args, CheckedLaunch, IntoArg, KernelLimits, Launch, Local, NdRange, Runnable,
 };
 pub use memory::{Buffer, DeviceSlice, PinnedBuffer, View, ViewMut};
 pub use module::{KernelInfo, Module};

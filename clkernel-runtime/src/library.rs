@@ -26,7 +26,7 @@ const LAST_STAMP: u32 = u32::MAX >> 2;
 
 /// Memory that stays with a queue, and the last stamp that was given out for it.
 #[derive(Default)]
-pub(crate) struct Slate(Mutex<Option<(Region, u32)>>);
+struct Slate(Mutex<Option<(Region, u32)>>);
 
 /// The limits that a context's driver has given so far, by the numbers of a program and a kernel.
 #[derive(Default)]
@@ -208,7 +208,7 @@ impl<'a> Memory<'a> {
     /// The queue's slate, which was zero at first, and a stamp above zero that nobody has had for
     /// it. A kernel that stamps what it writes there needs no launch before it to clear the slate.
     pub fn slate(queue: &Queue) -> Result<(Self, u32)> {
-        let mut slate = lock(&queue.slate.0);
+        let mut slate = lock(&queue.slate.get::<Slate>().0);
         let (region, stamp) = match &mut *slate {
             Some(current) if current.1 < LAST_STAMP => current,
             spent => spent.insert((

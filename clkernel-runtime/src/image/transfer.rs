@@ -2,8 +2,8 @@
 
 use super::storage::Storage;
 use super::{Image, ImageFormat, Pixel};
+use crate::dims::padded;
 use crate::driver::Box3;
-use crate::launch::padded;
 use crate::memory::Region;
 use crate::order::Access;
 use crate::queue::{host_vec, same_length};

@@ -62,9 +62,7 @@ pub use contract::{Checked, Contract, Geometry};
 pub use limits::KernelLimits;
 pub use list::{ArgList, IntoArg};
 pub(crate) use list::{ListItem, RustType};
-pub(crate) use range::padded;
-pub use range::{Dims, NdRange};
-pub(crate) use table::KernelTable;
+pub use range::NdRange;
 
 use self::args::{Arguments, Tree};
 use self::list::SealedList;

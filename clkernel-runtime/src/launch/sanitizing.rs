@@ -98,7 +98,9 @@ impl Sanitizing {
         if !(form.checked.as_ref()).is_some_and(|form| form.facts.sanitize.any()) {
             return Break(launch(request, form));
         }
-        form.hidden.shadows = match Shadows::new(request, form, shape) {
+        let checks_elements = (form.checked.as_ref()).is_some_and(|it| it.facts.sanitize.elements);
+        let (object, hidden) = (&mut form.object, form.hidden.kinds());
+        form.hidden.shadows = match Shadows::new(request, object, hidden, checks_elements, shape) {
             Ok(shadows) => shadows,
             Err(Shortage::LocalMemory) => {
                 self.spills_shadow = true;

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use super::argument::Argument;
 use super::binder::KernelObject;
-use super::form::FormObject;
 use super::request::Request;
 use super::shape::Shape;
 use crate::frontend::{Hidden, Shadow, ShadowNumber, Shadowed, Space};
@@ -136,25 +135,26 @@ impl Shadows {
     /// Makes the shadows that a form takes, and sets them as its arguments.
     pub(super) fn new(
         request: &Request<'_>,
-        form: &mut FormObject,
+        object: &mut KernelObject,
+        hidden: &[Hidden],
+        checks_elements: bool,
         shape: &Shape,
     ) -> Result<Self, Shortage> {
         let (queue, mut shadows) = (request.queue, Self::default());
-        // Other checks declare local memory of their own, which the host cannot leave out.
-        let has_own = (form.checked.as_ref()).is_some_and(|form| form.facts.sanitize.elements);
-        if has_own
-            && taken_local_bytes(request, &form.object, 0) > queue.device().local_memory_size()
+        // Those checks declare local memory of their own, which the host cannot leave out.
+        if checks_elements
+            && taken_local_bytes(request, object, 0) > queue.device().local_memory_size()
         {
             let cause = Error::invalid("it leaves no local memory for that");
             return Err(Shortage::Other(cause));
         }
-        for (index, hidden) in (request.arguments.len()..).zip(form.hidden.kinds()) {
+        for (index, hidden) in (request.arguments.len()..).zip(hidden) {
             let Hidden::Shadow(shadow) = hidden else {
                 continue;
             };
             let mut layout = Layout::new(shadow, request.arguments, shape);
             let region = if shadow.is_local {
-                let taken = taken_local_bytes(request, &form.object, LOCAL_ALIGNMENT);
+                let taken = taken_local_bytes(request, object, LOCAL_ALIGNMENT);
                 let spare = library::traits(queue.device())
                     .local_memory
                     .saturating_sub(taken);
@@ -170,8 +170,8 @@ impl Shadows {
                 Some(region) => Argument::Buffer(region, Access::Write),
                 None => Argument::local(layout.bytes() as usize),
             };
-            form.object.local.reset();
-            (form.object.bind_one(index, &argument, queue)).map_err(Shortage::Other)?;
+            object.local.reset();
+            (object.bind_one(index, &argument, queue)).map_err(Shortage::Other)?;
             shadows.0.push((layout, region));
         }
         Ok(shadows)

@@ -2,12 +2,14 @@
 
 use std::mem;
 use std::ops::ControlFlow::Break;
+use std::sync::Arc;
 
 use super::enqueue::{Needs, enqueue};
 use super::entry::{Choice, Entry};
 use super::form::FormObject;
 use super::request::Request;
 use super::shape::Shape;
+use super::table::KernelTable;
 use super::tune::{Step, Turn};
 use super::{divert, explain, trace};
 use crate::Result;
@@ -34,7 +36,10 @@ pub(super) fn prepare(request: &Request<'_>) -> Result<()> {
 #[inline(always)]
 unsafe fn follow<const LAUNCHES: bool>(request: &Request<'_>) -> Result<Option<Event>> {
     driver::usable()?;
-    let (key, kernels) = (&request.key, request.queue.kernels());
+    let (key, kernels) = (
+        &request.key,
+        request.queue.kernels.get::<Arc<KernelTable>>(),
+    );
     let refused = |cause| request.refused(cause);
     // Whatever is missing is built without the lock, so that other kernels can be launched meanwhile.
     loop {

@@ -12,7 +12,7 @@ use crate::program::Keeper;
 use crate::recent::Recent;
 
 #[derive(Default)]
-pub(crate) struct KernelTable(Mutex<Entries>);
+pub(super) struct KernelTable(Mutex<Entries>);
 
 /// Indexed by program, and then by `column`.
 #[derive(Default)]

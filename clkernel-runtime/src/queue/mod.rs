@@ -1,5 +1,7 @@
 //! Queues, and the commands that move data.
 
+mod attachment;
+mod command;
 mod fill;
 mod map;
 mod outbox;
@@ -17,13 +19,11 @@ use once_cell::sync::OnceCell;
 pub use rect::Corner;
 pub(crate) use transfer::{host_vec, same_length};
 
+use self::attachment::Attachment;
 use self::outbox::Outbox;
 use crate::context::Context;
 use crate::fault::{Log, PINNED_BYTES};
-use crate::launch::KernelTable;
-use crate::library::Slate;
-use crate::memory::Allocation;
-use crate::order::{Access, Checkpoint, Timeline};
+use crate::order::Timeline;
 use crate::profile::{self, Recorder};
 use crate::{Device, Error, Event, Result, driver};
 
@@ -49,8 +49,8 @@ use crate::{Device, Error, Event, Result, driver};
 #[derive(Clone)]
 pub struct Queue {
     timeline: Arc<Timeline>,
-    kernels: Arc<KernelTable>,
-    pub(crate) slate: Arc<Slate>,
+    pub(crate) kernels: Arc<Attachment>,
+    pub(crate) slate: Arc<Attachment>,
     /// For `time` alone: profiling slows every command of a queue that has it.
     profiler: Arc<OnceCell<driver::Queue>>,
     lifetime: Arc<Lifetime>,
@@ -149,11 +149,6 @@ impl Queue {
     }
 
     #[inline]
-    pub(crate) fn kernels(&self) -> &Arc<KernelTable> {
-        &self.kernels
-    }
-
-    #[inline]
     pub(crate) fn context(&self) -> &Arc<Context> {
         &self.context
     }
@@ -194,90 +189,6 @@ impl Queue {
         Err(Error::invalid(format_args!(
             "the {what} belongs to another {other} ({owner}) than the queue ({device})"
         )))
-    }
-
-    /// Enqueues a command on these allocations, in order with their commands on other queues.
-    pub(crate) fn command<R>(
-        &self,
-        uses: &[(&Allocation, Access)],
-        mut enqueue: impl FnMut(&driver::Queue) -> Result<R>,
-    ) -> Result<R> {
-        self.acquire(uses)?;
-        let result = self
-            .context
-            .pool
-            .retry_when_full(|| enqueue(&self.timeline.queue));
-        self.timeline.note_command();
-        // A command of several steps may have failed after its first.
-        uses.iter()
-            .for_each(|&(allocation, access)| allocation.record(self, access));
-        result
-    }
-
-    /// Like `command`, for a single one that gives its event. With `is_split`, other threads may be
-    /// using other parts of the allocation.
-    pub(crate) fn command_with_event(
-        &self,
-        allocation: &Allocation,
-        access: Access,
-        is_split: bool,
-        mut enqueue: impl FnMut(&driver::Queue) -> Result<driver::Event>,
-    ) -> Result<Checkpoint> {
-        self.acquire(&[(allocation, access)])?;
-        let end = self.context.pool.retry_when_full(|| {
-            let horizon = self.timeline.faults.before_event()?;
-            let event = enqueue(&self.timeline.queue)?;
-            Ok(Checkpoint { event, horizon })
-        });
-        self.timeline.note_command();
-        // Only if no other thread can have added a command is this one the allocation's last.
-        let is_last = access == Access::Write && !is_split;
-        allocation.record_until(self, access, end.as_ref().ok().filter(|_| is_last));
-        end
-    }
-
-    /// Like `command`, for a read into host memory, which has ended when it returns.
-    pub(crate) fn blocking_read(
-        &self,
-        allocation: &Allocation,
-        mut read: impl FnMut(&driver::Queue) -> Result<()>,
-    ) -> Result<()> {
-        driver::usable()?;
-        let (pool, timeline) = (&self.context.pool, &self.timeline);
-        if self.is_alone() {
-            self.check_owner("memory", allocation.device())?;
-            return pool.retry_when_full(|| timeline.wait(&mut read).map(drop));
-        }
-        self.acquire(&[(allocation, Access::Read)])?;
-        pool.retry_when_full(|| timeline.drain(&mut read).map(drop))
-    }
-
-    /// Like `command`, for a write from host memory.
-    pub(crate) fn blocking_write(
-        &self,
-        allocation: &Allocation,
-        write: impl FnMut(&driver::Queue) -> Result<()>,
-    ) -> Result<()> {
-        self.command(&[(allocation, Access::Write)], write)?;
-        // Before OpenCL 2.2 such a write may return once the driver has its own copy. Seeing it
-        // out costs little now, and spares other queues a wait behind this one's later commands.
-        if self.is_alone() {
-            self.timeline.note_idle();
-            Ok(())
-        } else {
-            self.timeline.finish_quietly()
-        }
-    }
-
-    /// Whether every other queue of the device has been dropped, and has finished.
-    fn is_alone(&self) -> bool {
-        self.context.queues.load(Ordering::Acquire) == 1
-    }
-
-    fn acquire(&self, uses: &[(&Allocation, Access)]) -> Result<()> {
-        driver::usable()?;
-        uses.iter()
-            .try_for_each(|&(allocation, access)| allocation.acquire(self, access))
     }
 }
 

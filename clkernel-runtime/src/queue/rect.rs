@@ -5,9 +5,9 @@ use std::sync::Arc;
 use bytemuck::Pod;
 
 use super::same_length;
+use crate::dims::padded;
 use crate::driver::Pitched;
 use crate::fault::Footprint;
-use crate::launch::padded;
 use crate::memory::{Allocation, Region};
 use crate::order::Access;
 use crate::{DeviceSlice, Dims, Error, Queue, Result};

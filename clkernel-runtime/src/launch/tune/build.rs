@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use once_cell::sync::OnceCell;
 
-use super::{Mode, Turn, forced};
+use super::forced;
+use super::turn::{Mode, Turn};
 use crate::frontend::{Candidate, Hidden, Input, LaunchFacts, Workload};
 use crate::launch::inputs::Constants;
 use crate::program::{Contender, Form, SafeKernel, Version};

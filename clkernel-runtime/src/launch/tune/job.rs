@@ -6,7 +6,7 @@ use std::thread;
 
 use once_cell::sync::OnceCell;
 
-use super::Wait;
+use super::turn::Wait;
 use crate::{Error, ErrorKind, Result};
 
 /// Drivers' compilers recurse deeply, and expect at least the stack of a main thread.

@@ -2,6 +2,7 @@
 //!
 //! | Module | Job |
 //! | --- | --- |
+//! | `turn` | One launch, as the modules below see it |
 //! | `opening` | Gives a large range a better first form, by a fixed rule |
 //! | `watch` | Notices that a kernel keeps the device busy, and which of its numbers stay the same |
 //! | `study` | Takes the candidates for one workload in turn, and keeps the best |
@@ -22,21 +23,21 @@ mod report;
 mod route;
 mod study;
 mod timing;
+mod turn;
 mod watch;
 
 use std::sync::Arc;
 
 use self::opening::Openings;
-use self::route::Route;
 use self::study::Study;
+use self::turn::{Mode, Substitute, Wait};
+pub(super) use self::turn::{Step, Turn};
 use self::watch::{Look, Watch};
 use super::argument::Argument;
-use super::form::FormObject;
 use super::request::Request;
 use super::shape::Shape;
 use crate::Result;
-use crate::driver::Event;
-use crate::frontend::{ARITHMETIC_BIT, Input, LaunchFacts, Views};
+use crate::frontend::{Input, LaunchFacts, Views};
 use crate::program::{SafeKernel, Tuning};
 use crate::variables::{self, TuneMode};
 
@@ -48,10 +49,6 @@ const FIRST_WATCHED_CLASS: usize = 3;
 
 /// The most workloads that one class keeps forms for.
 const MOST_STUDIES: usize = 4;
-
-/// The doubt that arithmetic may overflow. It is the same in every plan, and brings back no check of
-/// an access.
-const ARITHMETIC: u64 = 1 << ARITHMETIC_BIT;
 
 /// The tuning of one kernel on one queue.
 pub(super) struct Tuner {
@@ -66,42 +63,6 @@ struct SizeClass {
     watch: Watch,
     /// The oldest comes first.
     studies: Vec<Study>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Mode {
-    /// Only the opening forms are used.
-    Off,
-    /// Within the budget, and without ever waiting for a candidate.
-    Background,
-    /// From the first launch on, waiting for each build and each timing.
-    Now,
-    /// A test wants the candidate at this index, untimed.
-    Forced(usize),
-}
-
-/// A launch that the first form's plan has judged, and that `may_transform`.
-pub(super) struct Turn<'a> {
-    request: &'a Request<'a>,
-    /// The shape that the first form runs in.
-    shape: &'a Shape,
-    first: &'a mut FormObject,
-    /// What the launch asks of every form, whatever its plan and its shape.
-    needs: LaunchFacts,
-    /// What runs in the first form's place, if it can.
-    opening: Option<&'a mut Route>,
-    launch: Launch,
-}
-
-/// Launches a form, which must be sound for the request's arguments over the shape.
-type Launch = unsafe fn(&Request<'_>, &mut FormObject, &Shape) -> Result<Option<Event>>;
-
-/// Something to wait for without the queue's lock, before the launch is tried again.
-pub(super) type Wait = Box<dyn FnOnce()>;
-
-pub(super) enum Step {
-    Launched(Result<Option<Event>>),
-    Blocked(Wait),
 }
 
 impl Tuner {
@@ -174,7 +135,10 @@ impl Tuner {
             _ => Ok(None),
         };
         let mut turn = match opening {
-            Ok(opening) => Turn { opening, ..turn },
+            Ok(route) => Turn {
+                opening: route.map(|route| route as &mut dyn Substitute),
+                ..turn
+            },
             Err(wait) => return Step::Blocked(wait),
         };
         loop {
@@ -211,60 +175,6 @@ impl SizeClass {
             let tuning = study.tuning();
             tuning.is_settled || tuning.constants.len() <= constants.len()
         });
-    }
-}
-
-impl<'a> Turn<'a> {
-    #[inline(always)]
-    pub(super) fn new(
-        request: &'a Request<'a>,
-        shape: &'a Shape,
-        first: &'a mut FormObject,
-        launch: Launch,
-    ) -> Self {
-        let facts = (first.checked.as_ref()).map_or_else(LaunchFacts::default, |form| form.facts);
-        Self {
-            needs: LaunchFacts {
-                doubted: facts.doubted & ARITHMETIC,
-                views: facts.views,
-                ..LaunchFacts::default()
-            },
-            request,
-            shape,
-            first,
-            opening: None,
-            launch,
-        }
-    }
-
-    /// Launches `other`, or else the first form. With `keep_event`, the launch is timed if it can be.
-    ///
-    /// # Safety
-    /// That form is sound for the request's arguments over its shape.
-    unsafe fn launch(
-        &mut self,
-        other: Option<(&mut FormObject, &Shape)>,
-        mut keep_event: Option<&mut Option<Event>>,
-    ) -> Result<Option<Event>> {
-        if other.is_none()
-            && let Some(opening) = self.opening.take()
-            && let Some(event) = opening.launch(self, keep_event.as_deref_mut())
-        {
-            return Ok(event);
-        }
-        let (form, shape) = other.unwrap_or((self.first, self.shape));
-        let Some(kept) = keep_event.filter(|_| self.request.queue.profiler().is_ok()) else {
-            // SAFETY: the caller's condition is passed on.
-            return unsafe { (self.launch)(self.request, form, shape) };
-        };
-        let timed = Request {
-            is_timed: true,
-            ..*self.request
-        };
-        // SAFETY: the same.
-        let event = unsafe { (self.launch)(&timed, form, shape) }?;
-        *kept = event.as_ref().and_then(|event| event.share().ok());
-        Ok(event.filter(|_| self.request.is_timed))
     }
 }
 

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::build::Built;
 use super::job::Job;
+use super::report;
 use super::route::Route;
-use super::{Turn, Wait, report};
+use super::turn::{Turn, Wait};
 use crate::frontend::{Candidate, LaunchFacts};
 use crate::launch::shape::Shape;
 use crate::program::{Contender, SafeKernel};

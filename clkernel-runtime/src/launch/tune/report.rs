@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::Turn;
+use super::turn::Turn;
 use crate::program::Contender;
 
 #[derive(Clone, Copy)]

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Turn;
 use super::build::Built;
+use super::turn::{Substitute, Turn};
 use crate::driver::{Event, WorkSize};
 use crate::frontend::{self, Mapping};
 use crate::launch::form::FormObject;
@@ -45,22 +45,6 @@ impl Route {
             shaped_for: None,
             shape: None,
         })
-    }
-
-    /// The turn has the transformation's constants. `None` if nothing was enqueued, because the
-    /// form does not serve this launch or the driver refuses it.
-    pub(super) fn launch(
-        &mut self,
-        turn: &mut Turn<'_>,
-        keep_event: Option<&mut Option<Event>>,
-    ) -> Option<Option<Event>> {
-        if !self.serves(turn) {
-            return None;
-        }
-        let shape = self.shape.as_ref()?;
-        // SAFETY: the form was proved as it is transformed, and its own plan holds for these
-        // arguments and threads.
-        unsafe { turn.launch(Some((&mut self.object, shape)), keep_event) }.ok()
     }
 
     /// Whether the form can cover the turn's range, and its proof holds for the turn's numbers.
@@ -136,6 +120,23 @@ impl Route {
     fn fits(&self, group: [usize; 3], device: &Device) -> bool {
         (0..3).all(|d| group[d] <= device.max_work_item_sizes()[d])
             && group.iter().product::<usize>() <= self.grouping.limit()
+    }
+}
+
+impl Substitute for Route {
+    /// The turn must have the transformation's constants.
+    fn launch(
+        &mut self,
+        turn: &mut Turn<'_>,
+        keep_event: Option<&mut Option<Event>>,
+    ) -> Option<Option<Event>> {
+        if !self.serves(turn) {
+            return None;
+        }
+        let shape = self.shape.as_ref()?;
+        // SAFETY: the form was proved as it is transformed, and its own plan holds for these
+        // arguments and threads.
+        unsafe { turn.launch(Some((&mut self.object, shape)), keep_event) }.ok()
     }
 }
 

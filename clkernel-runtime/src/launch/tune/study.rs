@@ -4,12 +4,13 @@
 use std::mem;
 use std::sync::Arc;
 
+use super::budget;
 use super::build::{Built, Candidates};
 use super::job::Job;
 use super::report::{self, Decision};
 use super::route::Route;
 use super::timing::{Showing, Timing};
-use super::{Mode, Step, Turn, Wait, budget};
+use super::turn::{Mode, Step, Substitute, Turn, Wait};
 use crate::Result;
 use crate::driver::Event;
 use crate::launch::inputs;

@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use super::budget;
 use super::heat::{Decision, HOLDER, Heat};
 use super::route::Route;
-use super::{Mode, Turn, Wait, budget};
+use super::turn::{Mode, Substitute, Turn, Wait};
 use crate::driver::Event;
 
 /// What a timed launch costs beyond its kernel: it passes to another queue, and back.

@@ -6,7 +6,7 @@
 use std::mem;
 use std::time::{Duration, Instant};
 
-use super::{Mode, Turn};
+use super::turn::{Mode, Turn};
 use crate::driver::Event;
 use crate::frontend::Input;
 use crate::launch::inputs::{self, Constants};

@@ -38,6 +38,7 @@ pub fn plan(
         paddable: !observes_work_group(proved, reach),
         dimensions: dimensions(proved),
         usual_width: transform::usual_width(proved),
+        has_loops: proved.any(|statement| matches!(statement.kind, StatementKind::Loop(_))),
         uses_disjoint: buffers.count() > 1,
         sanitizable: Sanitize {
             races: suspects.iter().any(|objects| !objects.is_empty()),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use clkernel::{Module, Result, args};
+use clkernel::{DeviceKind, Module, NdRange, Result, args};
 use clkernel_testkit::capture;
 
 use crate::queue;
@@ -86,6 +86,40 @@ fn ranges_of_any_shape_share_three_groups_on_pocl() -> Result<()> {
     }
     if queue.device().platform() == "Portable Computing Language" {
         assert_eq!(groups.len(), 3, "{groups:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_cpu_replaces_a_named_group_that_a_short_kernel_cannot_observe() -> Result<()> {
+    const SIDE: usize = 272;
+
+    let queue = queue();
+    let is_cpu = queue.device().kind() == DeviceKind::Cpu;
+    for (statement, is_replaced) in [
+        ("cells[i] += 1;", is_cpu),
+        ("cells[i] += get_local_size(0) / 8;", false),
+        ("for (uint k = 0; k < rounds; k++) cells[i] += 1;", false),
+    ] {
+        let source = format!(
+            "kernel void add(uint rounds, global uint *cells) {{
+                size_t i = get_global_id(1) * get_global_size(0) + get_global_id(0);
+                {statement}
+            }}"
+        );
+        let (module, mut cells) = (Module::new(&source, "")?, queue.zeros::<u32>(SIDE * SIDE)?);
+        let call = module.call("add", args![1u32, &mut cells])?;
+        let (outcome, trace) = capture(|| call.run(&queue, NdRange::new([SIDE; 2]).local([8, 4])));
+        drop(call);
+        outcome?;
+        let mut events = trace.events.iter();
+        let launch = events.rfind(|event| event.message() == "launch").unwrap();
+        assert_eq!(
+            !launch.field("local").contains("[8, 4"),
+            is_replaced,
+            "{statement}"
+        );
+        assert_eq!(queue.download(&cells)?, vec![1; SIDE * SIDE]);
     }
     Ok(())
 }

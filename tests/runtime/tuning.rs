@@ -217,6 +217,13 @@ fn a_second_process_starts_settled_and_a_damaged_record_costs_only_a_search() {
         ["false"; 2]
     );
     assert_eq!(first.value("winner"), second.value("winner"));
+    #[cfg(unix)]
+    {
+        let rebuilt = child.clone().rebuilt().run();
+        for name in ["searched", "compiled", "winner"] {
+            assert_eq!(rebuilt.value(name), second.value(name), "{name}");
+        }
+    }
 
     for entry in fs::read_dir(child.cache_dir()).unwrap() {
         let path = entry.unwrap().path();

@@ -49,6 +49,8 @@ pub struct Plan {
     pub dimensions: u8,
     /// How many of 32 neighbouring work-items had best lie along the first dimension of such a group.
     pub usual_width: u32,
+    /// Whether it has a loop, for whose accesses a group may have been shaped with care.
+    pub has_loops: bool,
     /// Whether [`LaunchFacts::disjoint`](crate::LaunchFacts::disjoint) changes the text.
     pub uses_disjoint: bool,
     /// The checks that change the text. A variant with any other would be built for nothing.

@@ -16,7 +16,7 @@ use super::tune::{Tuner, may_transform};
 use super::{embedded, trace};
 use crate::frontend::{LaunchFacts, Transformation};
 use crate::program::{Blueprint, SafeKernel, Version, check_address_bits};
-use crate::{Device, Result};
+use crate::{Device, DeviceKind, Result};
 
 /// The largest work-group that is picked for a kernel which can observe it, and so may size its
 /// own memory by it.
@@ -188,8 +188,12 @@ fn first_facts(request: &Request<'_>, blueprint: &Blueprint) -> Option<LaunchFac
 fn checked_shaper(request: &Request<'_>, blueprint: &Blueprint) -> Shaper {
     let (plan, device) = (&blueprint.plan, request.queue.device());
     let (choice, limit) = if blueprint.is_paddable() {
-        let (width, dimensions) = (plan.usual_width as usize, plan.dimensions.into());
-        (GroupChoice::Padded { width, dimensions }, usize::MAX)
+        let padded = GroupChoice::Padded {
+            width: plan.usual_width as usize,
+            dimensions: plan.dimensions.into(),
+            overrides: device.kind() == DeviceKind::Cpu && !plan.has_loops,
+        };
+        (padded, usize::MAX)
     } else {
         (GroupChoice::Dividing, MODEST_GROUP)
     };

@@ -21,6 +21,10 @@ struct Preference {
 /// The width of a warp whose work-items all lie along the first dimension.
 const WHOLE_WARP: usize = 32;
 
+pub(super) fn is_large(work: &WorkSize) -> bool {
+    work.items() >= LARGE_RANGE
+}
+
 /// For a kernel whose first id strides through memory: a tile, which uses all of each cache line.
 fn tile(warp_width: usize, device: &Device) -> Preference {
     match device.kind() {
@@ -36,7 +40,7 @@ fn tile(warp_width: usize, device: &Device) -> Preference {
 }
 
 fn preference(device: &Device, work: &WorkSize) -> Preference {
-    let (items, width) = match (device.kind(), work.items() >= LARGE_RANGE) {
+    let (items, width) = match (device.kind(), is_large(work)) {
         (DeviceKind::Cpu, true) => (1024, 512),
         (DeviceKind::Cpu, false) => (128, 64),
         (_, true) => (256, 64),
@@ -53,7 +57,7 @@ fn coarse_preference(work: &WorkSize, prefers_one_row: bool) -> Preference {
     let pads_little = (WIDE - row % WIDE) % WIDE <= row / 4;
     let (items, width) = match row {
         ..=32 => (128, 8),
-        _ if !pads_little || work.items() < LARGE_RANGE => (256, 32),
+        _ if !pads_little || !is_large(work) => (256, 32),
         _ if prefers_one_row => (WIDE, WIDE),
         _ => (2 * WIDE, WIDE),
     };

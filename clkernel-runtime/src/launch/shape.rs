@@ -16,7 +16,7 @@ pub(super) struct Shape {
     pub is_empty: bool,
 }
 
-/// How a range that names no work-group gets one.
+/// How a range gets a work-group if it names none.
 #[derive(Clone, Copy)]
 pub(super) enum GroupChoice {
     /// Never for a checked kernel: AMD's driver may choose groups of unequal sizes, which the proof
@@ -26,7 +26,13 @@ pub(super) enum GroupChoice {
     Dividing,
     /// One that suits the device and this width of a warp, with the range padded to it in up to so
     /// many dimensions.
-    Padded { width: usize, dimensions: usize },
+    Padded {
+        width: usize,
+        dimensions: usize,
+        /// It also replaces the group that a large range names. Groups that suit a GPU have rows too
+        /// short for a CPU's vectors and prefetcher.
+        overrides: bool,
+    },
 }
 
 /// Shapes the ranges of one kernel, and keeps the last shape.
@@ -75,7 +81,14 @@ impl Shaper {
         shape.is_empty = shape.asked.global.contains(&0);
 
         if !shape.is_empty {
-            if shape.asked.local.is_none() {
+            let overrides = matches!(
+                self.choice,
+                GroupChoice::Padded {
+                    overrides: true,
+                    ..
+                }
+            );
+            if shape.asked.local.is_none() || overrides && padding::is_large(&shape.asked) {
                 self.choose_group(device);
             }
             self.grouping.settle(&mut self.shape.launched, device)?;
@@ -92,9 +105,9 @@ impl Shaper {
                 shape.launched.local = Some(grouping.largest_power_of_two(&shape.asked, device));
                 return;
             }
-            GroupChoice::Padded { width, dimensions } => {
-                padding::pad(&shape.asked, dimensions, grouping.limit(), width, device)
-            }
+            GroupChoice::Padded {
+                width, dimensions, ..
+            } => padding::pad(&shape.asked, dimensions, grouping.limit(), width, device),
         };
         match padded.filter(|padded| check_ids(padded, device).is_ok()) {
             Some(padded) => {

@@ -37,6 +37,7 @@ pub fn role() -> Option<String> {
 /// own: the first run finds both cold, and later runs find what earlier ones left.
 #[derive(Clone, Debug)]
 pub struct Child {
+    executable: PathBuf,
     test: String,
     variables: Vec<(OsString, Option<OsString>)>,
     limit: Duration,
@@ -52,6 +53,7 @@ impl Child {
     pub fn new() -> Self {
         let scratch = Arc::new(TempDir::new().expect("a scratch folder"));
         let child = Self {
+            executable: env::current_exe().expect("the test executable"),
             test: thread::current().name().expect("a test's thread").into(),
             variables: CLEARED.map(|name| (name.into(), None)).into(),
             limit: Duration::from_secs(120),
@@ -91,6 +93,21 @@ impl Child {
     pub fn layer(self) -> Self {
         self.env(layer::REAL_LOADER, layer::loader())
             .env(layer::LOADER, layer::library())
+    }
+
+    /// Runs a new copy of the executable, which clkernel takes for a rebuilt one.
+    #[cfg(unix)]
+    #[must_use]
+    pub fn rebuilt(mut self) -> Self {
+        let copy = self.scratch().join("rebuilt");
+        // A file that this process had open for writing could not be run if another test forked meanwhile.
+        let copied = Command::new("cp").args([&self.executable, &copy]).status();
+        assert!(copied.is_ok_and(|status| status.success()), "`cp` failed");
+        let layer = layer::library();
+        let link = copy.with_file_name(layer.file_name().expect("the layer's name"));
+        std::os::unix::fs::symlink(layer, link).expect("a link to the layer");
+        self.executable = copy;
+        self
     }
 
     /// Sets the time after which the child is killed and the test fails.
@@ -134,7 +151,7 @@ impl Child {
         // Files, unlike pipes, never fill up and can be read while the child runs.
         let [stdout, stderr] =
             [(); 2].map(|()| NamedTempFile::new_in(self.scratch()).expect("an output file"));
-        let mut command = Command::new(env::current_exe().expect("the test executable"));
+        let mut command = Command::new(&self.executable);
         command
             .args([&self.test, "--exact", "--nocapture", "--include-ignored"])
             // Keeps the harness from starting a line that the test's first output would join.

@@ -22,7 +22,7 @@ const SOURCE: &str = "kernel void wander(global uint *x) {
     x[get_global_id(0)] = value;
 }";
 
-const LEN: usize = 1 << 16;
+const LEN: usize = 1 << 19;
 
 /// The seconds that the launches take, after the first.
 fn trial(launches: usize) -> Result<f64> {
@@ -60,7 +60,7 @@ fn main() -> Result<()> {
     let rounds: usize = env::args().nth(1).map_or(Ok(3), |text| text.parse())?;
     println!("{}", Device::preferred()?);
 
-    let each = trial_in_child(100, "off")? / 100.0;
+    let each = trial_in_child(30, "off")? / 30.0;
     for seconds in [1.0, 5.0, 20.0] {
         let (mut tuned, mut untuned) = (Vec::new(), Vec::new());
         for _ in 0..rounds {

@@ -6,12 +6,14 @@ use std::slice;
 use clkernel_syntax::builtins::Query;
 use clkernel_syntax::typed::BinaryOp;
 
-use crate::ir::{ExprKind, Module, Statement, StatementKind, visit};
+use crate::ir::{ExprKind, Module, Pool, Statement, StatementKind, visit};
 use crate::safeguard::Context;
 
 pub fn run(module: &mut Module, _: &mut Context) {
-    // Checks in a loop run better without vectors, as those of a sparse product do.
-    if module.any(is_loop_with_check) {
+    // In vectors a check costs as much as dozens of operations. So a gather runs better without them,
+    // and so does a sparse product, which has its checks in a loop.
+    if !module.any(|statement| is_costly(statement, &module.pool)) || module.any(is_loop_with_check)
+    {
         return;
     }
     let pool = &mut module.pool;
@@ -25,6 +27,17 @@ pub fn run(module: &mut Module, _: &mut Context) {
         );
         *id = pool.binary(BinaryOp::Add, within, offset);
     }
+}
+
+/// Whether it is a loop, or calls a built-in function.
+fn is_costly(statement: &Statement, pool: &Pool) -> bool {
+    let mut is_costly = matches!(statement.kind, StatementKind::Loop(_));
+    for expression in statement.expressions() {
+        pool.visit(expression, &mut |kind| {
+            is_costly |= matches!(kind, ExprKind::Call(..))
+        });
+    }
+    is_costly
 }
 
 fn is_loop_with_check(statement: &Statement) -> bool {

@@ -1,3 +1,3 @@
 kernel void k(global int *a) {
-    a[a[0]] = 1;
+    a[a[0]] = sqrt((float)a[1]);
 }

@@ -94,3 +94,16 @@ pub fn at_awkward_sizes() -> Suite {
         stencil([4096, 4096], 4096),
     ])
 }
+
+/// Two loops that are not known to end, and so look for a cancellation.
+pub fn cancellable(is_gpu: bool) -> Suite {
+    let len = if is_gpu { 1 << 22 } else { 1 << 16 };
+    let looping = |kernel, len| {
+        let inputs = [Multiples(len, 7), Multiples(len, 0)];
+        launch(kernel, NdRange::new(len).local(256), &inputs)
+    };
+    suite(vec![
+        looping("hailstones", len),
+        looping("random_walk", len / 8),
+    ])
+}

@@ -80,3 +80,18 @@ kernel void n_body(global float4 *pull, global const float4 *bodies, int n) {
     }
     pull[get_global_id(0)] = sum;
 }
+
+kernel void hailstones(global const uint *seeds, global uint *steps) {
+    uint value = 1 + seeds[get_global_id(0)] % 100000, count = 0;
+    while (value != 1) {
+        value = value % 2 ? 3 * value + 1 : value / 2;
+        count++;
+    }
+    steps[get_global_id(0)] = count;
+}
+
+kernel void random_walk(global const uint *seeds, global uint *ends) {
+    uint value = 1 + seeds[get_global_id(0)] % 100000;
+    while (value >> 20 != 0xabc) value = value * 1664525 + 1013904223;
+    ends[get_global_id(0)] = value;
+}

@@ -17,7 +17,7 @@ use clkernel::{Device, DeviceKind, Queue};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-const NAMES: [&str; 4] = ["common", "padding", "launch", "solver"];
+const NAMES: [&str; 5] = ["common", "padding", "stopping", "launch", "solver"];
 
 fn main() -> Result<()> {
     let wanted: Vec<String> = env::args().skip(1).collect();
@@ -38,6 +38,7 @@ fn main() -> Result<()> {
         match name {
             "common" => race::table(&queue, &[common::in_groups(is_gpu)])?,
             "padding" => race::table(&queue, &[common::at_awkward_sizes()])?,
+            "stopping" => race::table(&queue, &[common::cancellable(is_gpu)])?,
             "launch" => host::warm_launches(&queue)?,
             _ => solver::race(&queue),
         }

@@ -7,7 +7,7 @@ use clkernel_syntax::typed::{AddressSpace, Extent};
 
 use crate::analysis::{Origins, Reach, alignment, dimensions, observes_work_group, outputs, stack};
 use crate::ir::{
-    Axis, Effect, Hazard, Home, Module, Pixel, Pool, SiteKind, Statement, StatementKind,
+    Axis, Effect, Hazard, Home, Module, Parameter, Pixel, Pool, SiteKind, Statement, StatementKind,
 };
 use crate::places::Places;
 use crate::plan::{Action, Alignment, Location, ObjectInfo, Plan, SiteInfo};
@@ -166,10 +166,28 @@ fn sites(module: &Module, finished: &Module, proof: &Proof) -> Vec<SiteInfo> {
         }
     });
 
+    name_images(&mut sites, module);
+
     // No fault names the sites that later passes add, and their number differs between variants.
     let last = sites.iter().rposition(|site| site.action != Action::None);
     sites.truncate(last.map_or(0, |last| last + 1));
     sites
+}
+
+/// An access within a function is told by the kernel's images that it may be to.
+fn name_images(sites: &mut [SiteInfo], module: &Module) {
+    let accesses = undefined::channels::accesses(module);
+    for of_site in accesses.chunk_by(|a, b| a.site == b.site) {
+        let names = of_site.iter().filter_map(|access| {
+            match module.kernel.parameters[access.parameter as usize] {
+                Parameter::Value(image) => Some(&*module.pool.variables[image].name),
+                _ => None,
+            }
+        });
+        if let Action::Channels(image, _) = &mut sites[of_site[0].site as usize].action {
+            *image = Vec::from_iter(names).join("` or `");
+        }
+    }
 }
 
 fn hazard_action(hazard: Hazard) -> Action {

@@ -32,6 +32,7 @@ pub const PASSES: &[Pass] = passes![
     safeguard::loop_exits if |v| v.has(Safeguard::LoopExits),
     safeguard::cancellation if |v| v.driver.cancels,
     safeguard::votes if |v| v.has(Safeguard::Votes),
+    safeguard::copy_marks if always,
     workaround::llvmpipe_loop_limit if |v| v.driver.workarounds.limits_loops,
 
     undefined::channels if |v| v.launch.doubted & 1 << CHANNELS_BIT != 0,

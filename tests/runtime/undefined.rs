@@ -21,6 +21,22 @@ cl_kernel! {
         else *red = rint(255 * read_imagef(picture, (int2)(0)).x);
     }
 
+    kernel void seeks_red(read_only image2d_t picture, int waits, global uint *steps) {
+        if (waits) {
+            while (read_imageui(picture, (int2)(0)).x == 0) barrier(CLK_LOCAL_MEM_FENCE);
+        } else {
+            while (read_imageui(picture, (int2)(0)).x == 0) ++*steps;
+        }
+    }
+
+    uint red_of(read_only image2d_t source) {
+        return read_imageui(source, (int2)(0)).x;
+    }
+
+    kernel void red_by_function(read_only image2d_t picture, global uint *red) {
+        *red = red_of(picture);
+    }
+
     kernel void group_sizes(global uint *sizes) {
         if (get_global_id(0) + get_global_id(1) == 0) {
             sizes[0] = get_local_size(0);
@@ -82,6 +98,17 @@ fn a_wrong_kind_of_channel_is_a_fault_only_if_it_is_reached() -> Result<()> {
     assert_eq!(queue.download(&red)?, [10]);
     either_red(&picture, 1, &mut red).run(&queue, 1)?;
     refused(queue.download(&red), ErrorKind::Fault, &parts);
+
+    let mut red = queue.zeros(1)?;
+    red_by_function(&picture, &mut red).run(&queue, 1)?;
+    refused(queue.download(&red), ErrorKind::Fault, &parts);
+
+    // The read gives zeros, on which the loop would never end.
+    for waits in [0, 1] {
+        let mut steps = queue.zeros(1)?;
+        seeks_red(&picture, waits, &mut steps).run(&queue, 1)?;
+        refused(queue.download(&steps), ErrorKind::Fault, &parts);
+    }
     Ok(())
 }
 

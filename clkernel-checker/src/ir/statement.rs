@@ -276,6 +276,11 @@ impl Statement {
         }
     }
 
+    /// Whether it stands before an asynchronous copy. A group must reach that together, but it orders nothing.
+    pub fn marks_copy(&self) -> bool {
+        matches!(&self.kind, StatementKind::Builtin(call) if call.name == COPY)
+    }
+
     /// Whether it is a barrier of the whole work-group.
     pub fn is_barrier(&self) -> bool {
         matches!(self.kind, StatementKind::Barrier(barrier) if barrier.group == Group::WorkGroup)
@@ -458,7 +463,19 @@ impl Builtin {
     }
 }
 
+const COPY: &str = "async_work_group_copy";
+
 impl StatementKind {
+    /// See [`Statement::marks_copy`].
+    pub fn copy_mark() -> Self {
+        Self::Builtin(Box::new(Builtin {
+            result: None,
+            name: COPY.into(),
+            operands: Vec::new(),
+            effect: Effect::Together(Group::WorkGroup),
+        }))
+    }
+
     pub fn at(self, extent: Extent) -> Statement {
         Statement { kind: self, extent }
     }

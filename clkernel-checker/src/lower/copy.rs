@@ -36,6 +36,7 @@ impl Lowerer<'_> {
         let (first, items) = (self.pool.local_linear_id(), self.pool.work_group_items());
         let following = self.pool.binary(BinaryOp::Add, index, items);
 
+        self.emit(StatementKind::copy_mark());
         self.assign(counter, first);
         self.emit(StatementKind::Loop(Box::new(Loop {
             body: body.map(|kind| kind.at(extent)).into(),

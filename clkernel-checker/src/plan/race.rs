@@ -106,6 +106,9 @@ impl Plan {
             "put a barrier between an earlier access and the copy, and `wait_group_events` between \
              the copy and a later one"
                 .to_owned()
+        } else if sites.iter().all(|site| site.is_async && writes(site)) {
+            "let each work-group copy to a part of its own, as by adding a multiple of `get_group_id`"
+                .to_owned()
         } else if is_same_text(locations) && sites.iter().any(|site| self.is_update(site)) {
             format!("update `{name}` with an atomic such as `atomic_add`, or {own_element}")
         } else if locations[0] == locations[1] {

@@ -7,6 +7,7 @@ use super::clearance::Clearances;
 use super::shadow::{Participant, suspects};
 use crate::analysis::{Dataflow, Reach, Written, dimensions};
 use crate::ir::{Access, ExprId, Label, Module, Statement};
+use crate::plan::CHANNELS_BIT;
 use crate::proof::{ARITHMETIC_BIT, Proof};
 use crate::variant::Variant;
 
@@ -70,6 +71,12 @@ impl<'a> Context<'a> {
     pub fn is_small(&self, access: &Access) -> bool {
         let site = self.clearances.original(access.site);
         !self.variant.switches.audit && self.proof.is_small(site, self.variant.launch.doubted)
+    }
+
+    /// Whether the variant has checks for undefined values that come after the loops' exits.
+    pub fn checks_late(&self) -> bool {
+        let launch = &self.variant.launch;
+        launch.doubted & 1 << CHANNELS_BIT != 0 || launch.sanitize.elements || launch.sanitize.nan
     }
 
     /// Whether the launch fails a condition that the proof of some access rests on.

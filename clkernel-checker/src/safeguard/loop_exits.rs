@@ -5,8 +5,8 @@ use crate::ir::{ExprKind, Flag, Loop, Module, Pool, Statement, StatementKind, Ty
 use crate::proof::Iterations;
 
 pub fn run(module: &mut Module, context: &mut Context) {
-    let has_checks =
-        module.any(|statement| context.may_fault(statement) || statement.notes_fault());
+    let has_checks = context.checks_late()
+        || module.any(|statement| context.may_fault(statement) || statement.notes_fault());
     let may_vote = context.reach.kernel().synchronizes_any();
 
     for function in &mut module.functions {

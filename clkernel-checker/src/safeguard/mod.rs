@@ -5,6 +5,7 @@ pub mod cancellation;
 pub mod checks;
 mod clearance;
 mod context;
+pub mod copy_marks;
 pub mod fences;
 pub mod loop_exits;
 pub mod report;

@@ -110,7 +110,7 @@ impl Translator<'_> {
 
     /// Anything that a group or a sub-group does together counts as a barrier for the whole group.
     fn opaque(&mut self, statement: &Statement) {
-        let mut synchronizes = statement.group().is_some();
+        let mut synchronizes = statement.group().is_some() && !statement.marks_copy();
         if let StatementKind::Builtin(call) = &statement.kind {
             synchronizes |= call.name.contains("sub_group");
             if let Some(access) = statement.access() {

@@ -293,3 +293,16 @@ kernel void reverses_pairs_in_place(global int *data) {
     barrier(CLK_LOCAL_MEM_FENCE);
     vstore2(vload2(i, tile), i, data);
 }
+
+//: [4] {5,6,7,8} 4 over 4/4 -> gives 5 6 7 8
+//: [4] {5,6,7,8} 0 over 4/4 -> gives 0 0 0 0
+//: [4] {5,6,7,8} 1 over 4/4 -> fault
+kernel void lets_only_some_start_a_copy(global int *out, global const int *in, uint starting) {
+    local int tile[4];
+    tile[get_local_id(0)] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    event_t copy = 0;
+    if (get_local_id(0) < starting) copy = async_work_group_copy(tile, in, 4, 0); // <-
+    wait_group_events(1, &copy);
+    out[get_local_id(0)] = tile[get_local_id(0)];
+}

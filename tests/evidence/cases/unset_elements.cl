@@ -118,3 +118,14 @@ kernel void member(global int *out, global const Pair *pairs, int i) {
 kernel void end_of_a_member(global int *out, global const Pair *pairs, int i) {
     *out = (&pairs->first[i])[-1];
 }
+
+// An unset element reads as zero, on which this loop would never end.
+//: {0} 4 over 1 -> gives 3
+//: {0} 0 over 1 -> fault Unset flags
+kernel void seeks_a_flag(global int *found, uint n) {
+    int flags[4];
+    for (uint k = 0; k < n % 5; k++) flags[k] = k == 3;
+    uint at = 0;
+    while (!flags[at % 4]) at++; // <-
+    *found = at;
+}

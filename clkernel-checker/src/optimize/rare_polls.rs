@@ -13,7 +13,7 @@ use crate::safeguard::cancellation::{CPU_INTERVAL, as_poll};
 use crate::variant::Driver;
 
 /// The statements in a batch, beside which counting it is too little to matter.
-const BATCH_STATEMENTS: usize = 256;
+const BATCH_STATEMENTS: usize = 512;
 const MOST_ITERATIONS: usize = 64;
 
 pub fn run(module: &mut Module, context: &mut Context) {

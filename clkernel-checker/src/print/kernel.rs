@@ -183,6 +183,8 @@ impl Printer<'_> {
         }
         if self.module.harness.relays_cancellation {
             fields.push(".relay = ck_relay");
+            // This is 0. NVIDIA's compiler would load a constant anew at each exit of a batch.
+            fields.push(".site = ck_tag >> 63");
         }
         if votes {
             self.text.line("local uint ck_ballot[2];");

@@ -18,6 +18,10 @@ pub struct Transformation {
     pub mapping: Option<Mapping>,
     /// How many statements a loop of known length may become by unrolling.
     pub unrolled_size: u16,
+    /// How many iterations of a longer loop may become one.
+    pub unrolled_iterations: u8,
+    /// How many registers the driver's compiler is told that a thread may use, or 0 if it is not told.
+    pub registers: u8,
     /// The bytes of the widest vector that neighbouring accesses may become, or 0.
     pub vector_bytes: u8,
     /// Such a vector must be aligned to its size.
@@ -170,6 +174,7 @@ impl Display for Transformation {
                 .filter(|step| step.0)
                 .map(|step| step.1.into()),
         );
+        steps.extend((self.registers > 0).then(|| format!("up to {} registers", self.registers)));
         match steps.is_empty() {
             true => out.write_str("the kernel as it is written"),
             false => out.write_str(&steps.join(", ")),

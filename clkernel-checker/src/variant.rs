@@ -187,6 +187,8 @@ pub struct Driver {
     pub gains_by_hints: bool,
     /// It runs the loops of neighbouring work-items in the lanes of a vector.
     pub vectorizes_loops: bool,
+    /// Its compiler keeps few loads in flight unless it is told how many registers a thread may use.
+    pub takes_register_budget: bool,
     /// How many work-items run in step, or 0 if none do.
     pub warp_size: u32,
     /// When its compiler rounds the same text in another way.

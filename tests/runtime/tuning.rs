@@ -62,6 +62,15 @@ cl_kernel! {
     }
 }
 
+cl_kernel! {
+    kernel void hash_rows(int length, global const uint *rows, global uint *hashes) {
+        int row = get_global_id(0);
+        uint hash = 0;
+        for (int i = 0; i < length; i++) hash = 31 * hash + rows[row * length + i];
+        hashes[row] = hash;
+    }
+}
+
 const ITEMS: usize = 4099;
 
 /// Far more than any search takes under `CLKERNEL_TUNE=now`.
@@ -326,6 +335,30 @@ fn a_constant_argument_stays_out_of_floating_point_arithmetic() {
     }
     assert!(was_transformed);
     assert_eq!(bits, [bits[0]; 4]);
+}
+
+#[test]
+fn a_long_loop_of_a_few_work_items_keeps_its_order_and_its_last_iterations() {
+    if !child("now").enter() {
+        return;
+    }
+    let (queue, rows, length) = (queue(), 45, 391);
+    let data = Vec::from_iter(0..rows * length);
+    let hash = |row: &[u32]| {
+        row.iter()
+            .fold(0_u32, |hash, x| hash.wrapping_mul(31).wrapping_add(*x))
+    };
+    let expected = Vec::from_iter(data.chunks(length as usize).map(hash));
+
+    let (data, mut transformed) = (queue.upload(&data).unwrap(), 0);
+    for _ in 0..8 {
+        let mut hashes = queue.zeros(rows as usize).unwrap();
+        let launch = hash_rows(length as i32, &data, &mut hashes);
+        let trace = capture(|| launch.run(&queue, expected.len()).unwrap()).1;
+        transformed += usize::from(is_transformed(&trace));
+        assert_eq!(queue.download(&hashes).unwrap(), expected);
+    }
+    assert!(transformed > 0);
 }
 
 #[test]

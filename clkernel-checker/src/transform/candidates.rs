@@ -3,6 +3,7 @@
 //! The shapes here won on ordinary kernels on an H100, PoCL and Intel's CPU runtime. No rule tells
 //! which of them wins for a given kernel, so each is only a candidate.
 
+use super::registers::{Budget, Occupants};
 use super::rounding::{self, Latitude};
 use super::traffic::Traffic;
 use super::{MOST_STATEMENTS, coarsen, inline, local_counts};
@@ -65,6 +66,7 @@ struct Chooser<'a> {
     cpu: bool,
     /// A CPU tries another group without compiling the kernel again.
     regroups_freely: bool,
+    takes_register_budget: bool,
     latitude: Latitude,
     constants: Vec<(Input, i128)>,
     traffic: Traffic,
@@ -84,6 +86,7 @@ impl<'a> Chooser<'a> {
             workload,
             cpu: driver.cpu,
             regroups_freely: driver.vectorizes_loops,
+            takes_register_budget: driver.takes_register_budget,
             latitude: rounding::latitude(module, driver),
             traffic: Traffic::of(module, &constants, workload.global),
             dimensions: workload
@@ -232,10 +235,13 @@ impl<'a> Chooser<'a> {
         } else if self.knows(Input::GlobalSize) && groups.iter().all(divides) {
             mapping.grouping = Grouping::Dividing;
         }
+        let budget = self.budget(&mapping, threads, &groups);
         let transformation = Transformation {
             constants: self.constants.clone(),
             mapping: Some(mapping),
             unrolled_size: UNROLLED_SIZE,
+            unrolled_iterations: budget.iterations,
+            registers: budget.registers,
             vector_bytes: if self.cpu { 64 } else { 16 },
             aligns_vectors: !self.cpu,
             accumulates: true,
@@ -245,6 +251,24 @@ impl<'a> Chooser<'a> {
         Some(Candidate {
             transformation,
             groups,
+        })
+    }
+
+    fn budget(&self, mapping: &Mapping, threads: [u64; 3], groups: &[[u32; 3]]) -> Budget {
+        if !self.takes_register_budget || !self.has_loop {
+            return Budget::USUAL;
+        }
+        let lanes = u64::from(mapping.lanes());
+        let sizes = groups
+            .iter()
+            .map(|group| group.iter().product::<u32>().into());
+        let shrunk = self.workload.local.iter().product::<u64>() / lanes;
+        Budget::of(&Occupants {
+            threads: threads.iter().product(),
+            group: sizes.max().unwrap_or(shrunk),
+            // The lanes of a group that has barriers share their data through local memory.
+            lanes: if self.is_grouped { 1 } else { lanes },
+            statements: lanes * self.traffic.statements as u64,
         })
     }
 
@@ -273,13 +297,15 @@ impl<'a> Chooser<'a> {
     fn groups(&self, mapping: &Mapping, threads: [u64; 3]) -> Vec<[u32; 3]> {
         let [first, second, _] = mapping.order.map(usize::from);
         let width = self.traffic.best_width([first, second]);
-        let is_small = threads.iter().product::<u64>() < 8 * ENOUGH_THREADS;
+        let count = threads.iter().product::<u64>();
+        let is_small = count < 8 * ENOUGH_THREADS;
         let shapes: &[[u32; 2]] = match (self.cpu, self.dimensions) {
             (true, 1) => &[[if self.has_loop { 16 } else { 256 }, 1]],
             (true, _) if width < 32 || self.has_loop => &[[4, 4]],
             (true, _) if self.regroups_freely => &[[256, 2], [1024, 8]],
             (true, _) => &[[256, 2]],
             (false, 1) if self.has_counters => &[[1024, 1], [512, 1]],
+            (false, 1) if self.has_loop && count < ENOUGH_THREADS => &[[32, 1], [8, 1], [64, 1]],
             (false, 1) if self.has_loop && is_small => &[[32, 1], [64, 1], [128, 1]],
             (false, 1) => &[[256, 1], [128, 1], [64, 1], [512, 1]],
             (false, _) if self.has_counters => &[[32, 32], [32, 16]],

@@ -11,6 +11,7 @@ mod global_ids;
 mod inline;
 mod local_counts;
 mod openings;
+mod registers;
 mod rounding;
 mod simplify;
 mod specialize;
@@ -86,7 +87,7 @@ pub fn apply(
         coarsen::run(&mut module, mapping, transformation)?;
     }
     let limits = id_limits(transformation);
-    let findings = unroll_and_simplify(&mut module, &limits, transformation.unrolled_size.into());
+    let findings = unroll_and_simplify(&mut module, &limits, transformation);
     if transformation.vector_bytes > 0 {
         vectors = widen::run(&mut module, &findings.offsets, transformation, left_narrow);
     }
@@ -109,7 +110,12 @@ pub fn apply(
 }
 
 /// Unrolls from the innermost loops outwards, as long as the kernel stays within a few such loops' size.
-fn unroll_and_simplify(module: &mut Module, limits: &IdLimits, size: usize) -> simplify::Findings {
+fn unroll_and_simplify(
+    module: &mut Module,
+    limits: &IdLimits,
+    transformation: &Transformation,
+) -> simplify::Findings {
+    let size = usize::from(transformation.unrolled_size);
     let has_room = |module: &Module| count(&module.entry().body) < 2 * size;
     for _ in 0..UNROLLED_DEPTH {
         if !has_room(module) || !simplify::run(module, limits, Unrolling::Fully(size)).has_unrolled
@@ -118,7 +124,7 @@ fn unroll_and_simplify(module: &mut Module, limits: &IdLimits, size: usize) -> s
         }
     }
     let last = if has_room(module) {
-        Unrolling::Partly(size / 4)
+        Unrolling::Partly(size, transformation.unrolled_iterations)
     } else {
         Unrolling::None
     };

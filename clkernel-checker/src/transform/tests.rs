@@ -6,12 +6,12 @@ use std::fs;
 use expect_test::expect_file;
 
 use super::rounding::Latitude;
-use super::{apply, normalize};
+use super::{apply, candidates, normalize};
 use crate::LoweredKernel;
-use crate::ir::Module;
+use crate::ir::{Module, StatementKind};
 use crate::pipeline::tests::{diff, program, snapshot_path};
 use crate::plan::Input;
-use crate::transformation::{Grouping, Mapping, Transformation};
+use crate::transformation::{Grouping, Mapping, Transformation, Workload};
 use crate::variant::{Driver, Rounding};
 
 fn lowered(source: &str) -> Module {
@@ -79,6 +79,7 @@ fn specialize() {
 fn unroll_and_widen() {
     let transformation = Transformation {
         unrolled_size: 64,
+        unrolled_iterations: 16,
         vector_bytes: 16,
         aligns_vectors: true,
         ..specialized(4)
@@ -297,7 +298,10 @@ fn a_loop_that_keeps_a_check_is_not_unrolled_for_many_work_items() {
     let checks = |lanes| {
         let mut transformation = mapped([lanes, 1, 1], Grouping::Dividing, [64, 1, 1]);
         transformation.constants.extend(specialized(32).constants);
-        transformation.unrolled_size = 2048;
+        (
+            transformation.unrolled_size,
+            transformation.unrolled_iterations,
+        ) = (2048, 16);
         kernel
             .as_ref()
             .unwrap()
@@ -306,4 +310,34 @@ fn a_loop_that_keeps_a_check_is_not_unrolled_for_many_work_items() {
             .checks()
     };
     assert!(checks(1) >= 32 && checks(8) < 32);
+}
+
+#[test]
+fn a_few_threads_keep_many_loads_in_flight_where_the_driver_takes_a_budget() {
+    let module = lowered(
+        "kernel void k(int n, global const int *a, global int *sums) {
+            int i = get_global_id(0), sum = 0;
+            for (int row = 0; row < n; row++) sum += a[row * n + i];
+            sums[i] = sum;
+        }",
+    );
+    let workload = Workload {
+        constants: specialized(4096).constants,
+        global: [4096, 1, 1],
+        local: [256, 1, 1],
+    };
+    let registers_and_loads = |takes_register_budget| {
+        let driver = Driver {
+            takes_register_budget,
+            ..Driver::default()
+        };
+        let first = candidates(&module, &workload, &driver).remove(0);
+        let (registers, mut loads) = (first.transformation.registers, 0);
+        applied(first.transformation)(module.clone()).visit(|statement| {
+            loads += usize::from(matches!(statement.kind, StatementKind::Load(..)));
+        });
+        (registers, loads)
+    };
+    assert_eq!(registers_and_loads(false), (0, 16));
+    assert_eq!(registers_and_loads(true), (255, 128));
 }

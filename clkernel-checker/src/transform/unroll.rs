@@ -13,7 +13,8 @@ use crate::ir::{
 pub enum Unrolling {
     None,
     Fully(usize),
-    Partly(usize),
+    /// With the most iterations that become one.
+    Partly(usize, u8),
 }
 
 /// A loop of more iterations than this is not unrolled fully, however short its body.
@@ -39,11 +40,16 @@ pub fn run(
         Unrolling::Fully(budget) if trips <= MOST_TRIPS && trips * size <= budget as i128 => {
             Some(copies(&iteration, trips, pool))
         }
-        Unrolling::Partly(budget) if outward_jumps(&iteration).is_empty() => {
+        Unrolling::Partly(budget, most) if outward_jumps(&iteration).is_empty() => {
+            // Only the longest chunks, which hide a thread's wait for memory, may take the whole budget.
+            let budget = budget.min(budget * usize::from(most) / 64);
             let fits = |&factor: &i128| {
                 2 * factor <= trips && (factor == 4 || factor * size <= budget as i128)
             };
-            let factor = [16, 8, 4].into_iter().find(fits)?;
+            let factor = [128, 64, 32, 16, 8, 4]
+                .into_iter()
+                .filter(|&factor| factor <= most.into())
+                .find(fits)?;
             let mut unrolled = in_chunks(&iteration, counted, factor, extent, pool)?;
             unrolled.extend(copies(&iteration, trips % factor, pool));
             Some(unrolled)

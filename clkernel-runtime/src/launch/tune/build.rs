@@ -98,18 +98,14 @@ impl Candidates {
 
     /// Leaves out those that the driver would take too long to compile.
     fn listed(&self) -> Vec<Candidate> {
-        let mut workload = self.workload.clone();
-        if self.is_forced {
-            workload.global = forced::enlarged(workload.global);
-        }
-        let mut list = (self
-            .kernel
-            .untransformed
-            .candidates(&self.device, &workload))
-        .unwrap_or_default();
-        for candidate in list.iter_mut().filter(|_| self.is_forced) {
-            forced::fit_groups(candidate, self.workload.global);
-        }
+        let list_for = |workload: &Workload| {
+            let list = self.kernel.untransformed.candidates(&self.device, workload);
+            list.unwrap_or_default()
+        };
+        let mut list = match self.is_forced {
+            true => forced::candidates(&self.workload, list_for),
+            false => list_for(&self.workload),
+        };
         list.retain(|candidate| !(candidate.transformation.pins_fusions && self.first_has_checks));
         let needed = &self.kernel.blueprint().barrier_inputs;
         list.retain(|candidate| needed.iter().all(|&input| has_constant(candidate, input)));

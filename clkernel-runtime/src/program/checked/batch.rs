@@ -176,7 +176,7 @@ impl Batch {
             facts: member.facts,
             printout: &member.printout,
         });
-        let forms = target.build(&Vec::from_iter(parts), &self.condition, Purpose::Guess);
+        let forms = target.build(&Vec::from_iter(parts), &self.condition, 0, Purpose::Guess);
         let forms = forms.inspect_err(|error| {
             tracing::debug!(target: "clkernel::build", "the kernels are built one by one: {error}");
         });

@@ -246,7 +246,8 @@ impl<'a> Printer<'a> {
             facts,
             printout: &printed.printout,
         };
-        let mut forms = self.target.build(&[part], &printed.condition, purpose)?;
+        let registers = self.stages.transformation.registers;
+        let mut forms = (self.target).build(&[part], &printed.condition, registers, purpose)?;
         Ok(forms.remove(0))
     }
 

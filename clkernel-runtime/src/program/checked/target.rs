@@ -63,6 +63,16 @@ impl<'a> Target<'a> {
         printed_flags(&self.original.flags)
     }
 
+    /// The same with a budget of registers, unless that is 0 or the user has set one.
+    fn flags_with(&self, registers: u8) -> String {
+        const FLAG: &str = "-cl-nv-maxrregcount";
+
+        match self.flags() {
+            flags if registers == 0 || flags.contains(FLAG) => flags,
+            flags => format!("{flags} {FLAG}={registers}"),
+        }
+    }
+
     /// The place in the cache for what is derived from the program, and that `label` describes.
     pub(super) fn slot(&self, label: &str) -> Option<Slot> {
         let key = self.original.key(self.device).narrowed(label);
@@ -84,6 +94,7 @@ impl<'a> Target<'a> {
         &self,
         parts: &[Part],
         condition: &[String; 2],
+        registers: u8,
         purpose: Purpose,
     ) -> Result<Vec<Form>> {
         let spec = join(parts, condition);
@@ -91,7 +102,7 @@ impl<'a> Target<'a> {
             spec: &spec,
             source: Cow::Borrowed(&spec.source),
             added_lines: 0,
-            flags: self.flags(),
+            flags: self.flags_with(registers),
             shown_options: self.original.shown_options.clone(),
             spirv: None,
             printed_from: Some(&self.original),

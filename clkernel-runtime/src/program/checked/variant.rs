@@ -64,6 +64,7 @@ pub(super) fn for_device(device: &Device, switches: &TestSwitches) -> Variant {
             masks_slowly: profile.masks_slowly,
             gains_by_hints: profile.gains_by_hints,
             vectorizes_loops: profile.vectorizes_loops,
+            takes_register_budget: profile.takes_nv_flags,
             warp_size: device.warp_size().unwrap_or(0) as u32,
             rounding: profile.rounding,
             workarounds,

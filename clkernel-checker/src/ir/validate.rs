@@ -91,6 +91,8 @@ impl Validator<'_> {
         let part_of = |whole, path| pool.types.follow(whole, path).0;
         match &statement.kind {
             StatementKind::Assign(variable, path, value) => {
+                let is_image = matches!(pool.ty(*value), Type::Image(..));
+                require(!is_image, || "an image is assigned".into())?;
                 same(part_of(pool.variables[*variable].ty, path), pool.ty(*value))
             }
             StatementKind::Load(variable, access) => {

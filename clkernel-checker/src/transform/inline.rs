@@ -1,11 +1,14 @@
 //! Replaces every call by the body of its function, so that later passes see one function.
 
+use std::collections::HashMap;
 use std::mem;
 
 use clkernel_syntax::typed::Contraction;
 
 use super::frame::Frame;
-use crate::ir::{Block, ExprId, Function, Module, Pool, StatementKind, Substitution, VariableId};
+use crate::ir::{
+    Block, ExprId, ExprKind, Function, Module, Pool, StatementKind, Substitution, Type, VariableId,
+};
 
 /// Leaves the module as it is, and gives false, if the kernel would have more than `limit` statements.
 pub fn run(module: &mut Module, limit: usize) -> bool {
@@ -74,13 +77,23 @@ impl Inliner<'_> {
         out: &mut Block,
     ) {
         let (mut frame, extent) = (Frame::all_but(&[]), callee.extent);
+        let mut handles = HashMap::new();
         for (&parameter, &argument) in callee.parameters.iter().zip(arguments) {
-            out.push(
-                StatementKind::assign(frame.variable(parameter, self.pool), argument).at(extent),
-            );
+            if matches!(self.pool.ty(argument), Type::Image(..) | Type::Sampler) {
+                handles.insert(parameter, argument);
+            } else {
+                let copy = frame.variable(parameter, self.pool);
+                out.push(StatementKind::assign(copy, argument).at(extent));
+            }
         }
         let whole = [StatementKind::Labelled(callee.body.clone(), callee.exit).at(extent)];
-        let mut body = self.pool.copy_block(&whole, &mut frame);
+        let mut body = self.pool.copy_block(
+            &whole,
+            &mut Call {
+                frame: &mut frame,
+                handles,
+            },
+        );
         let returned = callee
             .result
             .map(|returned| frame.variable(returned, self.pool));
@@ -112,5 +125,26 @@ impl Inliner<'_> {
         if let Some((result, returned)) = result.zip(returned) {
             out.push(StatementKind::assign(result, self.pool.read(returned)).at(extent));
         }
+    }
+}
+
+/// Gives a callee's body fresh variables, and its caller's images and samplers, which no variable
+/// may hold.
+struct Call<'a> {
+    frame: &'a mut Frame,
+    handles: HashMap<VariableId, ExprId>,
+}
+
+impl Substitution for Call<'_> {
+    fn variable(&mut self, variable: VariableId, pool: &mut Pool) -> VariableId {
+        self.frame.variable(variable, pool)
+    }
+
+    fn expression(&mut self, original: ExprId, pool: &mut Pool) -> Option<ExprId> {
+        let ExprKind::Read(variable) = pool.kind(original) else {
+            return None;
+        };
+        let handle = pool.kind(*self.handles.get(variable)?).clone();
+        Some(pool.add_for(original, handle))
     }
 }

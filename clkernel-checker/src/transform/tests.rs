@@ -341,3 +341,21 @@ fn a_few_threads_keep_many_loads_in_flight_where_the_driver_takes_a_budget() {
     assert_eq!(registers_and_loads(false), (0, 16));
     assert_eq!(registers_and_loads(true), (255, 128));
 }
+
+#[test]
+fn a_helper_that_is_written_out_reads_its_callers_image() {
+    let module = lowered(
+        "float inner(read_only image2d_t image, sampler_t sampler, int2 at) {
+            return read_imagef(image, sampler, at).x;
+        }
+        float outer(read_only image2d_t image, int x) {
+            return inner(image, CLK_FILTER_NEAREST | CLK_ADDRESS_CLAMP, (int2)(x, 0));
+        }
+        kernel void k(int n, read_only image2d_t from, global float *to) {
+            for (int i = 0; i < n; i++) to[i] = outer(from, i);
+        }",
+    );
+    let module = applied(specialized(3))(module);
+    assert_eq!(module.functions.len(), 1);
+    module.validate().unwrap();
+}

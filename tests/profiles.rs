@@ -3,7 +3,7 @@
 //! They stand apart because `serde_json` spoils the inference of types in other tests' comparisons.
 
 use clkernel::{Device, ErrorKind, Queue, Result, cl_kernel};
-use clkernel_testkit::{Child, role};
+use clkernel_testkit::{Child, role, under_layer};
 use serde_json::Value;
 
 cl_kernel! {
@@ -122,6 +122,25 @@ fn no_command_slips_into_the_next_profile() -> Result<()> {
         }
         assert_eq!(commands(&queue)?.len(), 200, "in round {round}");
     }
+    Ok(())
+}
+
+#[test]
+fn a_profile_is_whole_although_events_are_slow_to_say_that_they_have_ended() -> Result<()> {
+    const EXECUTION_STATUS: u32 = 0x11D3;
+    const RUNNING: i32 = 1;
+
+    let Some(layer) = under_layer() else {
+        return Ok(());
+    };
+    let queue = profiled();
+    let mut buffer = queue.upload(&[0u32])?;
+    queue.profile()?;
+    layer.claim("clGetEventInfo", EXECUTION_STATUS, RUNNING.to_ne_bytes());
+    for value in 0..10 {
+        queue.fill(&mut buffer, value)?;
+    }
+    assert_eq!(commands(&queue)?.len(), 10);
     Ok(())
 }
 

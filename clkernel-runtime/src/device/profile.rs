@@ -282,7 +282,6 @@ impl DriverProfile {
                 // One thread's flush makes another's blocking transfer return early.
                 one_thread: major_version(info) <= 22,
                 finish_forgets_flushed: true,
-                marks_events_late: true,
                 ..CallRules::ORDINARY
             },
             compiles_in_background: true,

@@ -23,8 +23,6 @@ pub(crate) struct CallRules {
     pub one_thread_in_compiler: bool,
     /// `clFinish` waits only for commands since the last flush.
     pub finish_forgets_flushed: bool,
-    /// A wait can return before the events that were flushed with it say that they have ended.
-    pub marks_events_late: bool,
     /// Its profiling times are ticks of a 24 MHz clock, not nanoseconds.
     pub counts_ticks: bool,
 }
@@ -34,7 +32,6 @@ impl CallRules {
         one_thread: false,
         one_thread_in_compiler: false,
         finish_forgets_flushed: false,
-        marks_events_late: false,
         counts_ticks: false,
     };
 }

@@ -20,4 +20,7 @@ pub(crate) trait Observer: Debug + RefUnwindSafe + Send + Sync {
 
     /// The host has waited for the queue.
     fn waited(&self);
+
+    /// A wait that began at `began` has outlasted all earlier commands.
+    fn finished(&self, began: Instant);
 }

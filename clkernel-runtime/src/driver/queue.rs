@@ -138,11 +138,17 @@ impl Queue {
     }
 
     pub(crate) fn finish(&self) -> Result<()> {
+        let observed = self
+            .observer
+            .as_ref()
+            .map(|observer| (observer, Instant::now()));
         if self.rules.finish_forgets_flushed {
             enqueue!(self, clEnqueueMarkerWithWaitList())?;
         }
         check!(self.rules, clFinish(self.raw()))?;
-        self.note_wait();
+        if let Some((observer, began)) = observed {
+            observer.finished(began);
+        }
         Ok(())
     }
 

@@ -42,11 +42,6 @@ impl Queue {
     #[inline]
     pub(crate) fn note_wait(&self) {
         if let Some(observer) = &self.observer {
-            if self.rules.marks_events_late {
-                // Earlier events are marked as ended before a later command starts. If the marker
-                // fails, the next wait reports that.
-                let _ = self.marker().and_then(|marker| marker.wait());
-            }
             observer.waited();
         }
     }

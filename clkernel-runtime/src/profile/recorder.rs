@@ -67,7 +67,6 @@ impl Recorder {
 
     /// Comes after the queue's last wait.
     pub(crate) fn close(&self) {
-        self.waited();
         // Only Unix has the handler that writes it at exit.
         if cfg!(not(unix)) {
             file::write();
@@ -102,6 +101,17 @@ impl Observer for Recorder {
     fn waited(&self) {
         lock(&self.state).collect(&self.track);
     }
+
+    fn finished(&self, began: Instant) {
+        let state = &mut *lock(&self.state);
+        let last = state
+            .pending
+            .iter()
+            .rposition(|pending| pending.began <= began);
+        for _ in 0..last.map_or(0, |last| last + 1) {
+            state.record_oldest(&self.track);
+        }
+    }
 }
 
 impl State {
@@ -113,18 +123,26 @@ impl State {
         })
     }
 
-    /// Makes spans of the commands that have ended. One that failed has no times, and is left out.
+    /// Makes spans of the commands that say that they have ended.
     fn collect(&mut self, track: &Track) {
         let has_ended = |pending: &Pending| !matches!(pending.event.outcome(), Ok(None));
-        while self.pending.front().is_some_and(has_ended)
-            && let Some(pending) = self.pending.pop_front()
+        while self.pending.front().is_some_and(has_ended) {
+            self.record_oldest(track);
+        }
+    }
+
+    /// Waits for an event that has no times yet, since on NVIDIA and rusticl it can lag behind a wait
+    /// for its queue. A command that failed never has any, and is left out.
+    fn record_oldest(&mut self, track: &Track) {
+        let times =
+            |event: &Event| (event.times()).or_else(|_| event.wait().and_then(|()| event.times()));
+        if let Some(pending) = self.pending.pop_front()
+            && let Ok(times) = times(&pending.event)
         {
-            if let Ok(times) = pending.event.times() {
-                let span = self.span(pending, times, track);
-                file::add(&span);
-                if let Some(profile) = &mut self.profile {
-                    profile.add(span);
-                }
+            let span = self.span(pending, times, track);
+            file::add(&span);
+            if let Some(profile) = &mut self.profile {
+                profile.add(span);
             }
         }
     }

@@ -87,6 +87,7 @@ queries! {
     clGetProgramBuildInfo(program, device)
     clGetKernelInfo(kernel)
     clGetKernelWorkGroupInfo(kernel, device)
+    clGetEventInfo(event)
     clGetEventProfilingInfo(event)
 }
 

@@ -158,7 +158,7 @@ impl Layer {
         self.call(call, |call| call.before = Some(Arc::new(action)));
     }
 
-    /// Rewrites the driver's answer to one query of a platform, device, program, build or kernel.
+    /// Rewrites the driver's answer to one query of a platform, device, program, build, kernel or event.
     #[track_caller]
     pub fn answer(
         self,

@@ -71,6 +71,14 @@ cl_kernel! {
     }
 }
 
+cl_kernel! {
+    /// In a thread of eight work-items or more, `i % 8` is a constant for each.
+    kernel void dither(global const float *from, global float *to) {
+        int i = get_global_id(0);
+        to[i] = 0.3f * (i % 8) + from[i];
+    }
+}
+
 const ITEMS: usize = 4099;
 
 /// Far more than any search takes under `CLKERNEL_TUNE=now`.
@@ -335,6 +343,25 @@ fn a_constant_argument_stays_out_of_floating_point_arithmetic() {
     }
     assert!(was_transformed);
     assert_eq!(bits, [bits[0]; 4]);
+}
+
+#[test]
+fn an_id_that_a_thread_makes_constant_stays_out_of_floating_point_arithmetic() {
+    if !child("now").enter() {
+        return;
+    }
+    let (queue, items) = (queue(), 1 << 18);
+    let from = Vec::from_iter((1..=items).map(|n| -1.0 / n as f32));
+    let (from, mut to) = (queue.upload(&from).unwrap(), queue.zeros(items).unwrap());
+    let (mut results, mut transformed) = (Vec::new(), 0);
+    for _ in 0..8 {
+        let trace = capture(|| dither(&from, &mut to).run(&queue, items).unwrap()).1;
+        transformed += usize::from(is_transformed(&trace));
+        results.push(queue.download(&to).unwrap());
+    }
+    results.dedup();
+    assert!((1..8).contains(&transformed), "{transformed}");
+    assert_eq!(results.len(), 1);
 }
 
 #[test]

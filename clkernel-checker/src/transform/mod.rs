@@ -76,7 +76,8 @@ pub fn apply(
     if transformation.pins_fusions {
         rounding::mark_copies(&mut module);
     }
-    specialize::run(&mut module, &transformation.constants);
+    let is_mapped = transformation.mapping.is_some();
+    specialize::run(&mut module, &transformation.constants, is_mapped);
     simplify::run(&mut module, &IdLimits::new(), Unrolling::None);
     unused::run(&mut module);
 
@@ -91,7 +92,7 @@ pub fn apply(
     if transformation.vector_bytes > 0 {
         vectors = widen::run(&mut module, &findings.offsets, transformation, left_narrow);
     }
-    if transformation.counts_locally && transformation.mapping.is_some() {
+    if transformation.counts_locally && is_mapped {
         let counters = local_counts::counters(&module, &transformation.constants);
         local_counts::run(&mut module, &counters);
     }

@@ -8,7 +8,8 @@ use crate::ir::{
 };
 use crate::plan::Input;
 
-pub fn run(module: &mut Module, constants: &[(Input, i128)]) {
+/// Under a mapping, ids or some of their bits may become constants too.
+pub fn run(module: &mut Module, constants: &[(Input, i128)], is_mapped: bool) {
     let mut replacer = Replacer {
         constants,
         copies: Vec::new(),
@@ -25,7 +26,9 @@ pub fn run(module: &mut Module, constants: &[(Input, i128)]) {
             replacer.copies.push((parameter, copy));
         }
     }
-    float_bits::protect(module, |kind| replacer.replaces(kind));
+    float_bits::protect(module, |kind| {
+        replacer.replaces(kind) || is_mapped && is_id(kind)
+    });
     for function in &mut module.functions {
         function.body = module.pool.copy_block(&function.body, &mut replacer);
     }
@@ -34,6 +37,11 @@ pub fn run(module: &mut Module, constants: &[(Input, i128)]) {
         .iter()
         .filter_map(|constant| u64::try_from(constant.1.abs()).ok());
     module.kernel.scale = magnitudes.max().unwrap_or(0);
+}
+
+fn is_id(kind: &ExprKind) -> bool {
+    use Query::{GlobalId, GroupId, LocalId};
+    matches!(kind, ExprKind::Query(GlobalId | LocalId | GroupId, _))
 }
 
 /// The integers that a kernel takes by value, and that it does not reach through a pointer.

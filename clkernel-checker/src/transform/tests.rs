@@ -258,6 +258,36 @@ fn a_sum_that_may_or_may_not_be_fused_keeps_its_code() {
 }
 
 #[test]
+fn what_a_compiler_may_or_may_not_fold_keeps_its_code() {
+    for body in [
+        "for (int k = 0; k < 40; k++) s += in[k] * exp(-0.1f * k); out[i] = s;",
+        "for (int k = 0; k < 3; k++) s *= 0.3f * k + a; out[i] = s;",
+        "s = 0.3f; out[i] = s * 0.7f + a; if (n > 4) s = b; out[i + 1] = s;",
+        "float t[2] = {0.3f, c}; out[i] = sin(t[0]) * t[n & 1];",
+        "if (i == 3) out[i] = mad(i, 0.3f, a);",
+    ] {
+        assert_eq!(
+            latitude(Rounding::AsWritten, body),
+            Latitude::Regrouping,
+            "{body}"
+        );
+    }
+    for body in [
+        "for (int k = 0; k < n; k++) s += in[k] * exp(-0.1f * k); out[i] = s;",
+        "for (int k = 0; k < 9; k++) if (k != 4) s += in[k] * k; out[i] = s / 8;",
+        "float w = 0.3f; out[i] = w * 0.7f + a * sin(w);",
+        "s = 0.3f; if (n > 4) s = 0.5f; out[i] = exp(s) + 0.3f * (i & 3);",
+        "float t[4] = {}; for (int k = 0; k < n; k++) t[k & 3] += in[k]; out[i] = t[1] / 3;",
+    ] {
+        assert_eq!(
+            latitude(Rounding::AsWritten, body),
+            Latitude::Full,
+            "{body}"
+        );
+    }
+}
+
+#[test]
 fn relaxed_arithmetic_keeps_its_code_on_every_driver() {
     let relaxed = |body| format!("{{\n#pragma clang fp reassociate(on)\n {body} }}");
     let found = ["out[i] = a + b + c;", "out[i] = a;"];

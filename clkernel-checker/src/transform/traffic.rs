@@ -62,7 +62,7 @@ impl Traffic {
         }
         let mut module = module.clone();
         inline::run(&mut module, MOST_STATEMENTS);
-        specialize::run(&mut module, constants);
+        specialize::run(&mut module, constants, false);
         let limits = (0..)
             .zip(global)
             .map(|(dimension, size)| (Query::GlobalId, dimension, size));

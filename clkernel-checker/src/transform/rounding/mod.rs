@@ -3,10 +3,12 @@
 //! | Module | Job |
 //! | --- | --- |
 //! | `operations` | What the operators and builtins do with floats |
+//! | `folding` | Which operations a compiler may or may not work out in advance |
 //! | `sums` | Which sums a compiler could fuse with an earlier product, and whether it is sure to |
 //! | `reductions` | Which loops a vectoriser could regroup |
 //! | `pin` | Makes it fuse those sums in every form |
 
+mod folding;
 mod operations;
 mod pin;
 mod reductions;
@@ -45,7 +47,8 @@ pub fn latitude(module: &Module, driver: &Driver) -> Latitude {
     if !any_expression(module, |id| is_arithmetic(id, &module.pool)) {
         return Latitude::Full;
     }
-    if is_relaxed(module) {
+    let may_fold = |function| folding::is_uncertain(function, &module.pool);
+    if is_relaxed(module) || module.functions.iter().any(may_fold) {
         return least;
     }
     match driver.rounding {

@@ -26,7 +26,7 @@ const OPTIONS: [&str; 5] = [
 const VARIABLES: [&str; 3] = ["p", "q", "r"];
 
 /// Some are the same for neighbouring work-items, so that a thread can share what it makes of them.
-const LEAVES: [&str; 15] = [
+const LEAVES: [&str; 17] = [
     "a[i]",
     "a[i + 1]",
     "b[i]",
@@ -40,11 +40,19 @@ const LEAVES: [&str; 15] = [
     "0.3f",
     "(float)n",
     "(float)x",
+    "(0.3f * (x & 3) + b[i])",
+    "(h * 0.3f + a[i])",
     "v.x",
     "t[flag & 1]",
 ];
 
-const IN_LOOP: [&str; 4] = ["a[x + k]", "b[k]", "b[y * n + k]", "(float)k"];
+const IN_LOOP: [&str; 5] = [
+    "a[x + k]",
+    "b[k]",
+    "b[y * n + k]",
+    "(float)k",
+    "(0.3f * k + a[i])",
+];
 
 /// Each `$` is an operand.
 const OPERATIONS: [&str; 16] = [
@@ -66,10 +74,13 @@ const OPERATIONS: [&str; 16] = [
     "mad($, $, $)",
 ];
 
-const APPROXIMATIONS: [&str; 18] = [
+const APPROXIMATIONS: [&str; 21] = [
     "native_sin((float)n)",
     "(n * 1e-30f * 1e-10f) * 1e30f * 1e9f",
     "$ / (1 + fabs($))",
+    "exp(h)",
+    "exp(0.37f * (x % 4))",
+    "sin(y + 0.5f)",
     "$ / a[i]",
     "$ / 3",
     "1 / b[i]",
@@ -136,6 +147,7 @@ impl Generator {
             8..10 => format!("{variable} *= {};\n{variable} -= {value};\n", self.leaf()),
             10 if self.rng.bool() => format!("{variable} *= a[at[i]];\n{variable} += {value};\n"),
             10 => format!("v = v * {} + {value};\n", self.leaf()),
+            11 if self.rng.bool() => format!("h = {};\n", self.pick(&["0.9f", "h * 0.9f", "c"])),
             11 => format!("t[{}] = {value};\n", self.pick(&["0", "flag & 1"])),
             12 => format!("out[i] += {value};\n{variable} = out[i];\n"),
             13..15 => {
@@ -147,7 +159,7 @@ impl Generator {
     }
 
     fn repeat(&mut self, depth: u32) -> String {
-        let limit = self.pick(&["n", "n", "n", "3", "width"]);
+        let limit = self.pick(&["n", "n", "n", "3", "40", "width"]);
         let outer = std::mem::replace(&mut self.in_loop, true);
         let body = self.block(2, depth - 1);
         self.in_loop = outer;

@@ -224,6 +224,7 @@ fn a_product_whose_only_use_is_a_sum_beside_it_is_pinned() {
         "out[i] = square(a) + c;",
         "out[i] = 1 / (1 + exp(-a));",
         "for (int k = 0; k < n; k++) s += in[k] / a; out[i] = s;",
+        "for (int j = 0; j < n; j++) for (int k = 0; k < 3; k++) s += in[j + k] / a; out[i] = s;",
     ] {
         let found = [Rounding::FusesSingleUses, Rounding::Unknown].map(|it| latitude(it, body));
         assert_eq!(found, [Latitude::Pinned, Latitude::Regrouping], "{body}");
@@ -242,6 +243,8 @@ fn a_sum_that_may_or_may_not_be_fused_keeps_its_code() {
         "for (int k = 0; k < n; k++) a *= b; out[i] = a + c;",
         "for (int k = 0; k < n; k++) { s += a; a = b * in[k]; } out[i] = s;",
         "for (int k = 0; k < n; k++) s += exp(a); out[i] = s;",
+        "for (int j = 0; j < n; j++) for (int k = 0; k < 3; k++) s += in[k] / a; out[i] = s;",
+        "for (int k = 0; k < n; k++) a += in[k]; for (int k = 0; k < n; k++) s += exp(a); *out = s;",
         "out[i] = a * b; out[i] += c;",
         "float t[2]; t[n] = a * b; out[i] = t[0] + c;",
         "out[i] = mix(a * b, b, c);",

@@ -65,8 +65,9 @@ struct Facts {
     constancy: Constancy,
     /// It is fusable, or may be once branches and loads are folded away.
     is_open: bool,
-    /// How many loops it must be computed in, once all that is invariant has been hoisted.
-    depth: usize,
+    /// The enclosing loops from one iteration of which to the next it may change. The outermost has
+    /// the lowest bit.
+    loops: u64,
 }
 
 struct Fusable {
@@ -148,6 +149,12 @@ impl State {
 
     fn facts(&self, value: Value) -> Facts {
         self.facts.get(&value).copied().unwrap_or_default()
+    }
+
+    /// The bits of all the loops around this place, and that of the innermost.
+    fn enclosing_loops(&self) -> [u64; 2] {
+        let all = (1 << self.depth.min(63)) - 1;
+        [all, all ^ (all >> 1)]
     }
 
     fn count_use(&mut self, value: Value) {
@@ -254,7 +261,7 @@ impl Walk<'_> {
         }
         self.state.turns.loops += 1;
         self.state.depth += 1;
-        for variable in assigned.into_keys() {
+        for &variable in assigned.keys() {
             let is_open = self.holds_open(variable) || carried.contains(&Place::Variable(variable));
             self.forget(variable, is_open);
         }
@@ -262,6 +269,9 @@ impl Walk<'_> {
         self.state.opened.extend(carried);
         statement.blocks().into_iter().for_each(|it| self.inner(it));
         self.state.depth -= 1;
+        for variable in assigned.into_keys() {
+            self.forget(variable, self.holds_open(variable));
+        }
         // The test at its top is part of the loop, and goes with it.
         let has_test = repeat.body.first().is_some_and(Statement::is_plain_jump);
         self.state.turns.branches -= usize::from(has_test);
@@ -277,10 +287,13 @@ impl Walk<'_> {
     /// Gives a variable a value that equals no other.
     fn forget(&mut self, variable: VariableId, is_open: bool) -> Value {
         let value = self.pool.read(variable);
+        let [enclosing, innermost] = self.state.enclosing_loops();
+        let earlier = self.state.variables.get(&variable);
+        let earlier = earlier.map_or(0, |&earlier| self.state.facts(earlier).loops);
         let facts = Facts {
             constancy: (self.state.constants.get(&variable).copied()).unwrap_or_default(),
             is_open,
-            depth: self.state.depth,
+            loops: earlier & enclosing | innermost,
         };
         self.state.facts.insert(value, facts);
         self.state.variables.insert(variable, value);
@@ -346,11 +359,11 @@ impl Walk<'_> {
             return same.3;
         }
         let value = self.pool.add(ExprKind::Zero, access.ty);
-        let depths = offset.terms.iter().map(|it| state.facts(it.index).depth);
+        let loops = offset.terms.iter().map(|it| state.facts(it.index).loops);
         let facts = Facts {
             constancy: Constancy::Never,
             is_open,
-            depth: depths.max().unwrap_or(0),
+            loops: loops.fold(0, |all, more| all | more),
         };
         state.facts.insert(value, facts);
         state.loads.push((region, offset, access.ty, value));
@@ -439,7 +452,7 @@ impl Walk<'_> {
         let facts = Facts {
             constancy,
             is_open: has_open && passes_on(&kind),
-            depth: operands.iter().map(|facts| facts.depth).max().unwrap_or(0),
+            loops: operands.iter().fold(0, |all, facts| all | facts.loops),
         };
         let value = *(state.operations.entry((kind, self.pool.ty(id)))).or_insert(id);
         state.facts.entry(value).or_insert(facts);
@@ -466,9 +479,12 @@ impl Walk<'_> {
             Constancy::Maybe => self.state.is_unsure |= needs_input,
             _ => {}
         }
+        // Once an inner loop is unrolled, a call can be hoisted out of the next. A product is pinned.
+        let [enclosing, innermost] = self.state.enclosing_loops();
+        let must_vary = if needs_input { enclosing } else { innermost };
         let fusable = Fusable {
             basic_block: self.state.basic_block,
-            may_move: facts.depth < self.state.depth || facts.constancy != Constancy::Never,
+            may_move: must_vary & !facts.loops != 0 || facts.constancy != Constancy::Never,
             uses: 0,
             holders: Vec::new(),
             operand: None,

@@ -1,5 +1,5 @@
 //! Folds the integer arithmetic and the branches whose outcomes are known, and unrolls loops whose
-//! lengths are. Floating-point expressions are left exactly as they are.
+//! lengths are. Floating-point arithmetic is left exactly as it is.
 
 use std::collections::HashMap;
 use std::mem;
@@ -312,12 +312,28 @@ impl Simplifier<'_> {
             Some(_) if matches!(kind, ExprKind::Integer(_)) => id,
             Some(constant) => self.pool.integer(constant, ty),
             None => match self.shortcut(&kind, &operands) {
+                Some(chosen) if self.exposes_product(id, chosen) => {
+                    self.pool.concealed(chosen, None)
+                }
                 Some(shorter) => shorter,
                 None if is_changed => self.pool.add_for(id, kind),
                 None => id,
             },
         };
         (simpler, value)
+    }
+
+    /// Whether settling this choice could put a product within a sum, where a compiler would fuse
+    /// the two. It does that in every form if the condition is written as a constant.
+    fn exposes_product(&self, choice: ExprId, chosen: ExprId) -> bool {
+        use ExprKind::{Binary, Select, Unary};
+        let pool = &*self.pool;
+        matches!(*pool.kind(choice), Select([condition, ..]) if pool.constant(condition).is_none())
+            && matches!(
+                pool.kind(chosen),
+                Binary(BinaryOp::Multiply, ..) | Unary(..)
+            )
+            && pool.ty(chosen).is_float()
     }
 
     /// Dividing by a constant is cheapest in `uint`, which a compiler cannot tell is wide enough.

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::fs;
 
+use clkernel_syntax::typed::BinaryOp;
 use expect_test::expect_file;
 
 use super::rounding::Latitude;
 use super::{apply, candidates, normalize};
 use crate::LoweredKernel;
-use crate::ir::{Module, StatementKind};
+use crate::ir::{ExprKind, Module, StatementKind};
 use crate::pipeline::tests::{diff, program, snapshot_path};
 use crate::plan::Input;
 use crate::transformation::{Grouping, Mapping, Transformation, Workload};
@@ -249,7 +250,7 @@ fn a_sum_that_may_or_may_not_be_fused_keeps_its_code() {
         "float t[2]; t[n] = a * b; out[i] = t[0] + c;",
         "out[i] = mix(a * b, b, c);",
         "s = a * b; out[i] = s; out[i + 1] = fabs(s) + c;",
-        "out[i] = (n ? 0.3f : a) / 3;",
+        "s = a * b; out[i] = c + -1.0f * s;",
         "if (n) s = a; out[i] = s / 3 + c;",
         "s = exp(a) + c; if (n) out[i] = s;",
         "s = a / b + c; out[i] = s * log(s);",
@@ -267,6 +268,9 @@ fn what_a_compiler_may_or_may_not_fold_keeps_its_code() {
         "for (int k = 0; k < 3; k++) s *= 0.3f * k + a; out[i] = s;",
         "s = 0.3f; out[i] = s * 0.7f + a; if (n > 4) s = b; out[i + 1] = s;",
         "float t[2] = {0.3f, c}; out[i] = sin(t[0]) * t[n & 1];",
+        "out[i] = (n ? 0.3f : a) / 3;",
+        "s = 0.7f; if (n) s = c; out[i] = s * 0.3f + a;",
+        "out[i] = exp(n ? 0.7f : c);",
         "if (i == 3) out[i] = mad(i, 0.3f, a);",
     ] {
         assert_eq!(
@@ -279,7 +283,8 @@ fn what_a_compiler_may_or_may_not_fold_keeps_its_code() {
         "for (int k = 0; k < n; k++) s += in[k] * exp(-0.1f * k); out[i] = s;",
         "for (int k = 0; k < 9; k++) if (k != 4) s += in[k] * k; out[i] = s / 8;",
         "float w = 0.3f; out[i] = w * 0.7f + a * sin(w);",
-        "s = 0.3f; if (n > 4) s = 0.5f; out[i] = exp(s) + 0.3f * (i & 3);",
+        "if (n > 4) s = a; out[i] = exp(s) + 0.3f * (i & 3);",
+        "s = INFINITY; for (int k = 0; k < n; k++) if (in[k] < s) s = in[k]; out[i] = sqrt(s);",
         "float t[4] = {}; for (int k = 0; k < n; k++) t[k & 3] += in[k]; out[i] = t[1] / 3;",
     ] {
         assert_eq!(
@@ -288,6 +293,22 @@ fn what_a_compiler_may_or_may_not_fold_keeps_its_code() {
             "{body}"
         );
     }
+}
+
+#[test]
+fn settling_a_choice_puts_no_product_within_a_sum() {
+    let module = lowered("kernel void k(int n, float c, global float *a) { *a += n ? c * c : c; }");
+    let module = applied(specialized(1))(module);
+    let (mut sums, pool) = (0, &module.pool);
+    module.visit_expressions(|kind| {
+        if let ExprKind::Binary(BinaryOp::Add, _, term) = *kind
+            && pool.ty(term).is_float()
+        {
+            assert!(matches!(pool.kind(term), ExprKind::Reinterpret(_)));
+            sums += 1;
+        }
+    });
+    assert_eq!(sums, 1);
 }
 
 #[test]

@@ -14,6 +14,7 @@ use clkernel_syntax::builtins::Group;
 use clkernel_syntax::typed::{BinaryOp, Extent, Unroll};
 
 use super::frame::Frame;
+use super::rounding::vary_copies;
 use crate::analysis::{Reach, Segments, divergent_decisions, observes_work_group};
 use crate::ir::{
     Block, Effect, ExprKind, Label, Loop, Module, Parameter, Pool, Statement, StatementKind,
@@ -166,7 +167,10 @@ fn one_by_one(
     let whole = [StatementKind::Labelled(item.to_vec(), exit).at(extent)];
     let copy = pool.copy_block(&whole, &mut frame);
     body.extend(frame.clearing(&own, item, extent, pool)?);
-    body.extend(copy);
+    let [x, y, z] = own.map(|id| pool.read(id));
+    let plane = pool.binary(BinaryOp::BitXor, x, y);
+    let lane = pool.binary(BinaryOp::BitXor, plane, z);
+    body.extend(vary_copies(&copy, pool.convert(lane, Type::UINT), pool));
 
     for (counter, factor) in counters.into_iter().zip(ids.factors) {
         if factor > 1 {

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use clkernel_syntax::typed::BinaryOp;
 
-use super::operations::{is_approximate, is_product, is_sum};
+use super::operations::{is_approximate, is_product, is_sum, is_zero};
 use crate::analysis::{Storage, is_private};
 use crate::ir::{
     Access, Block, ExprId, ExprKind, Function, Loop, Pool, Statement, StatementKind, VariableId,
@@ -21,6 +21,8 @@ use crate::transform::is_table;
 enum Folded {
     Always,
     Perhaps,
+    /// A variable's zero, such as a sum starts from. Folding that in one branch changes nothing.
+    PerhapsZero,
     /// If a transformation could make it one, `float_bits` conceals it.
     Never,
 }
@@ -61,7 +63,13 @@ impl Walk<'_> {
         }
         match &statement.kind {
             StatementKind::Assign(variable, path, value) => {
-                self.assign(*variable, self.folded(*value), path.is_empty());
+                let folded = match self.folded(*value) {
+                    Folded::Always if self.places[variable] > 1 && is_zero(*value, self.pool) => {
+                        Folded::PerhapsZero
+                    }
+                    other => other,
+                };
+                self.assign(*variable, folded, path.is_empty());
             }
             StatementKind::Load(variable, access) => {
                 self.assign(*variable, self.loaded(access), true);
@@ -96,10 +104,12 @@ impl Walk<'_> {
         if replaces {
             self.values.insert(storage, value);
         } else if value < Folded::Never {
-            self.values.insert(storage, Folded::Perhaps);
+            let either = value.min(self.stored(storage));
+            self.values.insert(storage, either.max(Folded::Perhaps));
         }
     }
 
+    /// A compiler may copy what follows into each arm, whatever it knows of the condition.
     fn branch(&mut self, condition: ExprId, statement: &Statement) {
         let (before, first_write) = (self.values.clone(), self.writes.len());
         let mut after = Values::new();
@@ -117,8 +127,10 @@ impl Walk<'_> {
         self.values = before;
         let is_decided = self.folded(condition) < Folded::Never;
         for (storage, value) in after {
-            let chosen = value.min(self.stored(storage)).max(Folded::Perhaps);
-            (self.values).insert(storage, if is_decided { chosen } else { Folded::Never });
+            match value.min(self.stored(storage)).max(Folded::Perhaps) {
+                Folded::PerhapsZero if !is_decided => self.values.remove(&storage),
+                chosen => self.values.insert(storage, chosen),
+            };
         }
     }
 
@@ -183,18 +195,29 @@ impl Walk<'_> {
         indices.fold(contents, Folded::max)
     }
 
-    fn folded(&self, expression: ExprId) -> Folded {
-        let mut folded = Folded::Always;
-        self.pool.visit(expression, &mut |kind| match *kind {
-            ExprKind::Read(variable) => {
-                folded = folded.max(self.stored(Storage::of(variable, self.pool)))
+    fn folded(&self, id: ExprId) -> Folded {
+        let kind = self.pool.kind(id);
+        match *kind {
+            ExprKind::Read(variable) => match self.stored(Storage::of(variable, self.pool)) {
+                Folded::PerhapsZero => Folded::Perhaps,
+                other => other,
+            },
+            ExprKind::Query(..) | ExprKind::Saved(..) | ExprKind::ImageSize(..) => Folded::Never,
+            ExprKind::Select([condition, a, b]) => {
+                let is_settled = self.folded(condition) == Folded::Always;
+                let arms = [a, b].into_iter();
+                let arms = arms.filter(|&arm| is_settled || !is_zero(arm, self.pool));
+                match arms.map(|arm| self.folded(arm)).collect::<Vec<_>>()[..] {
+                    [Folded::Always, Folded::Always] if is_settled => Folded::Always,
+                    ref arms if arms.iter().all(|&arm| arm == Folded::Never) => Folded::Never,
+                    _ => Folded::Perhaps,
+                }
             }
-            ExprKind::Query(..) | ExprKind::Saved(..) | ExprKind::ImageSize(..) => {
-                folded = Folded::Never
+            _ => {
+                let operands = kind.operands().into_iter().map(|it| self.folded(it));
+                operands.max().unwrap_or(Folded::Always)
             }
-            _ => {}
-        });
-        folded
+        }
     }
 
     fn inspect(&mut self, id: ExprId) {

@@ -16,7 +16,7 @@ mod sums;
 
 use clkernel_syntax::typed::Contraction;
 
-pub use pin::{mark_copies, pin_products, separate_copies};
+pub use pin::{mark_copies, pin_products, separate_copies, vary_copies};
 
 use super::simplify::{self, IdLimits};
 use super::unroll::Unrolling;

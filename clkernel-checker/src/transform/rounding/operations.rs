@@ -116,6 +116,17 @@ pub fn adds_to_operands(kind: &ExprKind) -> bool {
     matches!(kind, ExprKind::Call(name, _) if ADDING.contains(&&**name))
 }
 
+/// Whether a constant is written as 1 or -1.
+pub fn is_unit(id: ExprId, pool: &Pool) -> bool {
+    match pool.kind(id) {
+        ExprKind::Integer(value) => value.abs() == 1,
+        ExprKind::Literal(text) => text.trim_end_matches('f').parse().map(f64::abs) == Ok(1.0),
+        ExprKind::Unary(_, inner) | ExprKind::Convert(inner) => is_unit(*inner, pool),
+        ExprKind::Vector(lanes) => lanes.iter().any(|&lane| is_unit(lane, pool)),
+        _ => false,
+    }
+}
+
 /// Whether a constant is zero.
 pub fn is_zero(id: ExprId, pool: &Pool) -> bool {
     !pool.any(id, |kind| match kind {

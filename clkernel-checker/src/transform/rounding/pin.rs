@@ -6,12 +6,12 @@
 
 use std::mem;
 
-use clkernel_syntax::typed::Extent;
+use clkernel_syntax::typed::{BinaryOp, Extent};
 
 use super::operations::{is_approximate, is_product};
 use super::sums::Fusion;
 use super::{any_expression, fusions, is_relaxed};
-use crate::ir::{Block, ExprId, ExprKind, Module, Pool, StatementKind, Type};
+use crate::ir::{Block, ExprId, ExprKind, Module, Pool, StatementKind, Substitution, Type};
 use crate::transform::{MOST_STATEMENTS, inline, unused};
 
 /// Stands for a number that [`separate_copies`] makes different in each place.
@@ -41,6 +41,19 @@ pub fn mark_copies(module: &mut Module) {
         let number = (module.pool).add(ExprKind::Literal(COPY_NUMBER.into()), Type::UINT);
         module.pool.conceal(input, Some(number));
     }
+}
+
+/// A copy of a block that runs once for each value of `counter`, a `uint`. No marked call can be
+/// hoisted out of that loop.
+pub fn vary_copies(block: &Block, counter: ExprId, pool: &mut Pool) -> Block {
+    struct Counted(ExprId);
+    impl Substitution for Counted {
+        fn expression(&mut self, original: ExprId, pool: &mut Pool) -> Option<ExprId> {
+            matches!(pool.kind(original), ExprKind::Literal(text) if text == COPY_NUMBER)
+                .then(|| pool.binary(BinaryOp::Add, original, self.0))
+        }
+    }
+    pool.copy_block(block, &mut Counted(counter))
 }
 
 /// Comes after those passes.

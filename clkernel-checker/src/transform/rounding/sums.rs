@@ -11,7 +11,7 @@ use std::mem;
 use clkernel_syntax::typed::{AddressSpace, Contraction};
 
 use super::operations::{
-    adds_to_operands, is_approximate, is_product, is_sum, is_zero, may_branch, passes_on,
+    adds_to_operands, is_approximate, is_product, is_sum, is_unit, is_zero, may_branch, passes_on,
 };
 use crate::analysis::is_private;
 use crate::ir::{
@@ -421,6 +421,7 @@ impl Walk<'_> {
             // It is numbered apart from the same product outside a sum, which is rounded.
             true => {
                 let factors = self.with_values(id).operands();
+                self.state.is_unsure |= self.may_leave_open(&factors);
                 self.number(id, ExprKind::Call("fused".into(), factors))
             }
             false => self.operand(id),
@@ -432,6 +433,15 @@ impl Walk<'_> {
             }
         }
         values
+    }
+
+    /// A compiler drops a factor of one, and may then fuse the sum with the other's last product.
+    fn may_leave_open(&self, factors: &[Value]) -> bool {
+        let facts = |&factor: &Value| self.state.facts(factor);
+        let may_be_unit = |factor: &Value| {
+            is_unit(*factor, self.pool) || facts(factor).constancy == Constancy::Maybe
+        };
+        factors.iter().any(may_be_unit) && factors.iter().any(|factor| facts(factor).is_open)
     }
 
     /// An expression's operation, with the values of its operands.

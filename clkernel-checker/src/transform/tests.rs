@@ -252,6 +252,7 @@ fn a_sum_that_may_or_may_not_be_fused_keeps_its_code() {
         "s = a * b; out[i] = s; out[i + 1] = fabs(s) + c;",
         "s = a * b; out[i] = c + -1.0f * s;",
         "if (n) s = a; out[i] = s / 3 + c;",
+        "float t[2]; t[0] = 0.3f; t[1] = c; for (; n; n--) t[n & 1] = in[n]; *out += t[i & 1] / 3;",
         "s = exp(a) + c; if (n) out[i] = s;",
         "s = a / b + c; out[i] = s * log(s);",
         "for (int k = 0; k < n; k++) { if (k > i) a = b; s += in[k] / c; } out[i] = s * a;",

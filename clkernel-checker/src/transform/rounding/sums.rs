@@ -18,6 +18,7 @@ use crate::ir::{
     Access, Block, ExprId, ExprKind, Function, Label, Loop, ObjectId, Offset, Pool, Statement,
     StatementKind, Type, VariableId, assigned_within,
 };
+use crate::transform::is_table;
 
 /// A fusable value with one use, which is a sum.
 pub struct Fusion {
@@ -108,6 +109,8 @@ struct State {
     fusable: HashMap<Value, Fusable>,
     /// For the variables that have been given a constant, what a later choice may be.
     constants: HashMap<VariableId, Constancy>,
+    /// The same for private memory as a whole.
+    private_constants: Constancy,
     /// The places that have been given an open value, in order.
     opened: Vec<Place>,
     /// How many of those came before the last barrier.
@@ -201,6 +204,9 @@ impl Walk<'_> {
                 self.state.is_storing = true;
                 let value = self.operand(*value);
                 self.state.is_storing = false;
+                if is_private(access, self.pool) {
+                    self.note_private(value);
+                }
                 if self.state.facts(value).is_open {
                     self.state.opened.push(self.place(access));
                 }
@@ -306,6 +312,9 @@ impl Walk<'_> {
         let known = self.state.constants.entry(variable).or_default();
         *known = chosen.max(*known);
         let is_addressed = self.pool.variables[variable].addressed;
+        if is_addressed {
+            self.note_private(value);
+        }
         if is_open {
             self.state.opened.push(Place::Variable(variable));
             (self.state.opened).extend(is_addressed.then_some(Place::PrivateMemory));
@@ -319,6 +328,10 @@ impl Walk<'_> {
             fusable.holders.push(variable);
         }
         self.state.variables.insert(variable, value);
+    }
+
+    fn note_private(&mut self, stored: Value) {
+        self.state.private_constants = self.as_choice(stored).max(self.state.private_constants);
     }
 
     /// What a compiler knows of a choice between this value and an unknown one.
@@ -360,8 +373,16 @@ impl Walk<'_> {
         }
         let value = self.pool.add(ExprKind::Zero, access.ty);
         let loops = offset.terms.iter().map(|it| state.facts(it.index).loops);
+        let indices = offset
+            .terms
+            .iter()
+            .map(|it| state.facts(it.index).constancy);
         let facts = Facts {
-            constancy: Constancy::Never,
+            constancy: match place {
+                _ if is_table(access.region, self.pool) => indices.fold(Constancy::Maybe, Ord::min),
+                Place::PrivateMemory => state.private_constants,
+                _ => Constancy::Never,
+            },
             is_open,
             loops: loops.fold(0, |all, more| all | more),
         };

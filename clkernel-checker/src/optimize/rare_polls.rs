@@ -14,6 +14,8 @@ use crate::variant::Driver;
 
 /// The statements in a batch, beside which counting it is too little to matter.
 const BATCH_STATEMENTS: usize = 512;
+/// Those of all of a kernel's unrolled batches. A driver takes minutes to compile ten times as many.
+const UNROLLED_STATEMENTS: usize = 1024;
 const MOST_ITERATIONS: usize = 64;
 
 pub fn run(module: &mut Module, context: &mut Context) {
@@ -21,8 +23,14 @@ pub fn run(module: &mut Module, context: &mut Context) {
     if driver.vectorizes_loops && !has_one_loop_and_no_check(module) {
         return;
     }
+    let mut polls = 0;
+    module.visit(|statement| polls += usize::from(as_poll(statement, &module.pool).is_some()));
+    let size = match driver.cpu {
+        true => BATCH_STATEMENTS,
+        false => BATCH_STATEMENTS.min(UNROLLED_STATEMENTS / polls.max(1)),
+    };
     for function in &mut module.functions {
-        batch_all(&mut function.body, driver, &mut module.pool);
+        batch_all(&mut function.body, driver, size, &mut module.pool);
     }
 }
 
@@ -34,17 +42,17 @@ fn has_one_loop_and_no_check(module: &Module) -> bool {
     loops == 1 && !module.any(Statement::notes_fault)
 }
 
-fn batch_all(block: &mut [Statement], driver: &Driver, pool: &mut Pool) {
+fn batch_all(block: &mut [Statement], driver: &Driver, size: usize, pool: &mut Pool) {
     for statement in block {
         for inner in statement.blocks_mut() {
-            batch_all(inner, driver, pool);
+            batch_all(inner, driver, size, pool);
         }
         if let StatementKind::Loop(repeat) = &mut statement.kind
             && let Some((site, 1)) = repeat.step.last().and_then(|last| as_poll(last, pool))
             && repeat.unroll.is_none()
         {
             if !driver.vectorizes_loops {
-                batch(repeat, site, statement.extent, !driver.cpu, pool);
+                batch(repeat, site, statement.extent, size, !driver.cpu, pool);
             } else if is_plain(repeat) {
                 batch_by_condition(repeat, site, statement.extent, pool);
             }
@@ -52,13 +60,20 @@ fn batch_all(block: &mut [Statement], driver: &Driver, pool: &mut Pool) {
     }
 }
 
-/// Moves the iterations into an inner loop with a fixed count, and leaves the poll to the outer one.
-fn batch(repeat: &mut Loop, site: SiteId, extent: Extent, unrolls: bool, pool: &mut Pool) {
+/// Moves the iterations into an inner loop of about `size` statements, and leaves the poll to the outer one.
+fn batch(
+    repeat: &mut Loop,
+    site: SiteId,
+    extent: Extent,
+    size: usize,
+    unrolls: bool,
+    pool: &mut Pool,
+) {
     let mut len = 0;
     for block in [&repeat.body, &repeat.step] {
         visit(block, &mut |_| len += 1);
     }
-    let iterations = (BATCH_STATEMENTS / len).min(MOST_ITERATIONS);
+    let iterations = (size / len).min(MOST_ITERATIONS);
     if iterations < 2 {
         return;
     }

@@ -28,6 +28,7 @@ pub const PASSES: &[Pass] = passes![
     safeguard::views if |v| v.launch.views != Views::None,
     workaround::pocl_partial_sub_groups if |v| v.driver.workarounds.follows_first_item,
     optimize::restrict if |v| v.launch.disjoint && !v.driver.avoids_restrict,
+    workaround::pocl_interleaved_accesses if |v| v.driver.workarounds.reorders_strided,
     undefined::values if |v| v.has(Safeguard::UndefinedValues),
     safeguard::loop_exits if |v| v.has(Safeguard::LoopExits),
     safeguard::cancellation if |v| v.driver.cancels,

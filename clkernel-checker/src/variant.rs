@@ -37,6 +37,7 @@ impl Variant {
             workarounds: Workarounds {
                 follows_first_item: true,
                 misnumbers_first_item: true,
+                reorders_strided: true,
                 repeats_loads: true,
                 ..Workarounds::default()
             },
@@ -218,6 +219,8 @@ pub struct Workarounds {
     pub follows_first_item: bool,
     /// It can give a group's first work-item a wrong global id.
     pub misnumbers_first_item: bool,
+    /// It can reorder a work-item's accesses if some have a short stride.
+    pub reorders_strided: bool,
     /// It may reload a value after a barrier instead of keeping it.
     pub repeats_loads: bool,
     /// It moves code that calls `get_global_id` out of its conditions.

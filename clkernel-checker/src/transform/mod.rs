@@ -37,7 +37,7 @@ use crate::lower::dead_code;
 use crate::plan::Input;
 use crate::transformation::{Grouping, Mapping, Transformation};
 use crate::variant::Rounding;
-use simplify::IdLimits;
+use simplify::{Findings, IdLimits};
 use unroll::Unrolling;
 
 /// A kernel that would be larger with its calls written out keeps them, and is not coarsened.
@@ -110,12 +110,26 @@ pub fn apply(
     Some(Transformed { module, vectors })
 }
 
+/// A copy with its calls and short loops written out, as a driver's compiler would see it, and the
+/// offsets of its accesses. `None` if it would be too long.
+pub fn flatten(module: &Module) -> Option<(Module, Findings)> {
+    (module.inlined_size() <= MOST_STATEMENTS as u64).then_some(())?;
+    let mut module = module.clone();
+    inline::run(&mut module, MOST_STATEMENTS);
+    let unrolling = Transformation {
+        unrolled_size: 512,
+        ..Transformation::default()
+    };
+    let findings = unroll_and_simplify(&mut module, &IdLimits::new(), &unrolling);
+    Some((module, findings))
+}
+
 /// Unrolls from the innermost loops outwards, as long as the kernel stays within a few such loops' size.
 fn unroll_and_simplify(
     module: &mut Module,
     limits: &IdLimits,
     transformation: &Transformation,
-) -> simplify::Findings {
+) -> Findings {
     let size = usize::from(transformation.unrolled_size);
     let has_room = |module: &Module| count(&module.entry().body) < 2 * size;
     for _ in 0..UNROLLED_DEPTH {

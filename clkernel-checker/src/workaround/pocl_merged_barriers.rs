@@ -6,10 +6,9 @@
 
 use clkernel_syntax::builtins::Group;
 
+use super::empty_asm::empty_asm;
 use crate::analysis::Reach;
-use crate::ir::{
-    Block, Builtin, Effect, ExprKind, Label, Module, Operand, Pool, Statement, StatementKind, Type,
-};
+use crate::ir::{Block, Label, Module, Pool, Statement, StatementKind};
 use crate::safeguard::Context;
 
 /// It follows the other passes on control flow, which know a plain jump by its having nothing else to do.
@@ -43,7 +42,7 @@ impl Inserter<'_> {
             } else if statement.is_plain_jump() && !follows_vote {
                 let jump = statement.blocks_mut().swap_remove(0);
                 if !matches!(jump[0].kind, StatementKind::Exit(label) if own.contains(&label)) {
-                    jump.insert(0, self.empty_asm().at(jump[0].extent));
+                    jump.insert(0, empty_asm(self.pool).at(jump[0].extent));
                 }
             }
             follows_vote = matches!(statement.kind, StatementKind::Vote(..));
@@ -64,17 +63,7 @@ impl Inserter<'_> {
         {
             // Right after a barrier, it hinders the vectorising of no other code.
             let path = if last.is_barrier() { then } else { otherwise };
-            path.push(self.empty_asm().at(statement.extent));
+            path.push(empty_asm(self.pool).at(statement.extent));
         }
-    }
-
-    fn empty_asm(&mut self) -> StatementKind {
-        let nothing = self.pool.add(ExprKind::Literal("\"\"".into()), Type::Void);
-        StatementKind::Builtin(Box::new(Builtin {
-            result: None,
-            name: "__asm__ volatile".into(),
-            operands: vec![Operand::Value(nothing)],
-            effect: Effect::Other,
-        }))
     }
 }

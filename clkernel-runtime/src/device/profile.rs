@@ -69,6 +69,8 @@ pub(crate) struct DriverProfile {
     pub splits_fused_sums: bool,
     /// It misreads an image at an integer coordinate that is a small constant minus a variable.
     pub misreads_coordinates: bool,
+    /// Its vectoriser can reorder a work-item's accesses if some have a short stride.
+    pub reorders_strided: bool,
     /// The compiler may reload a value after a barrier instead of keeping it in a register.
     pub loads_again: bool,
     /// In code that can lead to either of two barriers, `get_global_id` wrongly gives the group's
@@ -259,6 +261,7 @@ impl DriverProfile {
             prefers_one_row: major_version(info) <= 3,
             gains_by_hints: info.kind == DeviceKind::Cpu,
             follows_first_item: info.kind == DeviceKind::Cpu,
+            reorders_strided: info.kind == DeviceKind::Cpu,
             misnumbers_first_item: is_recent && info.kind == DeviceKind::Cpu,
             loads_again: is_recent && info.kind == DeviceKind::Cpu,
             fails_silently: is_recent,

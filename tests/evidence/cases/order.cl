@@ -73,3 +73,21 @@ kernel void structs(global int *x) {
     for (int i = 0; i < 3; i++) x[1 + i] = pairs[i].a;
     vstore4((int4)(turned.a, turned.b, twice[0], n), 1, x);
 }
+
+// PoCL's vectoriser would move the first store down to the last.
+//: [128] 3 over 64/64 -> gives 5 78 74 3 1 78
+kernel void strided_stores(global int *x, int value) {
+    size_t i = get_global_id(0);
+    x[2 * i + 1] = value;
+    x[2 * i + (0xd5d5d5d5u >> i % 32 & 1)] ^= 77;
+    x[2 * i] ^= 5;
+}
+
+// It would move the last load up to the first.
+//: [128] 3 over 64/64 -> gives 7 7 7 6 15 11
+kernel void strided_loads(global int *x, int value) {
+    size_t i = get_global_id(0);
+    x[2 * i + 1] += value;
+    x[2 * i + (0xd5d5d5d5u >> i % 32 & 1)] ^= value;
+    x[2 * i] += x[2 * i + 1];
+}

@@ -46,6 +46,7 @@ pub(super) fn for_device(device: &Device, switches: &TestSwitches) -> Variant {
     let workarounds = Workarounds {
         follows_first_item: profile.follows_first_item,
         misnumbers_first_item: profile.misnumbers_first_item,
+        reorders_strided: profile.reorders_strided,
         repeats_loads: profile.loads_again,
         hoists_later_ids: profile.hoists_later_ids,
         reads_stale_locals: profile.reads_stale_locals,

@@ -5,14 +5,17 @@
 //! within one work-item either, and moves accesses with a short stride together past any others. So a
 //! kernel in which that could matter is kept from the vectoriser.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::mem;
 
 use clkernel_syntax::builtins::Query;
 
 use super::empty_asm::empty_asm;
 use crate::analysis::{Affine, is_private};
-use crate::ir::{Block, ExprId, ExprKind, Module, ObjectId, StatementKind, VariableId, visit};
+use crate::ir::{
+    Access, Block, ExprId, ExprKind, Module, ObjectId, Pool, SiteId, Statement, StatementKind,
+    VariableId, visit,
+};
 use crate::safeguard::Context;
 use crate::transform::flatten;
 
@@ -77,45 +80,94 @@ fn between_barriers(module: &Module) -> Vec<Vec<Touch>> {
     let Some((module, mut found)) = flatten(module) else {
         return Vec::new();
     };
-    let ids =
-        [Query::GlobalId, Query::LocalId].map(|id| [0, 1, 2].map(|d| found.values.query(id, d)));
-    let slopes = Vec::from_iter(ids.as_flattened().iter().map(|&id| found.values.slopes(id)));
-
-    let pool = &module.pool;
-    let mut pointers: HashMap<VariableId, Option<ObjectId>> = HashMap::new();
-    let object_of = |region: ExprId, pointers: &HashMap<_, _>| match pool.kind(region) {
-        ExprKind::Read(variable) => pointers.get(variable).copied().flatten(),
-        _ => pool.object_of(region),
+    let mut slopes = Vec::new();
+    for (query, dimension) in (0..3).flat_map(|d| [(Query::GlobalId, d), (Query::LocalId, d)]) {
+        let id = found.values.query(query, dimension);
+        slopes.push(found.values.slopes(id));
+    }
+    let mut walk = Walk {
+        pool: &module.pool,
+        offsets: &found.offsets,
+        slopes,
+        pointers: HashMap::new(),
+        untraced: HashSet::new(),
     };
     let (mut phases, mut touches) = (Vec::new(), Vec::new());
     visit(
         &module.entry().body,
-        &mut |statement| match &statement.kind {
-            StatementKind::Barrier(_) => phases.push(mem::take(&mut touches)),
-            StatementKind::Assign(variable, _, value) => {
-                let object = object_of(*value, &pointers);
-                let known = pointers.entry(*variable).or_insert(object);
-                *known = known.filter(|_| *known == object);
-            }
-            StatementKind::Load(_, access) | StatementKind::Store(access, _)
-                if !is_private(access, pool) =>
-            {
-                let (offset, bytes) = (found.offsets.get(&access.site), access.extent as f64);
-                let mut strides = offset
-                    .into_iter()
-                    .flat_map(|it| slopes.iter().map(|by| it.slope(by).abs()));
-                touches.push(Touch {
-                    object: object_of(access.region, &pointers),
-                    offset: offset.cloned(),
-                    bytes: access.extent.into(),
-                    writes: access.writes,
-                    is_strided: strides
-                        .any(|stride| bytes < stride && stride <= LONGEST_STRIDE * bytes),
-                });
-            }
-            _ => {}
+        &mut |statement| match statement.is_barrier() {
+            true => phases.push(mem::take(&mut touches)),
+            false => touches.extend(walk.statement(statement)),
         },
     );
     phases.push(touches);
     phases
+}
+
+struct Walk<'a> {
+    pool: &'a Pool,
+    offsets: &'a HashMap<SiteId, Affine>,
+    /// For each id, how the offsets' unknowns change with it.
+    slopes: Vec<Vec<f64>>,
+    /// The objects of the variables that hold a region.
+    pointers: HashMap<VariableId, Option<ObjectId>>,
+    /// The variables whose values came through a struct, a vector or private memory. LLVM follows
+    /// those, and `offsets` does not.
+    untraced: HashSet<VariableId>,
+}
+
+impl Walk<'_> {
+    fn statement(&mut self, statement: &Statement) -> Option<Touch> {
+        match &statement.kind {
+            StatementKind::Assign(variable, _, value) => {
+                let object = self.object(*value);
+                let known = self.pointers.entry(*variable).or_insert(object);
+                *known = object.filter(|_| *known == object);
+                self.untraced
+                    .extend(self.is_untraced(*value).then_some(*variable));
+                None
+            }
+            StatementKind::Load(variable, access) if is_private(access, self.pool) => {
+                self.untraced.insert(*variable);
+                None
+            }
+            StatementKind::Load(_, access) | StatementKind::Store(access, _) => {
+                (!is_private(access, self.pool)).then(|| self.touch(access))
+            }
+            _ => None,
+        }
+    }
+
+    fn touch(&self, access: &Access) -> Touch {
+        let (offset, bytes) = (self.offsets.get(&access.site), access.extent as f64);
+        let is_short = |stride: f64| bytes < stride && stride <= LONGEST_STRIDE * bytes;
+        let has_short_stride = |offset: &Affine| {
+            self.slopes
+                .iter()
+                .any(|by| is_short(offset.slope(by).abs()))
+        };
+        let mut indices = access.offset.terms.iter().map(|term| term.index);
+        Touch {
+            object: self.object(access.region),
+            offset: offset.cloned(),
+            bytes: access.extent.into(),
+            writes: access.writes,
+            is_strided: offset.is_none_or(has_short_stride)
+                || indices.any(|it| self.is_untraced(it)),
+        }
+    }
+
+    fn object(&self, region: ExprId) -> Option<ObjectId> {
+        match self.pool.kind(region) {
+            ExprKind::Read(variable) => *self.pointers.get(variable)?,
+            _ => self.pool.object_of(region),
+        }
+    }
+
+    fn is_untraced(&self, value: ExprId) -> bool {
+        self.pool.any(value, |kind| match kind {
+            ExprKind::Read(variable) => self.untraced.contains(variable),
+            other => matches!(other, ExprKind::Part(..)),
+        })
+    }
 }

@@ -91,3 +91,15 @@ kernel void strided_loads(global int *x, int value) {
     x[2 * i + (0xd5d5d5d5u >> i % 32 & 1)] ^= value;
     x[2 * i] += x[2 * i + 1];
 }
+
+static global int *in_pair(global int *x, size_t pair, uint place) {
+    return x + 2 * pair + place;
+}
+
+//: [128] 3 over 64/64 -> gives 5 78 74 3 1 78
+kernel void strided_through_a_helper(global int *x, int value) {
+    size_t i = get_global_id(0);
+    *in_pair(x, i, 1) = value;
+    *in_pair(x, i, 0xd5d5d5d5u >> i % 32 & 1) ^= 77;
+    *in_pair(x, i, 0) ^= 5;
+}

@@ -105,7 +105,8 @@ fn loads_stay_on_their_side_of_a_barrier() {
     }
 }
 
-/// Intel's CPU compiler crashes on these if their loops run in batches.
+/// Intel's CPU compiler crashes on these if their loops run in batches. PoCL 7.1 skips part of 210
+/// unless the ballot is `volatile`.
 #[test]
 fn cancellable_loops_beside_checks_build() {
     if child().enter() {

@@ -29,7 +29,7 @@ typedef struct {{
     ulong index;
     uint tag;
     global uint *record;
-    local uint *ballot;
+    volatile local uint *ballot;
     int work_group_leaves;
     int sub_group_leaves;
     ulong size[3];
@@ -170,6 +170,7 @@ static int {name}(void) {{
     }
 
     /// The second word of the ballot is never cleared, since nobody votes again once it is set.
+    /// The ballot is `volatile`, or PoCL 7.1 would read it again after the next vote has changed it.
     fn work_group_vote(&mut self) -> String {
         self.define(self.names.own("work_group_vote"), |printer, name| {
             let (state, note) = (printer.state_type(), printer.note());

@@ -29,7 +29,7 @@ typedef struct {{
     ulong index;
     uint tag;
     global uint *record;
-    volatile local uint *ballot;
+    local uint *ballot;
     int work_group_leaves;
     int sub_group_leaves;
     ulong size[3];
@@ -178,12 +178,13 @@ static int {name}(void) {{
             format!(
                 "\
 static void {name}(private {state} *ck, uint site, uint choice) {{
-    if ({is_first}()) ck->ballot[0] = choice;
+    volatile local uint *ballot = ck->ballot;
+    if ({is_first}()) ballot[0] = choice;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (choice != ck->ballot[0]) {note}(ck, site, 0, 0);
-    if ({has_failed}) atomic_or(ck->ballot + 1, 1u);
+    if (choice != ballot[0]) {note}(ck, site, 0, 0);
+    if ({has_failed}) atomic_or(ballot + 1, 1u);
     barrier(CLK_LOCAL_MEM_FENCE);
-    ck->work_group_leaves = ck->ballot[1];
+    ck->work_group_leaves = ballot[1];
 }}"
             )
         })
